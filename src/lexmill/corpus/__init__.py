@@ -1,0 +1,1 @@
+"""Documents from files, folders, links and standard input."""
