@@ -4,10 +4,16 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    pass
+    from lexmill.corpus import ReadError as ReadError
+    from lexmill.corpus import ReadWarning as ReadWarning
+    from lexmill.corpus import read as read
 
 # Each name is imported on first use, so that a small lexer never waits for SciPy or Arrow.
-_HOMES: dict[str, str] = {}
+_HOMES: dict[str, str] = {
+    "ReadError": "corpus",
+    "ReadWarning": "corpus",
+    "read": "corpus",
+}
 
 __all__ = list(_HOMES)
 

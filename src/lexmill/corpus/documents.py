@@ -1,0 +1,145 @@
+"""`read`: the one way in for documents."""
+
+import contextlib
+import os
+import warnings
+from collections.abc import Iterable, Iterator
+
+from lexmill.corpus.batches import Batch, Origin, Texts, gathered
+from lexmill.corpus.formats.detect import SUFFIXES, detect_format, parser
+from lexmill.corpus.formats.reading import Reading
+from lexmill.corpus.options import Options
+from lexmill.corpus.progress import Progress
+from lexmill.corpus.report import ReadWarning, Report, error_at
+from lexmill.corpus.sources import Source, find_sources
+from lexmill.corpus.streams import Stream, opened
+
+Input = str | os.PathLike[str]
+
+
+def read(
+    *inputs: Input | Iterable[Input],
+    field: str | int | None = None,
+    encoding: str = "utf-8",
+    format: str | None = None,
+    per: str = "file",
+    keep_line_ends: bool = False,
+    header: bool | None = None,
+    skip_lines: int = 0,
+    quotes: bool | None = None,
+    skip_broken: bool = False,
+    refresh: bool = False,
+    progress: bool = True,
+) -> "Documents":
+    """The documents in files, folders, globs, links or standard input (`-`), as an iterable of str.
+
+    Args:
+        field: The column with the text, by name or by number from 1; `text` by default.
+        encoding: That of every input. A byte-order mark is dropped.
+        format: `text`, `jsonl`, `json`, `csv`, `tsv` or `parquet`, whatever the files' names.
+        per: A text file gives one document per `file`, `line` or `paragraph`.
+        keep_line_ends: Leave a text file's line ends as they are.
+        header: Whether a CSV or TSV file has one, where that is not evident.
+        skip_lines: Lines to pass over at the top of a CSV or TSV file.
+        quotes: Whether quotes in a CSV or TSV file wrap cells, or are just text.
+        skip_broken: Count broken rows and go on, rather than raise `ReadError`.
+        refresh: Download links again.
+        progress: Show a bar during long jobs, if standard error is a terminal.
+    """
+    options = Options(
+        field=field,
+        encoding=encoding,
+        format=format,
+        per=per,
+        keep_line_ends=keep_line_ends,
+        header=header,
+        skip_lines=skip_lines,
+        quotes=quotes,
+        skip_broken=skip_broken,
+        refresh=refresh,
+    )
+    groups = [[given] if isinstance(given, str | os.PathLike) else given for given in inputs]
+    sources = find_sources((given for group in groups for given in group), options)
+    if not sources:
+        raise ValueError("Nothing to read: give at least one file, folder, glob or link.")
+    return Documents(sources, options, progress)
+
+
+class Documents:
+    """Documents that are read anew, as a stream, on each pass. `report` counts the latest pass."""
+
+    def __init__(self, sources: list[Source], options: Options, progress: bool = False) -> None:
+        self.sources = sources
+        self.options = options
+        self.progress = progress
+        self.report = Report()
+        self._wants_table = options.field is not None and not any(
+            source.suffix in SUFFIXES for source in sources
+        )
+        self._drained: set[Source] = set()
+
+    def __iter__(self) -> Iterator[str]:
+        for batch in self.batches():
+            yield from batch.strings()
+
+    def with_origins(self) -> Iterator[tuple[Origin, str]]:
+        for batch in self.batches():
+            yield from zip(batch.origins(), batch.strings(), strict=True)
+
+    def batches(self) -> Iterator[Batch]:
+        """Yield some megabytes at a time, then warn of whatever was empty or left out."""
+        report = self.report = Report()
+        yield from gathered(self._all_batches(report))
+        for note in report.notes():
+            warnings.warn(note, ReadWarning, stacklevel=3)
+
+    def _all_batches(self, report: Report) -> Iterator[Batch]:
+        sizes = [source.size() for source in self.sources]
+        total = None if None in sizes else sum(filter(None, sizes))
+        done = 0
+        with contextlib.closing(Progress(total, self.progress)) as progress:
+            for source, size in zip(self.sources, sizes, strict=True):
+                if size is None and not self._claim_pipe(source, report):
+                    continue
+                with opened(source) as stream:
+                    for batch in self._source_batches(source, stream, report):
+                        yield batch
+                        progress.show(done + stream.consumed())
+                    done += size or stream.consumed()
+
+    def _claim_pipe(self, source: Source, report: Report) -> bool:
+        """Whether to read something that is not a regular file."""
+        if source.found:
+            report.binary_files.append(source.name)
+            return False
+        if source in self._drained:
+            raise error_at(source.name, None, "a pipe can be read only once. Save it to a file.")
+        self._drained.add(source)
+        return True
+
+    def _source_batches(self, source: Source, stream: Stream, report: Report) -> Iterator[Batch]:
+        format = detect_format(source, stream.head, self.options, self._wants_table)
+        if format is None and source.found:
+            report.binary_files.append(source.name)
+            return
+        if format is None:
+            remedy = "Export it as text, CSV, JSON Lines or Parquet, or give --input-format."
+            raise error_at(source.name, None, f"this is a binary file. {remedy}")
+        before = report.documents
+        parts = parser(format, stream.head, self.options.encoding)
+        for texts, rows in parts(Reading(stream, format, self.options, report)):
+            if len(texts):
+                report.documents += len(texts)
+                report.missing += 0 if format == "text" else _count_empty(texts)
+                yield Batch(texts, [(source.name, rows)])
+        if report.documents == before:
+            report.empty_files.append(source.name)
+
+
+def _count_empty(texts: Texts) -> int:
+    if isinstance(texts, list):
+        return texts.count("")
+    import numpy as np
+
+    offsets = np.frombuffer(texts.buffers()[1], np.int64, len(texts) + 1, 8 * texts.offset)
+    return int(np.count_nonzero(offsets[1:] == offsets[:-1]))

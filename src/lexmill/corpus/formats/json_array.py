@@ -1,0 +1,105 @@
+"""A JSON array, or indented objects one after another, decoded a record at a time."""
+
+import json
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from lexmill.corpus.batches import BATCH_BYTES
+from lexmill.corpus.blocks import check_row_size, count_line_ends, decoded
+from lexmill.corpus.formats.json_records import AS_TEXT, DECODER, Record, Records, syntax_problem
+from lexmill.corpus.formats.reading import Part, Reading
+from lexmill.corpus.report import ReadError
+
+NOT_SPACE = re.compile(r"[^ \t\r\n]")
+# A value or an error this near the end of the window may be a token cut in two.
+MARGIN = 16
+
+
+def parts(reading: Reading) -> Iterator[Part]:
+    records, window = Records(reading), _Window(reading)
+    held: list[Record] = []
+    for row, (line, value) in enumerate(_values(window), 1):
+        held.append((line, row, value))
+        if window.taken >= BATCH_BYTES:
+            yield records.part(held)
+            held, window.taken = [], 0
+    yield records.part(held)
+
+
+def _values(window: "_Window") -> Iterator[tuple[int, Any]]:
+    if not window.take("["):
+        while window.peek():
+            yield window.value()
+        return
+    while not window.take("]"):
+        yield window.value()
+        if not window.take(",") and window.peek() != "]":
+            raise window.error("not valid JSON (Expecting ',' or ']')")
+    if window.peek():
+        raise window.error("more follows the end of the JSON array")
+
+
+class _Window:
+    """The part of the text that is being decoded."""
+
+    def __init__(self, reading: Reading) -> None:
+        self.reading = reading
+        self.pieces = decoded(reading.stream, reading.options.encoding)
+        self.text = ""
+        self.at = 0
+        self.line = 1
+        self.taken = 0
+
+    def peek(self) -> str:
+        """Move to the next character that is not white space; empty at the end."""
+        while not (found := NOT_SPACE.search(self.text, self.at)):
+            if not self._grow():
+                return ""
+        self._move(found.start())
+        return found[0]
+
+    def take(self, mark: str) -> bool:
+        if found := self.peek() == mark:
+            self.at += 1
+        return found
+
+    def value(self) -> tuple[int, Any]:
+        self.peek()
+        while True:
+            try:
+                value, end = DECODER.raw_decode(self.text, self.at)
+            except json.JSONDecodeError as error:
+                cut = error.msg.startswith("Unterminated") or error.pos + MARGIN > len(self.text)
+                if cut and self._grow():
+                    continue
+                self._move(error.pos)
+                raise self.error(syntax_problem(error)) from None
+            except RecursionError as error:
+                raise self.error(syntax_problem(error)) from None
+            if end + MARGIN <= len(self.text) or not self._grow():
+                line = self.line
+                self._move(end)
+                return line, value
+
+    def error(self, problem: str) -> ReadError:
+        remedy = "Mend it: the records after it cannot be told apart."
+        return self.reading.error(self.line, f"{problem}. {remedy}{AS_TEXT}")
+
+    def _move(self, end: int) -> None:
+        if end > self.at:
+            self.line += count_line_ends(self.text[self.at : end])
+            self.taken += end - self.at
+            self.at = end
+
+    def _grow(self) -> bool:
+        """At least double what is left, so that a long record is decoded only a few times."""
+        left = len(self.text) - self.at
+        check_row_size(self.reading.stream.name, self.line, left)
+        pieces, size = [], 0
+        while size <= left and (piece := next(self.pieces, None)) is not None:
+            pieces.append(piece)
+            size += len(piece)
+        if pieces:
+            self.text, self.at = "".join([self.text[self.at :], *pieces]), 0
+        return bool(pieces)

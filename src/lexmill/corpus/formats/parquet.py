@@ -1,0 +1,82 @@
+"""Parquet: one column, a few megabytes at a time."""
+
+import contextlib
+import shutil
+import tempfile
+from collections.abc import Iterator
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.parquet
+
+from lexmill.corpus.batches import BATCH_BYTES
+from lexmill.corpus.formats.reading import Part, Reading
+
+BUFFER_BYTES = 1 << 20
+# Stored sizes understate repeated texts and say nothing of skew, so no step is large in rows.
+MAX_STEP_ROWS = 1024
+
+
+def parts(reading: Reading) -> Iterator[Part]:
+    with _seekable(reading) as file:
+        try:
+            table = pyarrow.parquet.ParquetFile(file, buffer_size=BUFFER_BYTES, pre_buffer=False)
+            yield from _column_parts(table, file.size(), reading)
+        except (pa.ArrowException, OSError) as error:
+            problem = (
+                f"cannot be read as Parquet ({str(error).strip()!r}). Copy or export it again."
+            )
+            raise reading.error(None, problem) from error
+
+
+@contextlib.contextmanager
+def _seekable(reading: Reading) -> Iterator[Any]:
+    """Parquet's index is at its end, so a pipe or a compressed file is first copied to disk."""
+    stream = reading.stream
+    with contextlib.ExitStack() as stack:
+        file = stream.file
+        if stream.compressed or not file.seekable() or file.tell() != len(stream.head):
+            file = stack.enter_context(tempfile.TemporaryFile())
+            shutil.copyfileobj(stream, file, BUFFER_BYTES)
+        yield pa.PythonFile(file, "r")
+
+
+def _column_parts(table: Any, file_size: int, reading: Reading) -> Iterator[Part]:
+    schema, metadata = table.schema_arrow, table.metadata
+    field = schema.field(reading.column(schema.names))
+    if pa.types.is_nested(field.type):
+        problem = f"the field {field.name!r} holds lists or records, not text."
+        raise reading.error(None, f"{problem} Pick another with --field.")
+    row = 1
+    for index in range(metadata.num_row_groups):
+        group = metadata.row_group(index)
+        fitting = BATCH_BYTES * group.num_rows // max(group.total_byte_size, 1)
+        step = min(max(fitting, 1), MAX_STEP_ROWS)
+        for batch in table.iter_batches(step, [index], [field.name], use_threads=False):
+            # Arrow reads out of order, so progress goes by rows.
+            reading.stream.position = file_size * (row + len(batch) - 1) // metadata.num_rows
+            yield _as_text(batch[field.name], row, reading)
+            row += len(batch)
+
+
+def _as_text(cells: Any, first: int, reading: Reading) -> Part:
+    try:
+        texts = cells.cast(pa.large_string())
+        texts.validate(full=True)
+    except pa.ArrowInvalid:
+        return _decoded_singly(cells, first, reading)
+    return texts.fill_null("") if texts.null_count else texts, range(first, first + len(texts))
+
+
+def _decoded_singly(cells: Any, first: int, reading: Reading) -> Part:
+    texts, rows = [], []
+    for row, cell in enumerate(cells.cast(pa.large_binary()).to_pylist(), first):
+        try:
+            texts.append((cell or b"").decode(reading.options.encoding))
+            rows.append(row)
+        except UnicodeError:
+            problem = (
+                f"the bytes are not {reading.options.encoding}; if they are text, see --encoding"
+            )
+            reading.broken(row, problem, "row")
+    return texts, rows

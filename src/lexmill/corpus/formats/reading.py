@@ -1,0 +1,67 @@
+"""What the readers of all formats share."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TypeAlias
+from unicodedata import normalize
+
+from lexmill.corpus.batches import Rows, Texts
+from lexmill.corpus.options import Options
+from lexmill.corpus.report import ReadError, Report, error_at, listed, place
+from lexmill.corpus.streams import Stream
+
+DEFAULT_FIELD = "text"
+LISTED_FIELDS = 100
+LISTED_NAME_LENGTH = 60
+
+Part: TypeAlias = tuple[Texts, Rows]
+
+
+@dataclass
+class Reading:
+    """One pass over one source."""
+
+    stream: Stream
+    format: str
+    options: Options
+    report: Report
+
+    @property
+    def field(self) -> str | int:
+        return DEFAULT_FIELD if self.options.field is None else self.options.field
+
+    def error(self, line: int | None, problem: str) -> ReadError:
+        return error_at(self.stream.name, line, problem)
+
+    def broken(self, number: int, problem: str, unit: str = "line") -> None:
+        """Stop at a broken row, or count it if the caller asked to go on."""
+        where = place(self.stream.name, number, unit)
+        if not self.options.skip_broken:
+            remedy = "Mend the row, or leave such rows out with --skip-broken."
+            raise ReadError(f"{where}: {problem}. {remedy}") from None
+        self.report.skip(where)
+
+    def column(self, names: Sequence[str], advice: str = "") -> int:
+        """The index of the wanted field among `names`."""
+        if isinstance(self.field, int) and self.field <= len(names):
+            return self.field - 1
+        found = named(str(self.field), names)
+        if len(found) == 1:
+            return found[0]
+        labels = [f"{n} {name[:LISTED_NAME_LENGTH]!r}" for n, name in enumerate(names, 1) if name]
+        raise self.error(
+            None,
+            f"{'several fields match' if found else 'there is no field'} {self.field!r}. "
+            f"The fields are: {listed(labels, len(labels), LISTED_FIELDS) or 'none'}. "
+            f"Pick one by name or number with --field (field= in Python).{advice}",
+        )
+
+
+def named(name: str, names: Sequence[str]) -> list[int]:
+    """Where `name` stands: as spelled or, failing that, but for letter case and spaces."""
+    exact = [index for index, other in enumerate(names) if other == name]
+    return exact or [index for index, other in enumerate(names) if folded(other) == folded(name)]
+
+
+def folded(name: str) -> str:
+    return " ".join(normalize("NFKC", name).casefold().split())

@@ -1,0 +1,65 @@
+"""What went wrong in reading, and what was passed over."""
+
+from dataclasses import dataclass, field
+
+from lexmill.corpus.batches import shown
+
+EXAMPLES = 10
+
+
+class ReadError(ValueError):
+    """An input cannot be read as asked."""
+
+
+class ReadWarning(UserWarning):
+    """Reading went on, but some rows or files gave no text."""
+
+
+def error_at(source: str, line: int | None, problem: str) -> ReadError:
+    return ReadError(f"{place(source, line)}: {problem}")
+
+
+def place(source: str, number: int | None, unit: str = "line") -> str:
+    return shown(source) + ("" if number is None else f", {unit} {number}")
+
+
+def listed(items: list[str], total: int, most: int = EXAMPLES, separator: str = ", ") -> str:
+    rest = total - len(items[:most])
+    return separator.join(items[:most]) + (f" and {rest:,} more" if rest else "")
+
+
+@dataclass
+class Report:
+    """The counts of one pass over the inputs."""
+
+    documents: int = 0
+    missing: int = 0  # Rows with no value, read as empty documents.
+    skipped: int = 0  # Broken rows left out on request.
+    first_skipped: list[str] = field(default_factory=list)
+    binary_files: list[str] = field(default_factory=list)
+    empty_files: list[str] = field(default_factory=list)
+
+    def skip(self, where: str) -> None:
+        self.skipped += 1
+        if len(self.first_skipped) < EXAMPLES:
+            self.first_skipped.append(where)
+
+    def notes(self) -> list[str]:
+        """A sentence for each thing that the user would not otherwise see."""
+        notes = []
+        if self.missing:
+            notes.append(f"Kept {_counted(self.missing, 'missing value')} as empty text.")
+        if self.skipped:
+            places = listed(self.first_skipped, self.skipped, separator="; ")
+            notes.append(f"Skipped {_counted(self.skipped, 'broken row')}: {places}")
+        if self.binary_files:
+            count = _counted(len(self.binary_files), "binary file")
+            notes.append(f"Left out {count}: {', '.join(map(shown, self.binary_files))}")
+        if self.empty_files:
+            names = listed([*map(shown, self.empty_files)], len(self.empty_files))
+            notes.append(f"Found no documents in {names}")
+        return notes
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -1,0 +1,82 @@
+"""A source's bytes, decompressed."""
+
+import contextlib
+import io
+import sys
+from collections.abc import Iterator
+from typing import Any
+
+from lexmill.corpus.report import error_at
+from lexmill.corpus.sources import Source
+
+HEAD_BYTES = 1 << 16
+GZIP = b"\x1f\x8b"
+ZSTD = (b"\x28\xb5\x2f\xfd", b"\x50\x2a\x4d\x18")  # pzstd opens with a skippable frame.
+XZ = b"\xfd7zXZ\0"
+BZIP2 = tuple(b"BZh%d1AY&SY" % level for level in range(1, 10))
+
+
+class Stream(io.RawIOBase):
+    """A file or pipe whose `head` can be looked at before it is read."""
+
+    def __init__(self, name: str, file: Any, compressed: "Stream | None" = None) -> None:
+        self.name = name
+        self.file = file
+        self.compressed = compressed
+        self.position = 0
+        self.head = self._fetch(HEAD_BYTES)
+
+    def readable(self) -> bool:
+        return True
+
+    def read(self, size: int = -1, /) -> bytes:
+        data = self.head[self.position :][: size if size >= 0 else None]
+        # A short head was all there is, and a terminal would wait for a second end of input.
+        if len(self.head) == HEAD_BYTES and len(data) != size:
+            data += self._fetch(size - len(data) if size >= 0 else -1)
+        self.position += len(data)
+        return data
+
+    def consumed(self) -> int:
+        """How far reading has come in the file as it is stored."""
+        return (self.compressed or self).position
+
+    def _fetch(self, size: int) -> bytes:
+        try:
+            return bytes(self.file.read(size))
+        except Exception as error:  # Each codec has its own kind.
+            if self.compressed is None:
+                raise
+            problem = f"cannot decompress it ({error}). Copy it again; for a link, use --refresh."
+            raise error_at(self.name, None, problem) from error
+
+
+@contextlib.contextmanager
+def opened(source: Source) -> Iterator[Stream]:
+    with contextlib.ExitStack() as stack:
+        file = stack.enter_context(open(source.path, "rb")) if source.path else sys.stdin.buffer
+        stream = Stream(source.name, file)
+        if (unpacked := _decompressor(stream)) is not None:
+            stream = Stream(source.name, stack.enter_context(unpacked), compressed=stream)
+        yield stream
+
+
+def _decompressor(stream: Any) -> Any:
+    """Chosen by content: pipes have no name, and servers unpack files that keep theirs."""
+    if stream.head.startswith(GZIP):
+        import gzip
+
+        return gzip.open(stream)
+    if stream.head.startswith(ZSTD):
+        import pyarrow as pa
+
+        return pa.CompressedInputStream(stream, "zstd")
+    if stream.head.startswith(XZ):
+        import lzma
+
+        return lzma.open(stream)
+    if stream.head.startswith(BZIP2):
+        import bz2
+
+        return bz2.open(stream)
+    return None

@@ -1,0 +1,54 @@
+import gzip
+import io
+
+import pyarrow as pa
+import pyarrow.parquet
+import pytest
+
+import lexmill as lm
+
+
+def parquet(columns, **options):
+    file = io.BytesIO()
+    pyarrow.parquet.write_table(pa.table(columns), file, **options)
+    return file.getvalue()
+
+
+@pytest.mark.parametrize(
+    "kind", [pa.string(), pa.large_string(), pa.binary(), pa.dictionary(pa.int8(), pa.string())]
+)
+def test_text_columns_of_every_type(write, kind):
+    name = write(
+        "a.PARQUET", parquet({"id": [1, 2, 3], "Text ": pa.array(["é", None, "007"], kind)})
+    )
+    with pytest.warns(lm.ReadWarning, match="1 missing value "):
+        assert list(lm.read(name)) == ["é", "", "007"]
+    assert list(lm.read(name, field=1)) == ["1", "2", "3"]
+
+
+def test_rows_are_numbered_across_groups(write):
+    texts = [f"row {number}" for number in range(1, 5001)]
+    name = write("a.parquet", parquet({"text": texts}, row_group_size=1500))
+    assert [f"row {origin.row}" for origin, _ in lm.read(name).with_origins()] == texts
+    assert list(lm.read(name)) == texts
+
+
+def test_pipes_compression_and_files_without_a_suffix(write, pipe):
+    data = parquet({"text": ["one"]})
+    inputs = [pipe(data), write("a.parquet.gz", gzip.compress(data)), write("part-0", data)]
+    assert list(lm.read(inputs)) == ["one"] * 3
+
+
+@pytest.mark.parametrize(
+    ("data", "cause"),
+    [
+        (parquet({"id": [1], "body": ["a"]}), "fields are: 1 'id', 2 'body'"),
+        (parquet({"text": [["a"]]}), "holds lists"),
+        (parquet({"text": ["a"]})[:-9], "cannot be read as Parquet"),
+        (parquet({"text": [b"a", b"\xff"]}), "row 2: .*--encoding"),
+    ],
+    ids=["field", "lists", "cut short", "bytes"],
+)
+def test_errors_name_the_file_and_the_cause(write, data, cause):
+    with pytest.raises(lm.ReadError, match=rf"a\.parquet.*{cause}"):
+        list(lm.read(write("a.parquet", data)))

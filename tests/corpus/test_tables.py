@@ -1,0 +1,180 @@
+import csv
+import io
+import random
+
+import pyarrow as pa
+import pytest
+from public_data import public_file
+
+import lexmill as lm
+
+TEXTS = ["Hello, you", 'Say "hi"\nagain', "a;b"]
+BODY = '1,"Hello, you",x\n2,"Say ""hi""\nagain",y\n3,a;b,z\n'
+CLEAN = "id,text,label\n" + BODY
+
+
+def table(rows, **dialect):
+    file = io.StringIO()
+    csv.writer(file, **dialect).writerows(rows)
+    return file.getvalue()
+
+
+ROWS = list(csv.reader(io.StringIO(CLEAN)))
+VARIANTS = {
+    "clean": CLEAN,
+    "no last line end": CLEAN.rstrip(),
+    "byte-order mark": "\ufeff" + CLEAN,
+    "semicolons": table(ROWS, delimiter=";"),
+    "tabs": table(ROWS, delimiter="\t"),
+    "bars": table(ROWS, delimiter="|"),
+    "all quoted": table(ROWS, quoting=csv.QUOTE_ALL),
+    "old Mac": table(ROWS, quoting=csv.QUOTE_ALL, lineterminator="\r"),
+    "header case and spaces": " ID, Text\xa0,LABEL \n" + BODY,
+    "title": "My export\n" + CLEAN,
+    "title like the field": "Text\n" + CLEAN,
+    "padded title": "Reviews,,\n,,\n" + CLEAN,
+    "details": "Report,Reviews\nExported,2024-05-01\n\n" + CLEAN,
+    "title with semicolons": "Reviews, May\n\n" + table(ROWS, delimiter=";"),
+    "separator line": "sep=;\n" + table(ROWS, delimiter=";"),
+    "empty rows": "\n" + CLEAN.replace("x\n", 'x\n\n  \n,,\n"","",""\n') + ",,\n\n",
+    "trailing separators": table([*row, ""] for row in ROWS),
+    "trailing separator in the header": "id,text,label,\n" + BODY,
+    "trailing separators in the rows": "id,text,label\n" + table([*row, ""] for row in ROWS[1:]),
+    "spaces after separators": 'id, text\n1, "Hello, you"\n2, "Say ""hi""\nagain"\n3, a;b\n',
+    "index column": ",text,label\n" + BODY,
+}
+
+
+@pytest.mark.parametrize("name", ["a.csv", "a.TSV"])
+@pytest.mark.parametrize("field", [None, 2])
+@pytest.mark.parametrize("variant", VARIANTS)
+def test_variants_read_like_a_clean_file(write, name, field, variant):
+    assert list(lm.read(write(name, VARIANTS[variant]), field=field)) == TEXTS
+
+
+@pytest.mark.filterwarnings("ignore::lexmill.ReadWarning")
+def test_what_the_csv_module_writes_comes_back_with_its_lines(write, block_bytes):
+    chance = random.Random(7)
+    for _ in range(400):
+        dialect = {
+            "delimiter": chance.choice(",;\t"),
+            "quoting": chance.choice([csv.QUOTE_MINIMAL, csv.QUOTE_ALL]),
+        }
+        content, expected = table([["id", "text", "note"]], **dialect), []
+        for number in range(8):
+            cells = ["".join(chance.choices('aaé ,;\t"\n\r', k=chance.randrange(6))) for _ in "ab"]
+            cells[0] = cells[0].lstrip(" ")
+            expected.append((("a.csv", len(content.encode().splitlines()) + 1), cells[0]))
+            content += table([[number, *cells]], **dialect) + chance.choice(["", "", "", "\n"])
+        # Between tabs, a few bytes cannot show whether quotes wrap cells.
+        block_bytes(1000 if dialect["delimiter"] == "\t" else chance.randint(22, 200))
+        assert list(lm.read(write("a.csv", content)).with_origins()) == expected, content
+
+
+def test_the_sms_table_has_bare_quotes_and_no_header():
+    path = public_file("tables/SMSSpamCollection.tsv")
+    expected = [line.split("\t")[1] for line in path.read_text("utf-8").split("\n")[:-1]]
+    assert len(expected) == 5574
+    assert list(lm.read(path, field=2)) == expected
+
+
+@pytest.mark.parametrize("field", ["v2", 2])
+def test_the_spam_table_is_latin1(field):
+    path = public_file("tables/spam.csv")
+    with pytest.raises(lm.ReadError, match=r"spam\.csv, line \d+: .*--encoding"):
+        list(lm.read(path, field=field))
+    with path.open(encoding="latin-1", newline="") as file:
+        expected = [row["v2"] for row in csv.DictReader(file)]
+    assert len(expected) == 5572
+    assert list(lm.read(path, field=field, encoding="latin-1")) == expected
+
+
+def test_cells_are_never_retyped_and_stay_in_arrow(write):
+    [batch] = lm.read(write("a.csv", "text\n007\nNA\nnull\n1.50\n")).batches()
+    assert batch.texts == pa.array(["007", "NA", "null", "1.50"], pa.large_string())
+
+
+@pytest.mark.parametrize("content", ["id,text\n1,a\n2,\n3,b\n", 'text\na\n""\nb\n'])
+def test_missing_values_are_empty_and_counted(write, content):
+    with pytest.warns(lm.ReadWarning, match="1 missing value "):
+        assert list(lm.read(write("a.csv", content))) == ["a", "", "b"]
+
+
+@pytest.mark.parametrize("separator", ",\t")
+def test_very_long_cells(write, separator):
+    texts = [("word " * 50 + "\n") * 40_000, "x" * 5_000_000, "end"]
+    content = table([["id", "text"], *enumerate(texts)], delimiter=separator)
+    assert list(lm.read(write("a.csv", content))) == texts
+
+
+def test_in_a_single_column_separators_are_text(write):
+    name = write("a.csv", 'text\nWell, yes\n"Two\nlines"\ntext, too\na;b\n')
+    assert list(lm.read(name)) == ["Well, yes", "Two\nlines", "text, too", "a;b"]
+
+
+@pytest.mark.parametrize("texts", [['"Open', "middle", 'shut"'], ['"Hi" she said', '"Hi"', '5"']])
+def test_bare_quotes_between_tabs_are_text(write, texts):
+    name = write("a.tsv", "id\ttext\n" + "".join(f"1\t{text}\n" for text in texts))
+    assert list(lm.read(name)) == texts
+
+
+def test_quoting_can_be_turned_off(write):
+    assert list(lm.read(write("a.csv", 'id,text\n1,"Hi"\n'), quotes=False)) == ['"Hi"']
+
+
+@pytest.mark.parametrize("size", [20, 1000])
+@pytest.mark.parametrize(
+    ("row", "cause"),
+    [
+        ("2,too,many", "3 cells"),
+        ("stray", "1 cell "),
+        ('2,"unclosed', "never closed"),
+        ('2,"Hi" she said', "--no-quotes"),
+    ],
+)
+def test_broken_rows_stop_the_job_or_are_counted(write, block_bytes, size, row, cause):
+    block_bytes(size)
+    name = write("a.csv", f'id,text\n1,"a\nb"\n{row}\n3,c\n4,d\n')
+    with pytest.raises(lm.ReadError, match=rf"a\.csv, line 4: .*{cause}"):
+        list(lm.read(name))
+    with pytest.warns(lm.ReadWarning, match=r"Skipped 1 broken row: a\.csv, line 4"):
+        assert list(lm.read(name, skip_broken=True)) == ["a\nb", "c", "d"]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "id,kind,body\n1,text,hello\n",
+        "Title\n\nid;kind;body\n1;a;b\n2;c;d\n",
+        ",kind,body\n0,text,hello\n1,text,again\n",
+    ],
+)
+def test_a_missing_field_lists_the_columns(write, content):
+    with pytest.raises(lm.ReadError, match=r"no field 'text'.* 2 'kind', 3 'body'.*--field"):
+        list(lm.read(write("a.csv", content)))
+
+
+def test_columns_of_the_same_name(write):
+    assert list(lm.read(write("a.csv", "Text,text\na,b\n"))) == ["b"]
+    with pytest.raises(lm.ReadError, match="several fields"):
+        list(lm.read(write("a.csv", "text,text\na,b\n")))
+
+
+@pytest.mark.parametrize("content", ["1,red\n2,blue\n", "ham,red\nham,blue\n"])
+def test_a_first_row_like_the_others_is_data(write, content):
+    assert list(lm.read(write("a.csv", content), field=2)) == ["red", "blue"]
+
+
+def test_a_doubtful_header_is_asked_about(write):
+    name = write("a.csv", "fox,red\nowl,grey\n")
+    with pytest.raises(lm.ReadError, match="--header or --no-header"):
+        list(lm.read(name, field=2))
+    assert list(lm.read(name, field=2, header=True)) == ["grey"]
+    assert list(lm.read(name, field=2, header=False)) == ["red", "grey"]
+
+
+def test_lines_can_be_skipped(write):
+    name = write("a.csv", "a,wide,title\nid,text\n1,one\n")
+    with pytest.raises(lm.ReadError, match="--skip-lines"):
+        list(lm.read(name))
+    assert list(lm.read(name, skip_lines=1).with_origins()) == [(("a.csv", 3), "one")]
