@@ -100,8 +100,10 @@ def test_compressed_files(write, codec):
         (gzip.compress(ROWS * 9000), {}, ["one", "two"] * 9000),
         (b'[{"body": "one"}]', {"field": "body"}, ["one"]),
         (b"id\tbody\n1\tone\n", {"field": "body"}, ["one"]),
+        (b"id,text\n1,one\n", {}, ["one"]),
+        (b"Yes, text\nme\n", {}, ["Yes, text\nme\n"]),
     ],
-    ids=range(7),
+    ids=range(9),
 )
 def test_standard_input(pipe, data, options, texts):
     documents = lm.read(pipe(data), **options)

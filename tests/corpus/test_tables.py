@@ -41,6 +41,8 @@ VARIANTS = {
     "trailing separator in the header": "id,text,label,\n" + BODY,
     "trailing separators in the rows": "id,text,label\n" + table([*row, ""] for row in ROWS[1:]),
     "spaces after separators": 'id, text\n1, "Hello, you"\n2, "Say ""hi""\nagain"\n3, a;b\n',
+    "spaces except before quotes": "id, text, label\n" + BODY.replace("3,", "3, "),
+    "title with commas": "Monday, May 6, 2024\n" + CLEAN,
     "index column": ",text,label\n" + BODY,
 }
 

@@ -3,7 +3,8 @@
 import codecs
 import struct
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any, NamedTuple
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
 
 from lexmill.corpus.report import ReadError, error_at
 from lexmill.corpus.streams import Stream
@@ -15,12 +16,14 @@ BLOCK_BYTES = 4 << 20
 MAX_ROW_BYTES = 256 << 20
 
 
-class Block(NamedTuple):
+@dataclass
+class Block:
     """Whole lines, as bytes that ought to be UTF-8. Blocks can be parsed apart from each other."""
 
     source: str
     line: int  # The number of the first.
     data: bytes
+    _ends: Any = field(default=None, init=False, repr=False)
 
     def text(self) -> str:
         try:
@@ -46,14 +49,25 @@ class Block(NamedTuple):
         """The position of the last byte of each line end."""
         import numpy as np
 
-        codes = np.frombuffer(self.data, np.uint8)
-        ends = codes == ord("\n")
-        if b"\r" in self.data:
-            ends |= (codes == ord("\r")) & ~np.append(ends[1:], False)
-        return np.flatnonzero(ends)
+        if self._ends is None:
+            codes = np.frombuffer(self.data, np.uint8)
+            self._ends = np.flatnonzero(codes == ord("\n"))
+            if b"\r" in self.data:
+                returns = np.flatnonzero(codes == ord("\r"))
+                lone = returns[codes.take(returns + 1, mode="clip") != ord("\n")]
+                self._ends = np.sort(np.append(self._ends, lone), kind="stable")
+        ends: np.ndarray[Any, Any] = self._ends
+        return ends
+
+    def next_line(self) -> int:
+        """The number of the line after the block; without NumPy, unless it has been there."""
+        return self.line + (count_line_ends(self.data) if self._ends is None else len(self._ends))
+
+    def lines_at(self, positions: Any) -> Any:
+        return self.line + self.line_ends().searchsorted(positions)
 
     def after(self, size: int) -> "Block":
-        return Block(self.source, self.line + count_line_ends(self.data[:size]), self.data[size:])
+        return Block(self.source, int(self.lines_at(size)), self.data[size:])
 
 
 def decoded(stream: Stream, encoding: str) -> Iterator[str]:
@@ -80,10 +94,10 @@ def line_blocks(stream: Stream, encoding: str) -> Iterator[Block]:
         # A final \r may be half of a \r\n.
         end = piece.rfind(b"\n") + 1 or piece.rfind(b"\r", 0, -1) + 1
         if end:
-            data = b"".join([*held, memoryview(piece)[:end]])
+            block = Block(stream.name, line, b"".join([*held, memoryview(piece)[:end]]))
             held = []
-            yield Block(stream.name, line, data)
-            line += count_line_ends(data)
+            yield block
+            line = block.next_line()
         held.append(piece[end:])
         check_row_size(stream.name, line, sum(map(len, held)))
     if data := b"".join(held):

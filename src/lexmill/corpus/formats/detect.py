@@ -27,6 +27,7 @@ SPREAD_JSON = {
     "json": re.compile(r"\s*(\[|\{[^\r\n]*[^}\s][ \t]*[\r\n]|\{\s*[\r\n])"),
     "jsonl": re.compile(r'\s*(\[\s*[{"]|\[\s*\]\s*\Z|\{[ \t]*[\r\n]+[ \t]+")'),
 }
+HEADER = re.compile(r'("?\w*"?[,;\t])+"?\w+"?[\r\n]')
 TEXT_KEY = re.compile(r'"text"\s*:', re.I)
 
 
@@ -45,10 +46,16 @@ def detect_format(source: Source, head: bytes, options: Options, wants_table: bo
         return None
     if format:
         return format
-    if wants_table:
-        return "jsonl" if JSON_OBJECTS.match(start) else "csv"
+    # Pipes and many links have no name to go by, so there a `text` field is taken as a sign.
     nameless = not source.suffix and not source.found
-    return "jsonl" if nameless and JSON_OBJECTS.match(start) and TEXT_KEY.search(start) else "text"
+    if JSON_OBJECTS.match(start):
+        return "jsonl" if wants_table or (nameless and TEXT_KEY.search(start)) else "text"
+    return "csv" if wants_table or (nameless and _has_text_column(start)) else "text"
+
+
+def _has_text_column(start: str) -> bool:
+    header = HEADER.match(start)
+    return header is not None and "text" in re.findall(r"\w+", header[0].lower())
 
 
 def parser(format: str, head: bytes, encoding: str) -> Callable[[Reading], Iterator[Part]]:

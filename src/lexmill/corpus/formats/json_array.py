@@ -17,25 +17,30 @@ MARGIN = 16
 
 
 def parts(reading: Reading) -> Iterator[Part]:
-    records, window = Records(reading), _Window(reading)
+    records, window = Records(reading, "record"), _Window(reading)
     held: list[Record] = []
-    for row, (line, value) in enumerate(_values(window), 1):
-        held.append((line, row, value))
+    for record in enumerate(_values(window), 1):
+        held.append(record)
         if window.taken >= BATCH_BYTES:
             yield records.part(held)
             held, window.taken = [], 0
     yield records.part(held)
 
 
-def _values(window: "_Window") -> Iterator[tuple[int, Any]]:
-    if not window.take("["):
+def _values(window: "_Window") -> Iterator[Any]:
+    if window.peek() != "[":
         while window.peek():
             yield window.value()
         return
-    while not window.take("]"):
+    window.at += 1
+    while window.peek() != "]":
         yield window.value()
-        if not window.take(",") and window.peek() != "]":
+        mark = window.peek()
+        if mark == ",":
+            window.at += 1
+        elif mark != "]":
             raise window.error("not valid JSON (Expecting ',' or ']')")
+    window.at += 1
     if window.peek():
         raise window.error("more follows the end of the JSON array")
 
@@ -48,7 +53,7 @@ class _Window:
         self.pieces = decoded(reading.stream, reading.options.encoding)
         self.text = ""
         self.at = 0
-        self.line = 1
+        self.first_line = 1
         self.taken = 0
 
     def peek(self) -> str:
@@ -56,16 +61,10 @@ class _Window:
         while not (found := NOT_SPACE.search(self.text, self.at)):
             if not self._grow():
                 return ""
-        self._move(found.start())
+        self.at = found.start()
         return found[0]
 
-    def take(self, mark: str) -> bool:
-        if found := self.peek() == mark:
-            self.at += 1
-        return found
-
-    def value(self) -> tuple[int, Any]:
-        self.peek()
+    def value(self) -> Any:
         while True:
             try:
                 value, end = DECODER.raw_decode(self.text, self.at)
@@ -73,33 +72,32 @@ class _Window:
                 cut = error.msg.startswith("Unterminated") or error.pos + MARGIN > len(self.text)
                 if cut and self._grow():
                     continue
-                self._move(error.pos)
+                self.at = error.pos
                 raise self.error(syntax_problem(error)) from None
             except RecursionError as error:
                 raise self.error(syntax_problem(error)) from None
             if end + MARGIN <= len(self.text) or not self._grow():
-                line = self.line
-                self._move(end)
-                return line, value
+                self.taken += end - self.at
+                self.at = end
+                return value
 
     def error(self, problem: str) -> ReadError:
         remedy = "Mend it: the records after it cannot be told apart."
-        return self.reading.error(self.line, f"{problem}. {remedy}{AS_TEXT}")
+        return self.reading.error(self._line(), f"{problem}. {remedy}{AS_TEXT}")
 
-    def _move(self, end: int) -> None:
-        if end > self.at:
-            self.line += count_line_ends(self.text[self.at : end])
-            self.taken += end - self.at
-            self.at = end
+    def _line(self) -> int:
+        return self.first_line + count_line_ends(self.text[: self.at])
 
     def _grow(self) -> bool:
         """At least double what is left, so that a long record is decoded only a few times."""
         left = len(self.text) - self.at
-        check_row_size(self.reading.stream.name, self.line, left)
+        line = self._line()
+        check_row_size(self.reading.stream.name, line, left)
         pieces, size = [], 0
         while size <= left and (piece := next(self.pieces, None)) is not None:
             pieces.append(piece)
             size += len(piece)
         if pieces:
             self.text, self.at = "".join([self.text[self.at :], *pieces]), 0
+            self.first_line = line
         return bool(pieces)

@@ -17,7 +17,7 @@ UNPARSABLE = (ValueError, RecursionError)
 
 
 def parts(reading: Reading) -> Iterator[Part]:
-    records = Records(reading)
+    records = Records(reading, "line")
     for block in line_blocks(reading.stream, reading.options.encoding):
         block.check()
         if records.key is None and not records.bare:
@@ -73,7 +73,7 @@ def _by_line(block: Block, reading: Reading) -> Iterator[Record]:
     for number, line in enumerate(block.data.splitlines(), block.line):
         if line.strip():
             try:
-                yield number, number, _parsed(line)
+                yield number, _parsed(line)
             except UNPARSABLE as error:
                 reading.broken(number, syntax_problem(error))
 

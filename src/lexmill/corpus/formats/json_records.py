@@ -22,27 +22,28 @@ DECODER = json.JSONDecoder(
     parse_constant=lambda name: None if name == "NaN" else Number(name),
 )
 
-Record = tuple[int, int, Any]  # Line, row, value.
+Record = tuple[int, Any]  # Its row and its value.
 
 
 class Records:
     """Takes the wanted field from each record of one file. The first records settle its key."""
 
-    def __init__(self, reading: Reading) -> None:
+    def __init__(self, reading: Reading, unit: str) -> None:
         self.reading = reading
+        self.unit = unit  # What rows count.
         self.key: str | None = None
         self.bare = False  # The records are strings rather than objects.
 
     def part(self, records: list[Record]) -> Part:
         if self.key is None and not self.bare:
-            self.settle(value for _, _, value in records)
+            self.settle(value for _, value in records)
         texts, rows = [], []
-        for line, row, record in records:
+        for row, record in records:
             try:
                 texts.append(self._text(record))
                 rows.append(row)
             except TypeError as problem:
-                self.reading.broken(line, str(problem))
+                self.reading.broken(row, str(problem), self.unit)
         return texts, rows
 
     def settle(self, values: Iterable[Any]) -> None:
@@ -77,8 +78,11 @@ class Records:
             holder = "the row" if self.bare else f"the field {self.key!r}"
             kind = "a list" if isinstance(value, list) else "an object"
             raise TypeError(f"{holder} holds {kind}, not text")
-        # Half an emoji, as a cut-off post leaves, has no UTF-8 form.
-        return str(value) if value.isascii() else LONE_SURROGATE.sub("\ufffd", value)
+        try:
+            value.encode()
+        except UnicodeEncodeError:  # Half an emoji, as a post that was cut short leaves.
+            return LONE_SURROGATE.sub("\ufffd", value)
+        return str(value)
 
 
 def syntax_problem(error: Exception) -> str:

@@ -14,11 +14,12 @@ import pyarrow.csv
 import regex
 
 from lexmill.corpus.batches import Texts
-from lexmill.corpus.blocks import MAX_ROW_BYTES, Block, check_row_size, count_line_ends, line_blocks
+from lexmill.corpus.blocks import MAX_ROW_BYTES, Block, check_row_size, line_blocks
 from lexmill.corpus.formats.reading import Part, Reading
 from lexmill.corpus.formats.table_layout import Layout, find_layout, is_filled
 
 QUOTED_CELL = r'"[^"]*+(?:""[^"]*+)*+"'
+SURE_BYTES = 1 << 20  # A reading that lasts this much longer than the other is the right one.
 UNCLOSED = "a quote is opened and never closed"
 STRAY_QUOTE = "a quoted cell does not end at a separator (if quotes are just text, use --no-quotes)"
 
@@ -81,7 +82,7 @@ class _Table:
     def _resumed(self, held: list[bytes]) -> Block:
         start, self.unfinished = self.unfinished, None
         assert start is not None
-        return start._replace(data=b"".join([start.data, *held]))
+        return Block(start.source, start.line, b"".join([start.data, *held]))
 
     def _block_parts(self, block: Block, last: bool) -> Iterator[Part]:
         if self.quotes is None and b'"' in block.data:
@@ -89,25 +90,24 @@ class _Table:
             if self.quotes is None:
                 self.unfinished = block
                 return
-        regular = self._regular_rows(block.data)
+        regular = self._regular_rows(block.data, bool(self.quotes))
         end = regular.end() if regular else 0
         if regular:
-            head = block._replace(data=block.data[:end])
-            texts = self._by_arrow(head.data)
-            if len(texts) == count_line_ends(head.data):
+            texts = self._by_arrow(block.data[:end])
+            if block.line + len(texts) == block.lines_at(end):
                 yield texts, range(block.line, block.line + len(texts))
             else:
-                yield texts, block.line + head.line_ends().searchsorted(regular.starts("row"))
+                yield texts, block.lines_at(regular.starts("row"))
         if end < len(block.data):
             yield self._by_row(block.after(end), last)
 
-    def _regular_rows(self, data: bytes) -> "regex.Match[bytes] | None":
+    def _regular_rows(self, data: bytes, quotes: bool) -> "regex.Match[bytes] | None":
         """Match the leading rows that are filled, as wide as the header, and soundly quoted."""
         if self.layout.padded or data.startswith("\ufeff".encode()):
             return None
         mark = rf"\x{ord(self.layout.separator):02x}"
         cell = rf"[^{mark}\r\n]*+"
-        if self.quotes:
+        if quotes:
             cell = rf'(?:{QUOTED_CELL}|(?!"){cell})'
         empty = rf'[ \t"{mark}]*+[\r\n]'
         row = rf"(?!{empty}){cell}(?:{mark}{cell}){{{self.layout.width - 1}}}(?:\r\n?+|\n)"
@@ -177,14 +177,22 @@ class _Table:
 
     def _is_quoted(self, data: bytes, last: bool) -> bool | None:
         """Whether quotes wrap cells here, rather than being text; None if more must be seen."""
-        lines = data.splitlines(keepends=True)
-        misfits = sum(bool(row.problem) for row in self._rows(lines, quotes=False))
-        if not misfits and self.layout.width > 1:
+        plain = self._regular_rows(data, quotes=False)
+        plain_end = plain.end() if plain else 0
+        rest = data[plain_end:].splitlines(keepends=True)
+        misfits = (row for row in self._rows(rest, quotes=False) if row.problem)
+        any_misfit = next(misfits, None) is not None
+        if not any_misfit and self.layout.width > 1:
             # Each line is a whole row, so a writer that quotes would have wrapped every quote.
-            cells = (cell for line in lines if b'"' in line for cell in line.split(b"\t"))
-            wrapped = regex.compile(QUOTED_CELL.encode())
-            return all(wrapped.fullmatch(cell.strip()) for cell in cells if b'"' in cell)
-        problems = [row.problem for row in self._rows(lines, quotes=True) if row.problem]
+            lines = (line for line in data.splitlines() if b'"' in line)
+            cells = (cell.strip() for line in lines for cell in line.split(b"\t") if b'"' in cell)
+            return all(map(regex.compile(QUOTED_CELL.encode()).fullmatch, cells))
+        quoted = self._regular_rows(data, quotes=True)
+        if any_misfit and quoted and quoted.end() > plain_end + SURE_BYTES:
+            return True
+        rows = self._rows(data.splitlines(keepends=True), quotes=True)
+        problems = [row.problem for row in rows if row.problem]
         if problems[:1] == [UNCLOSED] and not last:
             return None
-        return len(problems) < max(misfits, 1)
+        # The first misfit is already taken, so quoting must leave strictly fewer broken rows.
+        return len(problems) <= sum(1 for _ in misfits)

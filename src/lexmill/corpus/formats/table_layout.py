@@ -91,7 +91,10 @@ def _sample(text: str, separator: str, quotes: bool) -> Sample:
     plain = list(islice(_rows(text, separator, quotes, padded=False), SAMPLE_ROWS))
     width = _usual_width(spaced)[0]
     seconds = [row.cells[1] for row in plain if len(row.cells) >= width > 1]
-    padded = any(seconds) and all(cell.startswith(" ") for cell in seconds if cell)
+    bare = [cell for cell in seconds if cell and not cell.startswith(" ")]
+    # Those who type a space after each separator often leave it out before a quote.
+    were_quoted = all(set(cell) & {separator, '"', "\n"} for cell in bare)
+    padded = were_quoted and sum(cell.startswith(" ") for cell in seconds) >= min(2, len(plain))
     return Sample(separator, padded, spaced if padded else plain)
 
 
@@ -138,15 +141,23 @@ def _heads(row: Row, rows: list[Row], field: str) -> bool:
 
 def _only_titles_above(rows: list[Row], index: int) -> bool:
     header = rows[index]
+    fits = header.filled > 1 and len(header.cells) == _usual_width(rows[index + 1 :])[0]
     set_apart = False
     for below, row in pairwise(reversed(rows[: index + 1])):
         set_apart |= below.after_gap
-        # A header over an index column is also narrower than its rows, but starts empty.
+        # A header over an index column also fills fewer cells than its rows, but starts empty.
         narrow = row.filled < header.filled and is_filled(row.cells[0])
-        sparse = row.filled * 2 <= header.filled and (row.filled, header.filled) != (1, 2)
-        if not (sparse or (row.filled <= TITLE_CELLS and (narrow or set_apart))):
+        short = row.filled <= TITLE_CELLS and (narrow or set_apart)
+        sparse = row.filled * 2 <= header.filled and header.filled > TITLE_CELLS
+        sentence = _is_sentence(row) and not _is_sentence(header)
+        if not (short or sparse or (fits and sentence)):
             return False
     return True
+
+
+def _is_sentence(row: Row) -> bool:
+    """Whether its separators are punctuation, as in "Monday, May 6, 2024"."""
+    return len(row.cells) > 1 and all(cell.startswith(" ") for cell in row.cells[1:])
 
 
 def _unnamed_header(rows: list[Row], reading: Reading) -> Row | None:
