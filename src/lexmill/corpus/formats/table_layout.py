@@ -168,7 +168,7 @@ def _unnamed_header(rows: list[Row], reading: Reading) -> Row | None:
     # The first row to fill as many cells as most do, unless more than titles come before it.
     usual = Counter(row.filled for row in reversed(rows)).most_common(1)[0][0]
     full = (i for i, row in enumerate(rows) if row.filled >= usual and len(row.cells) >= width)
-    index = next(full, 0)
+    index = next((i for i in full if not _is_sentence(rows[i])), 0)
     if not _only_titles_above(rows, index):
         index = 0
     if reading.options.header or isinstance(reading.field, str) or reading.field > width:
