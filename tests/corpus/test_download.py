@@ -3,7 +3,7 @@ import traceback
 
 import pytest
 
-from lexmill.corpus.download import DownloadError, download
+from lexmill.download import DownloadError, download
 
 PAGE = b"<!DOCTYPE html>\n<html><body>Please log in</body></html>"
 
@@ -36,7 +36,7 @@ def test_redirects_are_followed(server):
 )
 def test_failures_are_never_cached(server, cache, monkeypatch, body, status, headers, cause):
     if status is None:
-        monkeypatch.setattr("lexmill.corpus.download.TIMEOUT_SECONDS", 0.05)
+        monkeypatch.setattr("lexmill.download.TIMEOUT_SECONDS", 0.05)
     with pytest.raises(DownloadError, match=rf"/a\.txt: .*{cause}"):
         download(server.offer("/a.txt", body, status, headers))
     assert list(cache.iterdir()) == []

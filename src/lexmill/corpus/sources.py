@@ -69,7 +69,7 @@ def _files(path: str, parents: tuple[str, ...] = ()) -> Iterator[str]:
 def _downloaded(url: str, options: Options) -> Source:
     from urllib.parse import urlsplit
 
-    from lexmill.corpus.download import download, without_secrets
+    from lexmill.download import download, without_secrets
 
     suffix = _suffix(urlsplit(url).path)
     wants_page = suffix in PAGE_SUFFIXES or (options.format == "text" and not suffix)
