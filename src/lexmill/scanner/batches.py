@@ -1,0 +1,88 @@
+"""Documents, in whatever container they come, as batches that kernels can read."""
+
+import sys
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
+
+from lexmill.scanner.kernels.texts import Texts, take_strings
+
+BATCH_SIZE = 1 << 20
+
+
+def text_batches(documents: Iterable[Any], size: int = BATCH_SIZE) -> Iterator[Texts]:
+    """Batches of about `size` characters, from an iterable or an Arrow, pandas or Polars column.
+
+    A missing value is an empty document. A source with a `text_columns` method, as `lexmill.read`
+    returns, is asked for its lists or columns instead of a `str` a document.
+    """
+    row = 0
+    for column in getattr(documents, "text_columns", lambda: [documents])():
+        check_container(column)
+        arrow = is_arrow_column(column)
+        for source in _arrow_slices(column, size) if arrow else _lists(column, size, row):
+            yield Texts(source, row)
+            row += len(source)
+
+
+def check_container(documents: object) -> None:
+    if isinstance(documents, str | bytes):
+        raise ValueError("expected a list of documents, not one string; pass [text]")
+    table = hasattr(documents, "columns") or len(getattr(documents, "shape", ())) > 1
+    if table or isinstance(documents, Mapping):
+        raise ValueError(
+            f"expected a list or one column of documents, not a {type(documents).__name__}; "
+            "pick the column, as in table['text']"
+        )
+
+
+def is_arrow_column(documents: object) -> bool:
+    """Whether this is a column whose texts can be read in Arrow's layout."""
+    if not (hasattr(documents, "__arrow_c_stream__") or hasattr(documents, "__arrow_c_array__")):
+        return False
+    # Other types are gone through value by value, so that an error can name the row.
+    kind = str(getattr(documents, "type", None) or getattr(documents, "dtype", "")).lower()
+    return kind.startswith(("str", "large_string")) and not kind.startswith("struct")
+
+
+def python_value(value: Any) -> Any:
+    """The value itself, out of an Arrow scalar; None for each library's way to say "missing"."""
+    value = value.as_py() if hasattr(value, "as_py") else value
+    pandas = sys.modules.get("pandas")
+    missing = (pandas and value is pandas.NA) or (isinstance(value, float) and value != value)
+    return None if missing else value
+
+
+def _as_text(value: object, row: int) -> str:
+    value = python_value(value)
+    if value is None:
+        return ""
+    if isinstance(value, str):
+        return value
+    remedy = "decode it" if isinstance(value, bytes) else "convert it with str(), or remove it"
+    raise ValueError(f"row {row} is of type {type(value).__name__}, not text; {remedy}")
+
+
+def _lists(documents: Iterable[Any], size: int, row: int) -> Iterator[list[str]]:
+    remaining = iter(documents)
+    while strings := take_strings(remaining, size, row, _as_text):
+        yield strings
+        row += len(strings)
+
+
+def _arrow_slices(column: Any, size: int) -> Iterator[Any]:
+    import numpy as np
+    import pyarrow as pa
+
+    chunks = [column] if isinstance(column, pa.Array) else pa.chunked_array(column).chunks
+    for chunk in chunks:
+        texts = chunk.cast(pa.large_string())
+        if texts.null_count:
+            texts = texts.fill_null("")
+        if not len(texts):
+            continue
+        offsets = np.frombuffer(texts.buffers()[1], np.int64, len(texts) + 1, texts.offset * 8)
+        start = 0
+        while start < len(texts):
+            end = min(int(offsets.searchsorted(offsets[start] + size)), len(texts))
+            yield texts[start:end]
+            start = end

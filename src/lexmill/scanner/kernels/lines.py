@@ -1,0 +1,62 @@
+"""Lines and columns from offsets, worked out only when someone asks."""
+
+from bisect import bisect_right
+
+import cython
+from cython.cimports.cpython.unicode import PyUnicode_READ
+from cython.cimports.lexmill.scanner.kernels.layout import CARRIAGE_RETURN, NEWLINE, Text
+from cython.cimports.lexmill.scanner.kernels.text import view
+
+LOOK_AHEAD = cython.declare(cython.Py_ssize_t, 4096)
+
+
+class Lines:
+    """`locate` sets `line` and `column`. A text cut from a longer one says where it begins."""
+
+    def __init__(
+        self,
+        text: str,
+        offset: cython.Py_ssize_t = 0,
+        line: cython.Py_ssize_t = 1,
+        column: cython.Py_ssize_t = 1,
+    ) -> None:
+        self.text = text
+        self.first_offset = offset
+        self.first_line = line
+        self.starts = [1 - column]
+
+    def locate(self, offset: cython.Py_ssize_t) -> cython.int:
+        offset -= self.first_offset
+        if offset > self.searched:
+            _find_starts(self, offset + LOOK_AHEAD)
+        if not _is_on_line(self, self.index, offset):
+            if _is_on_line(self, self.index + 1, offset):
+                self.index += 1
+            else:
+                self.index = max(bisect_right(self.starts, offset) - 1, 0)
+        self.line = self.first_line + self.index
+        self.column = offset - cython.cast(cython.Py_ssize_t, self.starts[self.index]) + 1
+        return 0
+
+
+@cython.cfunc
+def _is_on_line(lines: Lines, index: cython.Py_ssize_t, offset: cython.Py_ssize_t) -> cython.bint:
+    count: cython.Py_ssize_t = len(lines.starts)
+    if index >= count or offset < cython.cast(cython.Py_ssize_t, lines.starts[index]):
+        return False
+    return index + 1 == count or offset < cython.cast(cython.Py_ssize_t, lines.starts[index + 1])
+
+
+@cython.cfunc
+def _find_starts(lines: Lines, end: cython.Py_ssize_t) -> cython.void:
+    text: Text = view(lines.text)
+    data = cython.cast(cython.p_void, text.data)
+    index: cython.Py_ssize_t
+    for index in range(lines.searched, min(end, text.length)):
+        point: cython.uint = PyUnicode_READ(text.width, data, index)
+        # A `str` ends in a NUL, so the character after its last can be read.
+        if point == NEWLINE or (
+            point == CARRIAGE_RETURN and PyUnicode_READ(text.width, data, index + 1) != NEWLINE
+        ):
+            lines.starts.append(index + 1)
+    lines.searched = end

@@ -1,0 +1,196 @@
+"""Turns a text into spans, a block at a time. Every feature reads its tokens through this."""
+
+import cython
+from cython.cimports.lexmill.scanner.kernels import utf8
+from cython.cimports.lexmill.scanner.kernels.lanes import run_machine
+from cython.cimports.lexmill.scanner.kernels.layout import (
+    BLOCK,
+    ENOUGH_SPANS,
+    GAP_SHIFT,
+    KEPT_SHIFT,
+    KIND_MASK,
+    KIND_SHIFT,
+    MAX_SPANS,
+    SMALLEST_BLOCK,
+    Decoded,
+    Run,
+    Text,
+)
+from cython.cimports.lexmill.scanner.kernels.matcher import Matcher, class_at, class_before
+from cython.cimports.lexmill.scanner.kernels.tables import Tables
+from cython.cimports.lexmill.scanner.kernels.text import view
+from cython.cimports.libc.stdint import int32_t, int64_t, uint16_t, uint32_t
+from cython.cimports.libc.stdlib import free, malloc
+
+
+class Reader:
+    """One thread's scratch for one scanner; it can `open` one text after another.
+
+    Each `read` fills `starts`, `ends` and `kinds`, and returns how many spans they hold: at most
+    MAX_SPANS, and 0 when the text is used up. Positions count the text's units.
+    """
+
+    def __init__(self, tables: Tables) -> None:
+        self.tables = tables
+        self.matcher = Matcher.__new__(Matcher, tables)
+
+    def __dealloc__(self) -> None:
+        free(self.starts)
+
+    def open(self, text: Text) -> cython.int:
+        """Begin a text, which the caller keeps alive while it is read."""
+        capacity: cython.Py_ssize_t = min(text.length + 1, MAX_SPANS)
+        if capacity > self.capacity:
+            free(self.starts)
+            self.capacity = 0
+            span_size: cython.size_t = 2 * cython.sizeof(int64_t) + cython.sizeof(int32_t)
+            self.starts = cython.cast(cython.pointer[int64_t], malloc(capacity * span_size))
+            if self.starts == cython.NULL:
+                raise MemoryError
+            self.ends = self.starts + capacity
+            self.kinds = cython.cast(cython.pointer[int32_t], self.ends + capacity)
+            self.capacity = capacity
+        self.text = text
+        self.position = 0
+        self.block_size = BLOCK
+        self.open_gap = -1
+        self.matcher.open(text)
+        return 0
+
+    def read(self) -> cython.Py_ssize_t:
+        self.count = 0
+        self.may_have_gaps = False
+        while self.count == 0 and self.position < self.text.length:
+            if self.open_gap >= 0:
+                _add_span(self, self.open_gap, self.position, self.tables.gap)
+                self.open_gap = -1
+            while self.count < ENOUGH_SPANS and self.position < self.text.length:
+                _advance(self)
+            if self.may_have_gaps and self.tables.kept[self.tables.gap]:
+                _join_gaps(self)
+        return self.count
+
+    def last_state(self, text: str, position: cython.Py_ssize_t) -> int:
+        """The DFA's last living state when it is started at `position`."""
+        self.open(view(text))
+        self.matcher.match(position)
+        return self.matcher.last_state
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(-1)
+def _advance(reader: Reader) -> cython.int:
+    """Take the tokens that the next block finishes, or else a single one."""
+    start: cython.Py_ssize_t = reader.position
+    if not reader.tables.needs_regex[class_at(reader.tables, cython.address(reader.text), start)]:
+        _read_block(reader)
+    # What a block leaves unfinished is scanned again; tying size to progress bounds that waste.
+    reader.block_size = min(2 * (reader.position - start) + SMALLEST_BLOCK, BLOCK)
+    if reader.position == start:
+        reader.matcher.match(start)
+        reader.position = reader.matcher.end
+        _add_span(reader, start, reader.position, reader.matcher.kind)
+    return 0
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+def _add_span(reader: Reader, start: int64_t, end: int64_t, kind: int32_t) -> cython.void:
+    reader.starts[reader.count] = start
+    reader.ends[reader.count] = end
+    reader.kinds[reader.count] = kind
+    reader.count += reader.tables.kept[kind]
+    reader.may_have_gaps |= kind == reader.tables.gap
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+def _read_block(reader: Reader) -> cython.void:
+    run = cython.declare(Run)
+    characters = cython.declare(Decoded)
+    text: cython.pointer[Text] = cython.address(reader.text)
+    start: cython.Py_ssize_t = reader.position
+    end: cython.Py_ssize_t = utf8.character_start(text, min(start + reader.block_size, text.length))
+    before: cython.int = class_before(reader.tables, text, start)
+    ends_text: cython.bint = end == text.length
+    units: cython.p_const_void = text.data + start * text.width
+    width: cython.int = text.width
+    length: cython.Py_ssize_t = end - start
+    decoded: cython.bint = text.encoded and not utf8.is_ascii(text.data + start, length)
+    if decoded:
+        length = utf8.decode(text, start, end, cython.address(characters))
+        units = characters.points
+        width = cython.sizeof(uint32_t)
+    if length == 0:
+        return
+    count: cython.Py_ssize_t = run_machine(
+        reader.tables, units, width, length, before, ends_text, cython.address(run)
+    )
+    if decoded:
+        _take_spans(reader, run.trace, run.marks + 1, count, characters.offsets)
+    else:
+        _take_spans(reader, run.trace, run.marks + 1, count, cython.NULL)
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def _take_spans(
+    reader: Reader,
+    trace: cython.pointer[int64_t],
+    marks: cython.pointer[uint16_t],
+    mark_count: cython.Py_ssize_t,
+    offsets: cython.pointer[uint16_t],
+) -> cython.void:
+    """Write every token, but advance only past those that are kept."""
+    starts: cython.pointer[int64_t] = reader.starts
+    ends: cython.pointer[int64_t] = reader.ends
+    kinds: cython.pointer[int32_t] = reader.kinds
+    count: cython.Py_ssize_t = reader.count
+    base: int64_t = reader.position
+    position: int64_t = base
+    seen: int64_t = 0
+    index: cython.Py_ssize_t
+    for index in range(mark_count):
+        mark: cython.Py_ssize_t = marks[index]
+        move: int64_t = trace[mark]
+        starts[count] = position
+        position = base + (offsets[mark] if offsets else mark)
+        ends[count] = position
+        kinds[count] = move >> KIND_SHIFT & KIND_MASK
+        count += move >> KEPT_SHIFT & 1
+        seen |= move
+    reader.count = count
+    reader.position = position
+    reader.may_have_gaps |= seen >> GAP_SHIFT & 1
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+def _join_gaps(reader: Reader) -> cython.void:
+    """Make adjacent gaps one, and hold back a last one that the next block may lengthen."""
+    starts: cython.pointer[int64_t] = reader.starts
+    ends: cython.pointer[int64_t] = reader.ends
+    kinds: cython.pointer[int32_t] = reader.kinds
+    gap: int32_t = reader.tables.gap
+    gap_end: int64_t = -1
+    count: cython.Py_ssize_t = 0
+    index: cython.Py_ssize_t
+    for index in range(reader.count):
+        kind: int32_t = kinds[index]
+        start: int64_t = starts[index]
+        end: int64_t = ends[index]
+        starts[count] = start
+        count += (kind != gap) | (start != gap_end)
+        ends[count - 1] = end
+        kinds[count - 1] = kind
+        gap_end = end | -cython.cast(int64_t, kind != gap)
+    if gap_end == reader.position and reader.position < reader.text.length:
+        count -= 1
+        reader.open_gap = starts[count]
+    reader.count = count

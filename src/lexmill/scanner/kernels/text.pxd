@@ -1,0 +1,3 @@
+from lexmill.scanner.kernels.layout cimport Text
+
+cdef Text view(object text) except *

@@ -1,0 +1,144 @@
+"""Compiles a list of rules, and offers the ways to run them over text."""
+
+import functools
+from collections.abc import Callable, Collection, Sequence
+from types import ModuleType
+from typing import Literal
+
+from lexmill.scanner.alphabet import Alphabet, bits
+from lexmill.scanner.dfa import NO_RULE, Dfa, TooManyStates
+from lexmill.scanner.errors import RuleError
+from lexmill.scanner.kernels.reader import Reader
+from lexmill.scanner.kernels.tables import Tables
+from lexmill.scanner.nfa import Nfa
+from lexmill.scanner.rules import TOO_LARGE, CheckedRule, Pattern, check, source_of
+from lexmill.scanner.spans import Spans
+from lexmill.scanner.tree import Chars, Look, first_sets, walk
+
+MAX_RULES = 100_000
+MAX_CLASSES = 0xFFFF
+
+
+class Scanner:
+    """Rules, compiled. A span's kind is its rule's index; unmatched text is of kind `gap`.
+
+    Spans of the kinds in `skip` are left out, and so are gaps unless `keep_gaps`. Adjacent
+    unmatched characters make one gap. `labels` name the rules in errors. With `strict`, a rule
+    that can never win is an error. Kernels read the spans through `Reader(scanner.tables)`.
+    """
+
+    def __init__(
+        self,
+        patterns: Sequence[Pattern],
+        *,
+        match: Literal["longest", "first"] = "longest",
+        skip: Collection[int] = (),
+        keep_gaps: bool = False,
+        labels: Sequence[str] | None = None,
+        strict: bool = False,
+    ) -> None:
+        if match not in ("longest", "first"):
+            raise ValueError(f"match must be 'longest' or 'first', not {match!r}")
+        if len(patterns) > MAX_RULES:
+            raise RuleError(f"there are more than {MAX_RULES:,} rules; join some with |")
+        self.gap = len(patterns)
+        self._rules = [
+            check(source_of(pattern, label), label)
+            for pattern, label in zip(patterns, labels or ["the pattern"] * self.gap, strict=True)
+        ]
+        alphabet = _alphabet(self._rules)
+        dfa = self._build_dfa(alphabet, first_wins=match == "first")
+        if strict:
+            self._check_winners(dfa)
+        self._leading_rules = dfa.leading_rules
+
+        candidates: list[list[tuple[int, object]]] = [[] for _ in range(alphabet.size)]
+        for kind in self.fallbacks:
+            rule = self._rules[kind]
+            for column in bits(alphabet.union(first_sets(rule.tree))):
+                candidates[column].append((kind, rule.compiled.match))
+        dropped = set(skip)
+        kept = bytes([*(kind not in dropped for kind in range(self.gap)), keep_gaps])
+        self.tables = Tables(alphabet, dfa, candidates, kept, match == "first")
+
+    @property
+    def fallbacks(self) -> dict[int, str]:
+        """The kinds that the `regex` package matches, each with the reason."""
+        reasons = (rule.fallback_reason for rule in self._rules)
+        return {kind: reason for kind, reason in enumerate(reasons) if reason}
+
+    def scan(self, text: str, error_at: Callable[[str, int], Exception] | None = None) -> Spans:
+        """The kept spans. With `error_at`, the first gap raises what that returns for its start."""
+        kinds, starts, ends, gap = _array_kernels().scan(self.tables, text, error_at is not None)
+        if error_at and gap >= 0:
+            raise error_at(text, gap)
+        return Spans(text, kinds, starts, ends)
+
+    def unfinished_rule(self, text: str, position: int) -> int | None:
+        """The rule that got furthest at a place where none matches, if any began there."""
+        kind = self._leading_rules[Reader(self.tables).last_state(text, position)]
+        if kind not in (NO_RULE, self.gap):
+            return kind
+        for kind in self.fallbacks:
+            if self._rules[kind].compiled.match(text, position, position + 1, partial=True):
+                return kind
+        return None
+
+    def _build_dfa(self, alphabet: Alphabet, *, first_wins: bool) -> Dfa:
+        beginnings = alphabet.union(s for rule in self._rules for s in first_sets(rule.tree))
+        evicted = 0
+        while True:
+            nfa = Nfa(alphabet)
+            for kind, rule in enumerate(self._rules):
+                if not rule.fallback_reason:
+                    nfa.add_rule(kind, rule.tree)
+            nfa.add_gap_rule(self.gap, beginnings)
+            try:
+                return Dfa(nfa, first_wins=first_wins)
+            except TooManyStates as excess:
+                # Evicting ever more at once keeps the number of tries small.
+                suspects = [kind for kind in excess.suspects if kind != self.gap]
+                for kind in suspects[: max(evicted, 1)]:
+                    self._rules[kind] = self._rules[kind]._replace(fallback_reason=TOO_LARGE)
+                    evicted += 1
+
+    def _check_winners(self, dfa: Dfa) -> None:
+        winners = dfa.winners()
+        for kind, rule in enumerate(self._rules):
+            if kind in winners or rule.fallback_reason:
+                continue
+            if defeat := dfa.defeat(kind):
+                rival, text = defeat
+                raise RuleError(
+                    f"{rule.label} can never win against {self._rules[rival].label}, "
+                    f"which takes {text!r}; put it first, or remove it"
+                )
+            raise RuleError(
+                f"{rule.label} can never win: it matches no text, or another rule always "
+                "matches more; correct or remove it"
+            )
+
+
+@functools.cache
+def _array_kernels() -> ModuleType:
+    """Imported on first use: NumPy takes longer to load than a small lexer takes to build."""
+    from lexmill.scanner.kernels import arrays
+
+    return arrays
+
+
+def _alphabet(rules: list[CheckedRule]) -> Alphabet:
+    sets: list[Chars] = []
+    for rule in rules:
+        if rule.fallback_reason:
+            sets += first_sets(rule.tree)
+            continue
+        for node in walk(rule.tree):
+            if isinstance(node, Chars | Look):
+                sets.append(node if isinstance(node, Chars) else node.chars)
+    alphabet = Alphabet(sets)
+    if alphabet.size > MAX_CLASSES:
+        raise RuleError(
+            f"the rules tell apart more than {MAX_CLASSES:,} characters; gather them into sets"
+        )
+    return alphabet

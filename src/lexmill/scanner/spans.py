@@ -1,0 +1,30 @@
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
+
+class Spans:
+    """Tokens as arrays: token `i` is `text[starts[i]:ends[i]]`, and `ids[i]` says what it is."""
+
+    __module__ = "lexmill"
+    __slots__ = ("ends", "ids", "starts", "text")
+
+    def __init__(
+        self,
+        text: str,
+        ids: "NDArray[np.integer[Any]]",
+        starts: "NDArray[np.int64]",
+        ends: "NDArray[np.int64]",
+    ) -> None:
+        self.text = text
+        self.ids = ids
+        self.starts = starts
+        self.ends = ends
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    def __repr__(self) -> str:
+        return f"Spans(ids={self.ids}, starts={self.starts}, ends={self.ends})"
