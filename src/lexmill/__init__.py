@@ -7,11 +7,25 @@ if TYPE_CHECKING:
     from lexmill.corpus import ReadError as ReadError
     from lexmill.corpus import ReadWarning as ReadWarning
     from lexmill.corpus import read as read
+    from lexmill.lexer import Lexer as Lexer
+    from lexmill.lexer import LexError as LexError
+    from lexmill.lexer import Token as Token
+    from lexmill.resolve import load_tokenizer as load_tokenizer
+    from lexmill.scanner import RuleError as RuleError
+    from lexmill.scanner import Spans as Spans
+    from lexmill.splitters import Splitter as Splitter
 
 # Each name is imported on first use, so that a small lexer never waits for SciPy or Arrow.
-_HOMES: dict[str, str] = {
+_HOMES = {
+    "LexError": "lexer",
+    "Lexer": "lexer",
     "ReadError": "corpus",
     "ReadWarning": "corpus",
+    "RuleError": "scanner",
+    "Spans": "scanner",
+    "Splitter": "splitters",
+    "Token": "lexer",
+    "load_tokenizer": "resolve",
     "read": "corpus",
 }
 

@@ -1,0 +1,3 @@
+from lexmill.cli import main
+
+main()

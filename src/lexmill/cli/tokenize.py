@@ -1,0 +1,60 @@
+"""`lexmill tokenize`."""
+
+import json
+import sys
+from collections.abc import Iterable
+
+import click
+
+import lexmill as lm
+from lexmill.cli.inputs import takes_documents
+from lexmill.cli.options import tokenizer_option
+from lexmill.display import printable
+
+# Each field is filled in for every token; see `cli.kernels.rows`.
+LAYOUTS = {
+    "text": "$origin\t$line:$column\t$type\t$value\n",
+    "jsonl": '{"origin": $origin, "type": $type, "value": $value, '
+    '"start": $start, "end": $end, "line": $line, "column": $column}\n',
+}
+
+
+@click.command("tokenize")
+@tokenizer_option
+@click.option(
+    "--format",
+    "form",
+    type=click.Choice(["text", "jsonl", "ids"], case_sensitive=False),
+    default="text",
+    show_default=True,
+    help="text and jsonl give a line a token; ids gives a line of numbers a document.",
+)
+@takes_documents
+def command(documents: Iterable[tuple[str, str]], tokenizer: str, form: str) -> None:
+    """Show each token with its type and position.
+
+    An INPUT is a file, or - for standard input, which is the default.
+
+    \b
+    Examples:
+      lexmill tokenize story.txt
+      lexmill tokenize -t rules.toml program.calc --format jsonl
+    """
+    from lexmill.cli.kernels.rows import RowWriter
+
+    cutter = lm.load_tokenizer(tokenizer)
+    quote = json.dumps if form == "jsonl" else printable
+    writer = RowWriter(sys.stdout.buffer, LAYOUTS.get(form, ""), list(map(quote, cutter.types)))
+    try:
+        for origin, text in documents:
+            try:
+                spans = cutter.scan(text)
+            except lm.LexError as error:
+                place = f"{origin}: line {error.line}, column {error.column}"
+                raise ValueError(f"{place}: {error.problem}") from None
+            if form == "ids":
+                writer.write_ids(spans.ids)
+            else:
+                writer.write_tokens(spans, quote(origin))
+    finally:
+        writer.flush()

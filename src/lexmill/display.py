@@ -1,0 +1,14 @@
+"""Makes users' text safe and easy to read in a terminal."""
+
+import unicodedata
+
+
+def printable(text: str) -> str:
+    """The text, with each character that a terminal would act on or hide written as an escape."""
+    return "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in text)
+
+
+def columns(text: str) -> int:
+    """How many cells of a terminal some printable text takes."""
+    spacing = (c for c in text if unicodedata.category(c) not in ("Mn", "Me"))
+    return sum(2 if unicodedata.east_asian_width(c) in "WF" else 1 for c in spacing)

@@ -1,0 +1,17 @@
+# What it takes to give an extension type the attributes that CPython reads fastest.
+
+cdef extern from "structmember.h":
+    ctypedef struct PyMemberDef:
+        const char* name
+        int type
+        Py_ssize_t offset
+        int flags
+        const char* doc
+
+    enum:
+        T_OBJECT_EX
+        READONLY
+
+    object PyDescr_NewMember(type owner, PyMemberDef* member)
+    object PyObject_GenericGetDict(object owner, void* context)
+    void PyType_Modified(type owner)

@@ -1,0 +1,94 @@
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any, Self
+
+from lexmill.scanner import Pattern, Scanner, Spans, source_of
+from lexmill.scanner.kernels.strings import split
+from lexmill.splitters.styles import STYLES, Style, scanner_for
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+
+class Splitter:
+    """Cuts prose into tokens, in a named style or by a pattern.
+
+    >>> Splitter("words").split("Don't panic!")
+    ["Don't", 'panic', '!']
+    """
+
+    __module__ = "lexmill"
+    __slots__ = ("_scanner", "_settings", "_types")
+
+    def __init__(self, style: str = "words") -> None:
+        name = str(style).lower()
+        if name not in STYLES:
+            raise ValueError(
+                f"there is no style {style!r}; choose one of {', '.join(STYLES)}, "
+                "or give a pattern to Splitter.matching or Splitter.at"
+            )
+        self._adopt(STYLES[name], style=name)
+
+    @classmethod
+    def matching(cls, pattern: Pattern) -> Self:
+        """The pattern's matches are the tokens, as with `findall`."""
+        source = source_of(pattern)
+        return cls.__new__(cls)._adopt(Style((("match", source),)), matching=source)
+
+    @classmethod
+    def at(cls, pattern: Pattern, *, keep: bool = False) -> Self:
+        """The pattern's matches are the delimiters, tokens too if `keep`. No token is empty."""
+        source = source_of(pattern)
+        style = Style((("delimiter", source),), skip=() if keep else ("delimiter",), between="text")
+        return cls.__new__(cls)._adopt(style, at=source, keep=bool(keep))
+
+    @classmethod
+    def from_settings(cls, settings: dict[str, Any]) -> Self:
+        """The splitter whose `settings` these are."""
+        options = dict(settings)
+        if "matching" in options:
+            return cls.matching(options.pop("matching"), **options)
+        if "at" in options:
+            return cls.at(options.pop("at"), **options)
+        return cls(**options)
+
+    def _adopt(self, rules: Style, /, **settings: Any) -> Self:
+        self._scanner: Scanner = scanner_for(rules)
+        self._types = rules.types
+        self._settings = settings
+        return self
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """What defines this splitter, as data that JSON can hold."""
+        return dict(self._settings)
+
+    @property
+    def types(self) -> tuple[str, ...]:
+        """The kind of token for each id that `scan` gives."""
+        return self._types
+
+    def split(self, text: str) -> list[str]:
+        return split(self._scanner.tables, text)
+
+    def scan(self, text: str) -> Spans:
+        """The tokens' kinds and places, as arrays."""
+        return self._scanner.scan(text)
+
+    def split_batch(
+        self, texts: Iterable[str | None], *, threads: int | None = None
+    ) -> "pa.ListArray | pa.LargeListArray":
+        """A list of tokens for each text of a list, or of an Arrow, pandas or Polars column.
+
+        A missing text has no tokens. All cores are used, unless `threads` says how many.
+        """
+        from lexmill.splitters.columns import split_column
+
+        return split_column(self._scanner, texts, threads)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return self.from_settings, (self._settings,)
+
+    def __repr__(self) -> str:
+        (form, first), *options = self._settings.items()
+        arguments = ", ".join([repr(first), *(f"{name}={value!r}" for name, value in options)])
+        return f"Splitter({arguments})" if form == "style" else f"Splitter.{form}({arguments})"

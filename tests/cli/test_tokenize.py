@@ -1,0 +1,65 @@
+import json
+import subprocess
+import sys
+
+import pytest
+
+RULES = "skip = ['WS']\n[rules]\nID = '[a-z]+'\nWS = '\\s+'\n"
+
+
+def test_a_file(lexmill, tmp_path):
+    (tmp_path / "a.txt").write_bytes("\ufeffHi,\r\n día".encode())
+    assert lexmill("tokenize", "a.txt").stdout.splitlines() == [
+        'a.txt\t1:1\tword\t"Hi"',
+        'a.txt\t1:3\tpunctuation\t","',
+        'a.txt\t2:2\tword\t"día"',
+    ]
+
+
+def test_json_lines_hold_any_text_and_no_terminal_controls(lexmill):
+    text = '"\\\t\n\x1b\x7f\x9b\u202e😀é'
+    output = lexmill("tokenize", "-t", "characters", "--format", "jsonl", "-", stdin=text).stdout
+    rows = [json.loads(line) for line in output.splitlines()]
+    assert [row["value"] for row in rows] == list(text)
+    assert [rows[-1][key] for key in ("start", "end", "line", "column")] == [9, 10, 2, 6]
+    assert output.replace("\n", "").isprintable()
+
+
+def test_a_rules_file(lexmill, tmp_path):
+    (tmp_path / "rules.toml").write_text(RULES)
+    assert lexmill("tokenize", "-t", "rules.toml", "--format", "ids", stdin="a b").stdout == "0 0\n"
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["tokenize", "-t", "wrods"], "whitespace, punctuation, words, characters"),
+        (["tokenize", "missing.txt"], "missing.txt"),
+        (["tokenize", "-t", "missing.toml"], "missing.toml"),
+        (["tokenize", "latin.txt"], "latin.txt"),
+        (["tokenize", "-t", "rules.toml"], "line 2, column 3: no rule matches '$'"),
+        (["tokenize", "--format", "xml"], "'xml' is not one of"),
+        (["tokenise"], "choose one of tokenize"),
+    ],
+)
+def test_errors_take_one_line(lexmill, tmp_path, arguments, message):
+    (tmp_path / "rules.toml").write_text(RULES)
+    (tmp_path / "latin.txt").write_bytes(b"caf\xe9 au lait")
+    result = lexmill(*arguments, stdin="a\nb $")
+    assert result.returncode > 0
+    assert message in result.stderr
+    assert len(result.stderr.splitlines()) == 1
+
+
+def test_a_closed_pipe_is_quiet(tmp_path):
+    (tmp_path / "long.txt").write_text("word " * 200_000)
+    command = [sys.executable, "-m", "lexmill", "tokenize", tmp_path / "long.txt"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        assert b"word" in process.stdout.readline()
+        process.stdout.close()
+        assert process.stderr.read() == b""
+
+
+def test_help(lexmill):
+    assert "tokenize" in lexmill("--help").stdout
+    assert "Examples" in lexmill("tokenize", "-h").stdout

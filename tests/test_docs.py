@@ -1,0 +1,61 @@
+"""Every example in the manual and in docstrings runs, and prints what it shows."""
+
+import doctest
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import lexmill as lm
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+FLAGS = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
+BLOCK = re.compile(r"^```(\w+)(?: (\S+))?\n(.*?)^```", re.MULTILINE | re.DOTALL)
+
+
+def run_python(source, names, label):
+    test = doctest.DocTestParser().get_doctest(source, names, label, label, 0)
+    failed, _ = doctest.DocTestRunner(optionflags=FLAGS).run(test, clear_globs=False)
+    names.update(test.globs)
+    assert not failed
+
+
+def run_console(source):
+    environment = {**os.environ, "PYTHON": sys.executable}
+    for command, expected in re.findall(r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", source, re.MULTILINE):
+        script = f'lexmill() {{ "$PYTHON" -m lexmill "$@"; }}; {command} 2>&1'
+        result = subprocess.run(["bash", "-c", script], capture_output=True, env=environment)
+        output = result.stdout.decode()
+        assert doctest.OutputChecker().check_output(expected, output, FLAGS), (command, output)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_page(page, tmp_path, monkeypatch):
+    """`pycon` and `console` blocks are run, in order; a block with a file's name is that file."""
+    (tmp_path / "examples").symlink_to(ROOT / "examples")
+    monkeypatch.chdir(tmp_path)
+    names = {}
+    text = page.read_text(encoding="utf-8")
+    for language, file_name, source in BLOCK.findall(text):
+        if file_name:
+            Path(file_name).write_text(source, encoding="utf-8")
+        elif language == "console":
+            run_console(source)
+        elif source.startswith(">>>"):
+            run_python(source, names, page.name)
+    for link in re.findall(r"\]\((?!http|#)([\w./-]+\.\w+)[)#]", BLOCK.sub("", text)):
+        assert (page.parent / link).exists(), link
+
+
+@pytest.mark.parametrize("name", lm.__all__)
+def test_docstring(name):
+    item = getattr(lm, name)
+    assert item.__doc__
+    names = {"lm": lm, name: item}
+    members = vars(item).values() if isinstance(item, type) else ()
+    for documented in (item, *members):
+        run_python(getattr(documented, "__doc__", None) or "", names, name)
