@@ -1,0 +1,38 @@
+PYTHON ?= python3
+BIN := .venv/bin
+KERNELS := $(shell find src -path '*/kernels/*' \( -name '*.py' -o -name '*.pxd' \))
+
+.PHONY: run test lint bench clean
+
+run: .venv/built
+	$(BIN)/lexmill tokenize examples/sample.txt
+
+test: .venv/built .venv/with-dev
+	$(BIN)/pytest
+
+lint: .venv/built .venv/with-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+bench: .venv/built .venv/with-dev .venv/with-bench
+	$(BIN)/python -m benchmarks $(ARGS)
+
+clean:
+	rm -rf .venv build dist src/*.egg-info
+	find src -name '*.so' -delete
+
+$(BIN)/pip:
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --upgrade 'pip>=25.1'
+
+# Built in place first, so that a later change recompiles only the kernels that it touches.
+.venv/built: pyproject.toml setup.py $(KERNELS) | .venv/with-build
+	$(BIN)/python setup.py --quiet build_ext --inplace
+	$(BIN)/pip install --quiet --no-build-isolation --editable .
+	touch $@
+
+.PRECIOUS: .venv/with-%
+.venv/with-%: pyproject.toml | $(BIN)/pip
+	$(BIN)/pip install --quiet --group $*
+	touch $@
