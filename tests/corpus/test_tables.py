@@ -180,3 +180,10 @@ def test_lines_can_be_skipped(write):
     with pytest.raises(lm.ReadError, match="--skip-lines"):
         list(lm.read(name))
     assert list(lm.read(name, skip_lines=1).with_origins()) == [(("a.csv", 3), "one")]
+
+
+def test_digits_are_a_name_if_there_is_one_and_else_a_number(write):
+    name = write("a.csv", "id,2024,1\n7,a,b\n")
+    found = [list(lm.read(name, field=field, header=True)) for field in ["2024", "1", "2", 1]]
+    assert found == [["a"], ["b"], ["a"], ["7"]]
+    assert list(lm.read(write("b.csv", "2,red\n3,blue\n"), field="2")) == ["red", "blue"]

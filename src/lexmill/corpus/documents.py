@@ -1,6 +1,7 @@
 """`read`: the one way in for documents."""
 
 import contextlib
+import io
 import os
 import warnings
 from collections.abc import Iterable, Iterator
@@ -58,6 +59,8 @@ def read(
         skip_broken=skip_broken,
         refresh=refresh,
     )
+    if any(isinstance(given, io.IOBase) for given in inputs):
+        raise TypeError("read takes the names of files, not open files; standard input is '-'.")
     groups = [[given] if isinstance(given, str | os.PathLike) else given for given in inputs]
     sources = find_sources((given for group in groups for given in group), options)
     if not sources:

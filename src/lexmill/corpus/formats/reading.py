@@ -28,7 +28,8 @@ class Reading:
 
     @property
     def field(self) -> str | int:
-        return DEFAULT_FIELD if self.options.field is None else self.options.field
+        field = DEFAULT_FIELD if self.options.field is None else self.options.field
+        return int(field) if isinstance(field, str) and field.isdecimal() else field
 
     def error(self, line: int | None, problem: str) -> ReadError:
         return error_at(self.stream.name, line, problem)
@@ -43,7 +44,9 @@ class Reading:
 
     def column(self, names: Sequence[str], advice: str = "") -> int:
         """The index of the wanted field among `names`."""
-        if isinstance(self.field, int) and self.field <= len(names):
+        # Digits given as text are a name if there is such a name.
+        by_name = self.options.field in names
+        if isinstance(self.field, int) and 1 <= self.field <= len(names) and not by_name:
             return self.field - 1
         found = named(str(self.field), names)
         if len(found) == 1:

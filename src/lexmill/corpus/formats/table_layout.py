@@ -72,7 +72,7 @@ def is_filled(cell: str) -> bool:
 def _layout(sample: Sample, header: Row | None, reading: Reading) -> Layout:
     if header is None:
         width = min_cells = _usual_width(sample.rows)[0]
-        if not isinstance(reading.field, int) or reading.field > width:
+        if not isinstance(reading.field, int) or not 1 <= reading.field <= width:
             problem = f"with no header, --field must be a column's number, from 1 to {width}."
             raise reading.error(None, problem)
         column = reading.field - 1
@@ -171,7 +171,7 @@ def _unnamed_header(rows: list[Row], reading: Reading) -> Row | None:
     index = next((i for i in full if not _is_sentence(rows[i])), 0)
     if not _only_titles_above(rows, index):
         index = 0
-    if reading.options.header or isinstance(reading.field, str) or reading.field > width:
+    if reading.options.header or isinstance(reading.field, str) or not 1 <= reading.field <= width:
         return rows[index]
     for start in sorted({0, index}):
         wide = len(rows[start].cells) >= max(usual, reading.field)
