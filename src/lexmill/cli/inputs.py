@@ -1,27 +1,57 @@
 """The one place where commands take their input."""
 
 import functools
-from collections.abc import Callable, Iterator
+import inspect
+import warnings
+from collections.abc import Callable
 from typing import Any
 
 import click
 
+from lexmill.corpus import FORMATS, UNITS, ReadWarning, read
+from lexmill.display import printable
+
+
+def _option(flags: str, name: str, help: str, **traits: Any) -> Callable[[Any], Any]:
+    """An option that is passed to `read` as `name`."""
+    return click.option(flags, PREFIX + name, help=help, **traits)
+
+
+PREFIX = "input_"
+OPTIONS = [
+    _option("--field", "field", "The column, by name or number from 1.  [default: text]"),
+    _option("--encoding", "encoding", "Of every input.", default="utf-8", show_default=True),
+    _option("--input-format", "format", "Ignore extensions.", type=click.Choice(FORMATS, False)),
+    _option("--per", "per", "The unit of a text file.", type=click.Choice(UNITS), default="file"),
+    _option("--keep-line-ends", "keep_line_ends", r"Do not turn \r\n into \n.", is_flag=True),
+    _option("--header/--no-header", "header", "Whether a CSV or TSV has one.", default=None),
+    _option("--skip-lines", "skip_lines", "Lines to ignore at the top of a CSV or TSV.", default=0),
+    _option("--quotes/--no-quotes", "quotes", "Whether quotes wrap cells.", default=None),
+    _option("--skip-broken", "skip_broken", "Count broken rows and go on.", is_flag=True),
+    _option("--refresh", "refresh", "Download links again.", is_flag=True),
+]
+INPUT_HELP = (
+    "An INPUT is a file, folder, glob, http(s) link, or - for standard input, which is the "
+    "default. It holds text, JSON Lines, a JSON array, CSV, TSV or Parquet, and may be compressed."
+)
+
 
 def takes_documents(command: Callable[..., None]) -> Callable[..., None]:
-    """Give a command the INPUT arguments, and pass it `documents`: pairs of origin and text."""
+    """Give a command the INPUT arguments and options, and pass it `documents`, from `read`."""
 
-    @click.argument("inputs", metavar="INPUT...", nargs=-1)
     @functools.wraps(command)
     def with_documents(inputs: tuple[str, ...], **options: Any) -> None:
-        command(documents=_read(inputs or ("-",)), **options)
-
-    return with_documents
-
-
-def _read(inputs: tuple[str, ...]) -> Iterator[tuple[str, str]]:
-    for name in inputs:
-        with click.open_file(name, encoding="utf-8-sig") as file:
+        ours = [name for name in options if name.startswith(PREFIX)]
+        settings = {name.removeprefix(PREFIX): options.pop(name) for name in ours}
+        with warnings.catch_warnings(record=True, action="default", category=ReadWarning) as notes:
             try:
-                yield name, file.read()
-            except UnicodeDecodeError as error:
-                raise ValueError(f"{name}: byte {error.start} is not UTF-8; convert it") from None
+                command(documents=read(inputs or "-", **settings), **options)
+            finally:
+                for note in notes:
+                    click.echo(f"lexmill: {printable(str(note.message))}", err=True)
+
+    summary, _, rest = (command.__doc__ or "").partition("\n")
+    with_documents.__doc__ = f"{summary}\n\n{INPUT_HELP}\n\n{inspect.cleandoc(rest)}"
+    for option in reversed(OPTIONS):
+        option(with_documents)
+    return click.argument("inputs", metavar="INPUT...", nargs=-1)(with_documents)

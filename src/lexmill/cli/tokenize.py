@@ -2,13 +2,13 @@
 
 import json
 import sys
-from collections.abc import Iterable
 
 import click
 
 import lexmill as lm
 from lexmill.cli.inputs import takes_documents
 from lexmill.cli.options import tokenizer_option
+from lexmill.corpus import Documents
 from lexmill.display import printable
 
 # Each field is filled in for every token; see `cli.kernels.rows`.
@@ -30,10 +30,8 @@ LAYOUTS = {
     help="text and jsonl give a line a token; ids gives a line of numbers a document.",
 )
 @takes_documents
-def command(documents: Iterable[tuple[str, str]], tokenizer: str, form: str) -> None:
+def command(documents: Documents, tokenizer: str, form: str) -> None:
     """Show each token with its type and position.
-
-    An INPUT is a file, or - for standard input, which is the default.
 
     \b
     Examples:
@@ -45,8 +43,9 @@ def command(documents: Iterable[tuple[str, str]], tokenizer: str, form: str) -> 
     cutter = lm.load_tokenizer(tokenizer)
     quote = json.dumps if form == "jsonl" else printable
     writer = RowWriter(sys.stdout.buffer, LAYOUTS.get(form, ""), list(map(quote, cutter.types)))
+    documents.progress = not sys.stdout.isatty()  # A bar would cut into the tokens.
     try:
-        for origin, text in documents:
+        for origin, text in documents.with_origins():
             try:
                 spans = cutter.scan(text)
             except lm.LexError as error:
@@ -55,6 +54,6 @@ def command(documents: Iterable[tuple[str, str]], tokenizer: str, form: str) -> 
             if form == "ids":
                 writer.write_ids(spans.ids)
             else:
-                writer.write_tokens(spans, quote(origin))
+                writer.write_tokens(spans, quote(str(origin)))
     finally:
         writer.flush()

@@ -4,6 +4,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
+from lexmill.display import printable
+
 if TYPE_CHECKING:
     import numpy as np
     import pyarrow as pa
@@ -27,7 +29,7 @@ class Origin(NamedTuple):
     row: int | None = None
 
     def __str__(self) -> str:
-        return shown(self.source) + ("" if self.row is None else f":{self.row}")
+        return printable(self.source) + ("" if self.row is None else f":{self.row}")
 
 
 @dataclass(frozen=True)
@@ -47,13 +49,6 @@ class Batch:
         for source, rows in self.runs:
             for row in rows:
                 yield Origin(source, None if row is None else int(row))
-
-
-def shown(name: str) -> str:
-    """A file's name with whatever a terminal would act on spelled out."""
-    if name.isprintable():
-        return name
-    return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in name)
 
 
 def gathered(batches: Iterable[Batch]) -> Iterator[Batch]:

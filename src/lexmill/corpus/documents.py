@@ -89,6 +89,10 @@ class Documents:
         for batch in self.batches():
             yield from zip(batch.origins(), batch.strings(), strict=True)
 
+    def text_columns(self) -> Iterator[Texts]:
+        """How tokenizers and vectorizers take these documents, without a `str` for each."""
+        return (batch.texts for batch in self.batches())
+
     def batches(self) -> Iterator[Batch]:
         """Yield some megabytes at a time, then warn of whatever was empty or left out."""
         report = self.report = Report()

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from lexmill.corpus.batches import shown
+from lexmill.display import printable
 
 EXAMPLES = 10
 
@@ -20,7 +20,7 @@ def error_at(source: str, line: int | None, problem: str) -> ReadError:
 
 
 def place(source: str, number: int | None, unit: str = "line") -> str:
-    return shown(source) + ("" if number is None else f", {unit} {number}")
+    return printable(source) + ("" if number is None else f", {unit} {number}")
 
 
 def listed(items: list[str], total: int, most: int = EXAMPLES, separator: str = ", ") -> str:
@@ -54,9 +54,9 @@ class Report:
             notes.append(f"Skipped {_counted(self.skipped, 'broken row')}: {places}")
         if self.binary_files:
             count = _counted(len(self.binary_files), "binary file")
-            notes.append(f"Left out {count}: {', '.join(map(shown, self.binary_files))}")
+            notes.append(f"Left out {count}: {', '.join(map(printable, self.binary_files))}")
         if self.empty_files:
-            names = listed([*map(shown, self.empty_files)], len(self.empty_files))
+            names = listed([*map(printable, self.empty_files)], len(self.empty_files))
             notes.append(f"Found no documents in {names}")
         return notes
 

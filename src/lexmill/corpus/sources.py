@@ -7,8 +7,8 @@ import stat
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from lexmill.corpus.batches import shown
 from lexmill.corpus.options import Options
+from lexmill.display import printable
 
 STANDARD_INPUT = "<stdin>"
 LINK = re.compile(r"https?://", re.I)
@@ -52,7 +52,7 @@ def _expand(given: str, options: Options) -> list[Source]:
     files = sorted({file for path in paths for file in _files(path)}, key=lambda f: f.split(os.sep))
     if not files:
         remedy = "Give a file, a folder, a glob, an http(s) link, or - for standard input."
-        raise FileNotFoundError(f"{shown(given[:200])}: {absence}. {remedy}")
+        raise FileNotFoundError(f"{printable(given[:200])}: {absence}. {remedy}")
     return [Source(file, os.path.abspath(file), _suffix(file), found=True) for file in files]
 
 
