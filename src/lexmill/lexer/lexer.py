@@ -69,6 +69,17 @@ class Lexer:
         except ValueError as error:
             raise RuleError(f"{os.fspath(path)}: {error}") from None
 
+    @classmethod
+    def from_settings(cls, settings: Mapping[str, Any]) -> Self:
+        """The lexer whose `settings` these are."""
+        return cls(**{**settings, "rules": dict(settings["rules"])})
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """What defines this lexer, as data that JSON can hold."""
+        rules = [list(rule) for rule in self._settings["rules"].items()]
+        return {**self._settings, "rules": rules, "skip": list(self._settings["skip"])}
+
     @property
     def types(self) -> tuple[str, ...]:
         """The name for each id that `scan` gives: the rules in order, then `ERROR`."""
