@@ -11,6 +11,7 @@ from lexmill.scanner.errors import RuleError
 from lexmill.scanner.kernels.reader import Reader
 from lexmill.scanner.kernels.tables import Tables
 from lexmill.scanner.nfa import Nfa
+from lexmill.scanner.regrouping import Cut, Joining, cut_table, join_table
 from lexmill.scanner.rules import TOO_LARGE, CheckedRule, Pattern, check, source_of
 from lexmill.scanner.spans import Spans
 from lexmill.scanner.tree import Chars, Look, first_sets, walk
@@ -25,6 +26,9 @@ class Scanner:
     Spans of the kinds in `skip` are left out, and so are gaps unless `keep_gaps`. Adjacent
     unmatched characters make one gap. `labels` name the rules in errors. With `strict`, a rule
     that can never win is an error. Kernels read the spans through `Reader(scanner.tables)`.
+
+    `cuts` has for each rule the spans, with their kinds, that a kept match becomes. `joining`
+    makes longer spans of the kept ones.
     """
 
     def __init__(
@@ -36,6 +40,8 @@ class Scanner:
         keep_gaps: bool = False,
         labels: Sequence[str] | None = None,
         strict: bool = False,
+        cuts: Sequence[Cut] = (),
+        joining: Joining | None = None,
     ) -> None:
         if match not in ("longest", "first"):
             raise ValueError(f"match must be 'longest' or 'first', not {match!r}")
@@ -59,7 +65,9 @@ class Scanner:
                 candidates[column].append((kind, rule.compiled.match))
         dropped = set(skip)
         kept = bytes([*(kind not in dropped for kind in range(self.gap)), keep_gaps])
-        self.tables = Tables(alphabet, dfa, candidates, kept, match == "first")
+        pieces = cut_table(self._rules, cuts) if cuts else b""
+        join_steps = join_table(joining, self.gap + 1) if joining else b""
+        self.tables = Tables(alphabet, dfa, candidates, kept, match == "first", pieces, join_steps)
 
     @property
     def fallbacks(self) -> dict[int, str]:

@@ -81,6 +81,18 @@ def can_be_empty(node: Node) -> bool:
     return all(map(can_be_empty, children(node)))
 
 
+def least_length(node: Node) -> int:
+    """A number of characters that no match falls short of."""
+    match node:
+        case Chars():
+            return 1
+        case Choice(parts):
+            return min(map(least_length, parts))
+        case Repeat(body, least):
+            return least * least_length(body)
+    return sum(map(least_length, children(node)))
+
+
 def first_sets(node: Node) -> Iterator[Chars]:
     """The sets that hold every character with which a match can begin."""
     if isinstance(node, Chars):

@@ -2,6 +2,7 @@ cimport cython
 from libc.stdint cimport int32_t, int64_t
 from lexmill.scanner.kernels.layout cimport Text
 from lexmill.scanner.kernels.matcher cimport Matcher
+from lexmill.scanner.kernels.regroup cimport OpenSpan
 from lexmill.scanner.kernels.tables cimport Tables
 
 @cython.final
@@ -19,6 +20,7 @@ cdef class Reader:
     cdef Py_ssize_t capacity
     cdef Py_ssize_t block_size
     cdef Py_ssize_t open_gap
+    cdef OpenSpan joined
 
     cdef int open(self, Text text) except -1 nogil
     cdef Py_ssize_t read(self) except -1 nogil

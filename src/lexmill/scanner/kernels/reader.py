@@ -17,6 +17,7 @@ from cython.cimports.lexmill.scanner.kernels.layout import (
     Text,
 )
 from cython.cimports.lexmill.scanner.kernels.matcher import Matcher, class_at, class_before
+from cython.cimports.lexmill.scanner.kernels.regroup import SpanArrays, cut_spans, join_spans
 from cython.cimports.lexmill.scanner.kernels.tables import Tables
 from cython.cimports.lexmill.scanner.kernels.text import view
 from cython.cimports.libc.stdint import int32_t, int64_t, uint16_t, uint32_t
@@ -54,6 +55,8 @@ class Reader:
         self.position = 0
         self.block_size = BLOCK
         self.open_gap = -1
+        self.joined.row = 0
+        self.joined.start = -1
         self.matcher.open(text)
         return 0
 
@@ -68,6 +71,8 @@ class Reader:
                 _advance(self)
             if self.may_have_gaps and self.tables.kept[self.tables.gap]:
                 _join_gaps(self)
+            if self.tables.join_steps:
+                _join(self)
         return self.count
 
     def last_state(self, text: str, position: cython.Py_ssize_t) -> int:
@@ -83,6 +88,7 @@ class Reader:
 def _advance(reader: Reader) -> cython.int:
     """Take the tokens that the next block finishes, or else a single one."""
     start: cython.Py_ssize_t = reader.position
+    first: cython.Py_ssize_t = reader.count
     if not reader.tables.needs_regex[class_at(reader.tables, cython.address(reader.text), start)]:
         _read_block(reader)
     # What a block leaves unfinished is scanned again; tying size to progress bounds that waste.
@@ -91,7 +97,24 @@ def _advance(reader: Reader) -> cython.int:
         reader.matcher.match(start)
         reader.position = reader.matcher.end
         _add_span(reader, start, reader.position, reader.matcher.kind)
+    if reader.tables.pieces:
+        spans: SpanArrays = SpanArrays(reader.starts, reader.ends, reader.kinds)
+        text: cython.pointer[Text] = cython.address(reader.text)
+        reader.count = cut_spans(reader.tables.pieces, text, spans, first, reader.count)
     return 0
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+def _join(reader: Reader) -> cython.void:
+    reader.count = join_spans(
+        reader.tables.join_steps,
+        cython.address(reader.joined),
+        SpanArrays(reader.starts, reader.ends, reader.kinds),
+        reader.count,
+        reader.position == reader.text.length,
+    )
 
 
 @cython.cfunc

@@ -1,5 +1,6 @@
 cimport cython
 from libc.stdint cimport int64_t, uint8_t, uint16_t, uint32_t
+from lexmill.scanner.kernels.regroup cimport JoinStep, Piece
 
 @cython.final
 cdef class Tables:
@@ -17,6 +18,9 @@ cdef class Tables:
 
     cdef const int64_t[::1] moves
     cdef const uint32_t[::1] first_rows
+
+    cdef const Piece* pieces  # NULL unless matches are cut
+    cdef const JoinStep* join_steps  # NULL unless they are joined
 
     cdef const uint8_t* needs_regex
     cdef list candidates

@@ -4,6 +4,7 @@ from typing import Any
 
 import cython
 from cython.cimports.lexmill.scanner.kernels.layout import CODE_POINTS, DEAD, NO_RULE
+from cython.cimports.lexmill.scanner.kernels.regroup import JoinStep, Piece
 from cython.cimports.libc.stdint import uint16_t
 from cython.cimports.libc.stdlib import calloc, free
 
@@ -18,10 +19,22 @@ class Tables:
     """`candidates` lists for each class the (kind, match) of `regex` rules that may begin there."""
 
     def __init__(
-        self, alphabet: Any, dfa: Any, candidates: list[Any], kept: bytes, first_wins: bool
+        self,
+        alphabet: Any,
+        dfa: Any,
+        candidates: list[Any],
+        kept: bytes,
+        first_wins: bool,
+        pieces: bytes,
+        join_steps: bytes,
     ) -> None:
         needs_regex: bytes = bytes(map(bool, candidates))
-        self._owners = (kept, needs_regex)
+        self._owners = (kept, needs_regex, pieces, join_steps)
+        if pieces:
+            self.pieces = cython.cast(cython.pointer[Piece], cython.cast(cython.p_char, pieces))
+        if join_steps:
+            steps: cython.p_char = join_steps
+            self.join_steps = cython.cast(cython.pointer[JoinStep], steps)
         self.kept = kept
         self.needs_regex = needs_regex
         self.candidates = candidates

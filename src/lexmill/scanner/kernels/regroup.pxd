@@ -1,0 +1,36 @@
+from libc.stdint cimport int32_t, int64_t
+from lexmill.scanner.kernels.layout cimport Text
+
+cdef struct SpanArrays:
+    int64_t* starts
+    int64_t* ends
+    int32_t* kinds
+
+# Piece k is the last piece of a match of rule k. Pieces that come earlier follow the rules'.
+cdef struct Piece:
+    int kind
+    int length  # in characters; a first piece takes what is left
+    int earlier  # how many pieces of the match lie before this one
+    int previous  # the number of the nearest of those
+
+# A row for each state, and in it a step for each kind.
+cdef struct JoinStep:
+    int row
+    int action
+
+cdef enum:
+    EXTEND = 0
+    BEGIN = 1
+
+# What joining carries from one block to the next. `start` is negative until a span is begun.
+cdef struct OpenSpan:
+    int row
+    int64_t start
+    int64_t end
+
+cdef Py_ssize_t cut_spans(
+    const Piece* pieces, const Text* text, SpanArrays spans, Py_ssize_t first, Py_ssize_t count
+) noexcept nogil
+cdef Py_ssize_t join_spans(
+    const JoinStep* steps, OpenSpan* carried, SpanArrays spans, Py_ssize_t count, bint ends_text
+) noexcept nogil
