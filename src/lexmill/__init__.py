@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from lexmill.scanner import RuleError as RuleError
     from lexmill.scanner import Spans as Spans
     from lexmill.splitters import Splitter as Splitter
+    from lexmill.vocabulary import Vocabulary as Vocabulary
 
 # Each name is imported on first use, so that a small lexer never waits for SciPy or Arrow.
 _HOMES = {
@@ -25,6 +26,7 @@ _HOMES = {
     "Spans": "scanner",
     "Splitter": "splitters",
     "Token": "lexer",
+    "Vocabulary": "vocabulary",
     "load_tokenizer": "resolve",
     "read": "corpus",
 }

@@ -3,8 +3,12 @@
 from typing import Any
 
 import cython
-import numpy as np
-from cython.cimports.lexmill.scanner.kernels.buffer import Buffer
+from cython.cimports.lexmill.scanner.kernels.buffer import (
+    Buffer,
+    bytes_buffer,
+    int32_buffer,
+    int64_buffer,
+)
 from cython.cimports.lexmill.scanner.kernels.layout import Text
 from cython.cimports.lexmill.scanner.kernels.reader import Reader
 from cython.cimports.lexmill.scanner.kernels.tables import Tables
@@ -12,10 +16,6 @@ from cython.cimports.lexmill.scanner.kernels.text import view
 from cython.cimports.lexmill.scanner.kernels.texts import Texts
 from cython.cimports.libc.stdint import int64_t, uint8_t
 from cython.cimports.libc.string import memcpy
-
-INT32 = cython.declare(object, np.dtype(np.int32))
-INT64 = cython.declare(object, np.dtype(np.int64))
-UINT8 = cython.declare(object, np.dtype(np.uint8))
 
 
 def scan(tables: Tables, string: object, stop_at_gap: cython.bint) -> tuple[Any, Any, Any, int]:
@@ -26,9 +26,9 @@ def scan(tables: Tables, string: object, stop_at_gap: cython.bint) -> tuple[Any,
     count: cython.Py_ssize_t = reader.read()
     # Memory that is never touched costs nothing, and growing costs a copy: so guess high.
     capacity: cython.Py_ssize_t = count + (text.length - reader.position) // 2
-    kinds: Buffer = Buffer(INT32, capacity)
-    starts: Buffer = Buffer(INT64, capacity)
-    ends: Buffer = Buffer(INT64, capacity)
+    kinds: Buffer = int32_buffer(capacity)
+    starts: Buffer = int64_buffer(capacity)
+    ends: Buffer = int64_buffer(capacity)
     gap_start: int64_t = -1
     with cython.nogil:
         while count:
@@ -57,10 +57,10 @@ def _first_gap(reader: Reader) -> int64_t:
 def split_texts(tables: Tables, texts: Texts) -> tuple[Any, Any, Any]:
     """Arrow's three buffers for lists of strings: where rows end, where tokens end, the bytes."""
     reader: Reader = Reader(tables)
-    scratch: Buffer = Buffer(UINT8)
-    row_ends: Buffer = Buffer(INT64, texts.count + 1)
-    token_ends: Buffer = Buffer(INT64, texts.size // 2)
-    data: Buffer = Buffer(UINT8, texts.size)
+    scratch: Buffer = bytes_buffer(0)
+    row_ends: Buffer = int64_buffer(texts.count + 1)
+    token_ends: Buffer = int64_buffer(texts.size // 2)
+    data: Buffer = bytes_buffer(texts.size)
     text = cython.declare(Text)
     total: int64_t = 0
     row: cython.Py_ssize_t

@@ -13,6 +13,8 @@ cdef extern from "Python.h":
 
 cdef extern from * nogil:
     void prefetch "__builtin_prefetch"(const void* address)
+    int leading_zeros "__builtin_clzll"(unsigned long long value)
+    unsigned long long swap_bytes "__builtin_bswap64"(unsigned long long value)
     int trailing_zeros "__builtin_ctzll"(unsigned long long value)
 
 # A borrowed view. Positions count units of `width` bytes: characters of a `str`, bytes of UTF-8.
@@ -58,6 +60,7 @@ cdef struct Decoded:
     uint32_t points[BLOCK + 1]
     uint16_t offsets[BLOCK + 1]
     uint16_t wide[BLOCK + 1]
+    Py_ssize_t wide_count
 
 # A move of the machine, in 64 bits: the offset of the next row, the kind of the token that may
 # end here with two flags about it, and the signed step of the output cursor.

@@ -117,6 +117,7 @@ def decode(
             wide_count += byte >= 0xC0
             count += _begins_character(byte)
     offsets[count] = length
+    out.wide_count = wide_count
     available: cython.Py_ssize_t = text.length - start
     for index in range(wide_count):
         offset: cython.Py_ssize_t = offsets[wide[index]]

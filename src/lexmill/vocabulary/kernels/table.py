@@ -1,0 +1,221 @@
+"""The word table: a hash table from byte strings to 16 bytes that belong to the caller."""
+
+import os
+
+import cython
+from cython.cimports.lexmill.scanner.kernels.buffer import Buffer, bytes_buffer
+from cython.cimports.lexmill.scanner.kernels.layout import prefetch
+from cython.cimports.lexmill.vocabulary.kernels.layout import (
+    KEY_BYTES,
+    LONG_TAG,
+    STAGE,
+    TAG_SHIFT,
+    Slot,
+    Stage,
+)
+from cython.cimports.libc.stdint import int64_t, uint8_t, uint64_t, uintptr_t
+from cython.cimports.libc.string import memcmp, memcpy, memset
+
+MULTIPLIER = cython.declare(uint64_t, 0x9E3779B97F4A7C15)
+# Differs by process, so that no fixed text can make every word collide.
+SEED = cython.declare(uint64_t, int.from_bytes(os.urandom(8)))
+_masks = cython.declare(uint8_t[32])
+memset(_masks, 0xFF, 16)
+
+
+class WordTable:
+    """Holds `count` words, with room for `words` before it first grows. To bound it, `clear` it."""
+
+    def __init__(self, words: cython.Py_ssize_t = 0) -> None:
+        self.long_words = bytes_buffer(256)
+        _grow(self, words)
+
+    def lookup(
+        self,
+        data: cython.p_const_uchar,
+        length: cython.Py_ssize_t,
+        starts: cython.pointer[cython.const[int64_t]],
+        ends: cython.pointer[cython.const[int64_t]],
+        count: cython.Py_ssize_t,
+        found: cython.pointer[cython.pointer[Slot]],
+        fresh: cython.p_int,
+    ) -> cython.Py_ssize_t:
+        """Put the slot of each span of `data` in `found`; slots stay put until the next call.
+
+        New words are added, `fresh` lists the first span of each, and their number is returned.
+        If `fresh` is NULL, nothing is written to the table, and a new word gets an empty slot.
+        """
+        if fresh and 2 * (self.count + count) > self.capacity:
+            with cython.gil:
+                _grow(self, self.count + count)
+        stage = cython.declare(Stage)
+        slots: cython.pointer[Slot] = self.slots
+        last: uint64_t = self.capacity - 1
+        fresh_count: cython.Py_ssize_t = 0
+        first: cython.Py_ssize_t = 0
+        index: cython.Py_ssize_t
+        while first < count:
+            staged: cython.Py_ssize_t = min(count - first, STAGE)
+            _stage(self, data, length, starts + first, ends + first, staged, cython.address(stage))
+            for index in range(staged):
+                low: uint64_t = stage.low[index]
+                high: uint64_t = stage.high[index]
+                place: uint64_t = stage.home[index]
+                span: cython.Py_ssize_t = first + index
+                while (slots[place].key[0] ^ low) | (slots[place].key[1] ^ high):
+                    if slots[place].key[1] == 0:
+                        if fresh:
+                            _fill(self, slots + place, low, high, data, starts[span], ends[span])
+                            fresh[fresh_count] = span
+                            fresh_count += 1
+                        break
+                    if slots[place].key[0] == low and _is_long_word(
+                        self, slots + place, data + starts[span], ends[span] - starts[span]
+                    ):
+                        break
+                    place = (place + 1) & last
+                found[span] = slots + place
+            first += staged
+        return fresh_count
+
+    def clear(self) -> cython.void:
+        memset(self.slots, 0, self.capacity * cython.sizeof(Slot))
+        self.count = 0
+        self.long_words.size = 0
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def _mix(low: uint64_t, high: uint64_t) -> uint64_t:
+    mixed: uint64_t = (low ^ SEED) * MULTIPLIER
+    return (mixed ^ mixed >> 32 ^ high) * MULTIPLIER
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def _stage(
+    table: WordTable,
+    data: cython.p_const_uchar,
+    length: cython.Py_ssize_t,
+    starts: cython.pointer[cython.const[int64_t]],
+    ends: cython.pointer[cython.const[int64_t]],
+    count: cython.Py_ssize_t,
+    stage: cython.pointer[Stage],
+) -> cython.void:
+    """Make the keys, and start to fetch their slots. A long word's key equals no stored one."""
+    word = cython.declare(uint64_t[2])
+    mask = cython.declare(uint64_t[2])
+    slots: cython.pointer[Slot] = table.slots
+    shift: cython.int = table.shift
+    index: cython.Py_ssize_t
+    low: uint64_t
+    high: uint64_t
+    for index in range(count):
+        start: int64_t = starts[index]
+        size: uint64_t = ends[index] - start
+        if size > KEY_BYTES:
+            low = _hash_long(data + start, size)
+            high = cython.cast(uint64_t, LONG_TAG) << TAG_SHIFT
+        else:
+            if start + 16 <= length:
+                memcpy(word, data + start, 16)
+            else:
+                _copy_tail(word, data + start, size)
+            memcpy(mask, _masks + 16 - size, 16)
+            low = word[0] & mask[0]
+            high = word[1] & mask[1] | (size + 1) << TAG_SHIFT
+        home: uint64_t = _mix(low, high) >> shift
+        prefetch(slots + home)
+        stage.low[index] = low
+        stage.high[index] = high
+        stage.home[index] = home
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+def _copy_tail(word: cython.p_void, data: cython.p_const_uchar, size: uint64_t) -> cython.void:
+    memset(word, 0, 16)
+    memcpy(word, data, size)
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+def _hash_long(data: cython.p_const_uchar, size: uint64_t) -> uint64_t:
+    pair = cython.declare(uint64_t[2])
+    digest: uint64_t = size
+    offset: uint64_t = 0
+    while offset < size:
+        memcpy(pair, data + min(offset, size - 16), 16)
+        digest = _mix(pair[0] ^ digest ^ digest >> 32, pair[1])
+        offset += 16
+    return digest
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+def _is_long_word(
+    table: WordTable, slot: cython.pointer[Slot], word: cython.p_const_uchar, size: int64_t
+) -> cython.bint:
+    if size <= KEY_BYTES or slot.key[1] >> TAG_SHIFT != LONG_TAG:
+        return False
+    stored: cython.p_const_uchar = table.long_words.data + (slot.key[1] << 8 >> 8)
+    return memcmp(stored - 8, cython.address(size), 8) == 0 and memcmp(stored, word, size) == 0
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(-1)
+def _fill(
+    table: WordTable,
+    slot: cython.pointer[Slot],
+    low: uint64_t,
+    high: uint64_t,
+    data: cython.p_const_uchar,
+    start: int64_t,
+    end: int64_t,
+) -> cython.int:
+    size: int64_t = end - start
+    if size > KEY_BYTES:
+        table.long_words.append(cython.address(size), cython.sizeof(size))
+        high |= table.long_words.size
+        table.long_words.append(data + start, size)
+    slot.key[0] = low
+    slot.key[1] = high
+    table.count += 1
+    return 0
+
+
+@cython.cfunc
+def _grow(table: WordTable, words: cython.Py_ssize_t) -> cython.void:
+    """Move to slots that `words` would fill by half at most."""
+    bits: cython.int = 4
+    while cython.cast(cython.Py_ssize_t, 1) << bits < 2 * words:
+        bits += 1
+    capacity: cython.Py_ssize_t = cython.cast(cython.Py_ssize_t, 1) << bits
+    memory: Buffer = bytes_buffer(capacity * cython.sizeof(Slot))
+    # Aligned, in the buffer's slack, so that no slot lies across two cache lines.
+    slots = cython.cast(cython.pointer[Slot], (cython.cast(uintptr_t, memory.data) + 63) & -64)
+    index: cython.Py_ssize_t
+    with cython.nogil:
+        memset(slots, 0, capacity * cython.sizeof(Slot))
+        for index in range(table.capacity):
+            high: uint64_t = table.slots[index].key[1]
+            if high == 0:
+                continue
+            if high >> TAG_SHIFT == LONG_TAG:
+                high = high >> TAG_SHIFT << TAG_SHIFT
+            place: uint64_t = _mix(table.slots[index].key[0], high) >> (64 - bits)
+            while slots[place].key[1]:
+                place = (place + 1) & (capacity - 1)
+            slots[place] = table.slots[index]
+    table.memory = memory
+    table.slots = slots
+    table.capacity = capacity
+    table.shift = 64 - bits
