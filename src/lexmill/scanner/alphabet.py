@@ -14,6 +14,14 @@ CODE_POINTS = 0x110000
 # No character past the Kelvin sign is another case of an ASCII letter.
 _PAST_ASCII_CASES = 0x2200
 _UNICODE_SYNTAX = re.compile(r"\\[^\Wabfnrtv]|\[:")
+_LISTED_LETTERS = re.compile(r"\[\w+\]")
+# From the fifth plane on, a property changes only at a plane's edges and among the tags.
+_FAR_PLANES = 0x40000
+_FAR_CHANGES = sorted(
+    {*range(0xE0000, 0xE1001)}
+    | {plane + edge for plane in range(_FAR_PLANES, CODE_POINTS, 0x10000) for edge in (0, 0xFFFE)}
+)
+_NAMES_FAR_POINT = re.compile(r"\\[NU]|[\U00040000-\U0010ffff]")
 
 
 class Alphabet:
@@ -75,13 +83,22 @@ def bits(mask: int) -> list[int]:
 def _bounds(chars: Chars) -> tuple[int, ...]:
     """The code points at which the set begins and ceases to hold, by turns."""
     source, flags = chars
-    if len(source) == 1 and not flags:
-        return ord(source), ord(source) + 1
-    # Asking about all of Unicode takes 5 ms, so a set that names only ASCII is spared it.
-    plain = source.isascii() and not _UNICODE_SYNTAX.search(source)
-    asked = _PAST_ASCII_CASES if plain else CODE_POINTS
-    runs = regex.finditer(f"(?V0{flags})(?:{source})+", _code_points(asked))
-    return tuple(CODE_POINTS if bound == asked else bound for run in runs for bound in run.span())
+    if not flags and (len(source) == 1 or _LISTED_LETTERS.fullmatch(source)):
+        points = {ord(character) for character in source[1:-1] or source}
+        return tuple(sorted(points ^ {point + 1 for point in points}))
+    # Asking about all of Unicode takes 5 ms, so a set is asked only where it may change.
+    if source.isascii() and not _UNICODE_SYNTAX.search(source):
+        count, far = _PAST_ASCII_CASES, False
+    elif _NAMES_FAR_POINT.search(source):
+        count, far = CODE_POINTS, False
+    else:
+        count, far = _FAR_PLANES, True
+    beyond = (*_FAR_CHANGES, CODE_POINTS) if far else (CODE_POINTS,)
+    runs = regex.finditer(f"(?V0{flags})(?:{source})+", _questions(count, far))
+    bounds = (bound for run in runs for bound in run.span())
+    return tuple(bound if bound < count else beyond[bound - count] for bound in bounds)
 
 
-_code_points = functools.cache(code_point_range)
+@functools.cache
+def _questions(count: int, far: bool) -> str:
+    return code_point_range(count) + "".join(map(chr, _FAR_CHANGES if far else ()))

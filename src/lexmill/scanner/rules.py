@@ -1,5 +1,6 @@
 """Checks one pattern, and decides whether the automaton or the `regex` package will match it."""
 
+import functools
 import re
 from typing import NamedTuple, TypeAlias
 
@@ -19,9 +20,13 @@ TOO_LARGE = "too many states"
 
 class CheckedRule(NamedTuple):
     label: str
-    compiled: "regex.Pattern[str]"
+    source: str
     tree: Node
     fallback_reason: str | None
+
+    @property
+    def compiled(self) -> "regex.Pattern[str]":
+        return _compile(self.source, self.label)
 
 
 def source_of(pattern: Pattern, label: str = "the pattern") -> str:
@@ -40,14 +45,15 @@ def source_of(pattern: Pattern, label: str = "the pattern") -> str:
     return f"(?{flags}){pattern.pattern}" if flags else pattern.pattern
 
 
-def check(pattern: str, label: str) -> CheckedRule:
+def check(pattern: str, label: str, *, well_formed: bool = False) -> CheckedRule:
+    """A pattern known to be `well_formed` is spared the time that `regex` takes to say so."""
     try:
-        return _check(pattern, label)
+        return _check(pattern, label, well_formed)
     except RecursionError:
         raise RuleError(f"{label} nests its groups too deeply; flatten or split it") from None
 
 
-def _check(pattern: str, label: str) -> CheckedRule:
+def _check(pattern: str, label: str, well_formed: bool) -> CheckedRule:
     try:
         tree = parse(pattern)
     except (UnknownSyntax, ValueError):
@@ -59,7 +65,8 @@ def _check(pattern: str, label: str) -> CheckedRule:
             raise RuleError(
                 f"{label} repeats itself to more than {MAX_SIZE:,} parts; lower its counts"
             )
-        compiled = _compile(pattern, label)
+        if not well_formed:
+            _compile(pattern, label)
         empty = can_be_empty(tree)
     if empty:
         raise RuleError(
@@ -68,9 +75,10 @@ def _check(pattern: str, label: str) -> CheckedRule:
     reason = next((node.reason for node in walk(tree) if isinstance(node, Opaque)), None)
     if reason is None and unrolled_size(tree) > MAX_AUTOMATON_SIZE:
         reason = TOO_LARGE
-    return CheckedRule(label, compiled, tree, reason)
+    return CheckedRule(label, pattern, tree, reason)
 
 
+@functools.lru_cache(maxsize=256)
 def _compile(pattern: str, label: str) -> "regex.Pattern[str]":
     try:
         compiled = regex.compile(pattern, cache_pattern=False)

@@ -28,7 +28,7 @@ class Scanner:
     that can never win is an error. Kernels read the spans through `Reader(scanner.tables)`.
 
     `cuts` has for each rule the spans, with their kinds, that a kept match becomes. `joining`
-    makes longer spans of the kept ones.
+    makes longer spans of the kept ones. `well_formed` vouches for the patterns, to save time.
     """
 
     def __init__(
@@ -40,6 +40,7 @@ class Scanner:
         keep_gaps: bool = False,
         labels: Sequence[str] | None = None,
         strict: bool = False,
+        well_formed: bool = False,
         cuts: Sequence[Cut] = (),
         joining: Joining | None = None,
     ) -> None:
@@ -49,7 +50,7 @@ class Scanner:
             raise RuleError(f"there are more than {MAX_RULES:,} rules; join some with |")
         self.gap = len(patterns)
         self._rules = [
-            check(source_of(pattern, label), label)
+            check(source_of(pattern, label), label, well_formed=well_formed)
             for pattern, label in zip(patterns, labels or ["the pattern"] * self.gap, strict=True)
         ]
         alphabet = _alphabet(self._rules)
@@ -61,8 +62,9 @@ class Scanner:
         candidates: list[list[tuple[int, object]]] = [[] for _ in range(alphabet.size)]
         for kind in self.fallbacks:
             rule = self._rules[kind]
+            candidate = (kind, rule.compiled.match)
             for column in bits(alphabet.union(first_sets(rule.tree))):
-                candidates[column].append((kind, rule.compiled.match))
+                candidates[column].append(candidate)
         dropped = set(skip)
         kept = bytes([*(kind not in dropped for kind in range(self.gap)), keep_gaps])
         pieces = cut_table(self._rules, cuts) if cuts else b""
