@@ -14,7 +14,9 @@ if TYPE_CHECKING:
     from lexmill.scanner import RuleError as RuleError
     from lexmill.scanner import Spans as Spans
     from lexmill.splitters import Splitter as Splitter
+    from lexmill.vectors import Vectorizer as Vectorizer
     from lexmill.vocabulary import Vocabulary as Vocabulary
+    from lexmill.vocabulary import ngrams as ngrams
 
 # Each name is imported on first use, so that a small lexer never waits for SciPy or Arrow.
 _HOMES = {
@@ -26,8 +28,10 @@ _HOMES = {
     "Spans": "scanner",
     "Splitter": "splitters",
     "Token": "lexer",
+    "Vectorizer": "vectors",
     "Vocabulary": "vocabulary",
     "load_tokenizer": "resolve",
+    "ngrams": "vocabulary",
     "read": "corpus",
 }
 

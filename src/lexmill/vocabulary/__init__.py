@@ -1,5 +1,6 @@
 """The word table, and `Vocabulary`."""
 
 from lexmill.vocabulary.vocabulary import Vocabulary
+from lexmill.vocabulary.windows import ngrams
 
-__all__ = ["Vocabulary"]
+__all__ = ["Vocabulary", "ngrams"]

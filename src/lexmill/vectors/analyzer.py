@@ -1,0 +1,133 @@
+"""Cuts documents into numbered words, by whichever road suits the tokenizer."""
+
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from lexmill.lexer import LexError
+from lexmill.resolve import load_tokenizer
+from lexmill.scanner.batches import check_container, python_value, text_batches
+from lexmill.scanner.kernels.texts import Texts
+from lexmill.splitters import Splitter, unicode
+from lexmill.splitters.styles import Style, scanner_for
+from lexmill.threads import map_in_order
+from lexmill.vectors.kernels.folding import fold_words
+from lexmill.vectors.kernels.streams import AS_BARRIER, AS_SPACE, ITSELF, number_texts
+from lexmill.vectors.settings import Settings
+from lexmill.vectors.token_lists import arrow_token_batches, is_token_column, token_batches
+from lexmill.vocabulary.kernels.index import WordIndex
+from lexmill.vocabulary.kernels.words import WordList
+
+# As in scikit-learn's character n-grams, a run of white space counts as one space.
+CHARACTER_TERMS = Style((("spaces", unicode.SPACE + "{2,}"), ("character", unicode.GRAPHEME)))
+STYLES_WITH_BARRIERS = ("words", "treebank")
+
+
+class Stream(NamedTuple):
+    """A batch: its words, each token's int32 number among them, and the int64 ends of its rows."""
+
+    words: WordList
+    numbers: Any
+    row_ends: Any
+
+
+class Analyzer:
+    """`spaced` says whether a space stands between the words of an n-gram."""
+
+    def __init__(self, tokenizer: Any, settings: Settings) -> None:
+        self.tokenizer: Any = tokenizer if callable(tokenizer) else load_tokenizer(tokenizer)
+        self.settings = settings
+        self.spaced = True
+        self._cut: Callable[[Texts], Stream] = self._by_spans
+        if isinstance(self.tokenizer, Splitter):
+            self._adopt_splitter(self.tokenizer)
+        elif callable(self.tokenizer):
+            self._cut = self._by_function
+        stop_words = settings.stop_words
+        self.stop_words = WordIndex.of(self.terms_of(stop_words)) if stop_words else None
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Analyzer, (self.tokenizer, self.settings)
+
+    def terms_of(self, strings: list[str]) -> WordList:
+        """The user's strings, spelled as terms are."""
+        terms: WordList = fold_words(WordList.of(strings), self.settings.lowercase)
+        return terms
+
+    def streams(self, documents: Iterable[Any], threads: int | None) -> Iterator[Stream]:
+        check_container(documents)
+        if is_token_column(documents):
+            return (self._numbered(*batch) for batch in arrow_token_batches(documents))
+        first, documents = _first_present(documents)
+        if isinstance(first, Iterable) and not isinstance(first, str | bytes):
+            return (self._numbered(*batch) for batch in token_batches(documents))
+        # The user's own function may not be fit to run on threads.
+        threads = 1 if callable(self.tokenizer) else threads
+        return map_in_order(self._cut, text_batches(documents), threads)
+
+    def _adopt_splitter(self, splitter: Splitter) -> None:
+        style = splitter.settings.get("style")
+        self._cut = self._by_scanner
+        self._scanner = splitter._scanner
+        self._roles = b""
+        # A user's pattern sees lowered text, as in scikit-learn; a style may need the capitals.
+        self._lower_first = self.settings.lowercase and style is None
+        if style == "characters":
+            self._scanner = scanner_for(CHARACTER_TERMS)
+            self._roles = bytes([AS_SPACE, ITSELF])
+            self.spaced = False
+        elif style in STYLES_WITH_BARRIERS:
+            self._roles = bytes(
+                AS_BARRIER if k == "punctuation" else ITSELF for k in splitter.types
+            )
+
+    def _by_scanner(self, texts: Texts) -> Stream:
+        words, numbers, row_ends = number_texts(
+            self._scanner.tables, texts, self._roles, self._lower_first
+        )
+        return Stream(fold_words(words, self.settings.lowercase), numbers, row_ends)
+
+    def _by_spans(self, texts: Texts) -> Stream:
+        tokens = WordList()
+        row_ends = []
+        for row, text in enumerate(_strings(texts), texts.first_row):
+            try:
+                tokens.add_spans(self.tokenizer.scan(text))
+            except LexError as error:
+                error.problem = f"in row {row}, {error.problem}"
+                raise
+            row_ends.append(len(tokens))
+        return self._numbered(tokens, np.array(row_ends, np.int64))
+
+    def _by_function(self, texts: Texts) -> Stream:
+        strings = map(str.lower, _strings(texts)) if self.settings.lowercase else _strings(texts)
+        (batch,) = token_batches(map(self.tokenizer, strings), texts.first_row, size=None)
+        return self._numbered(*batch)
+
+    def _numbered(self, tokens: WordList, row_ends: Any) -> Stream:
+        index = WordIndex()
+        numbers = index.add(tokens)
+        return Stream(fold_words(index.words, self.settings.lowercase), numbers, row_ends)
+
+
+def _strings(texts: Texts) -> list[str]:
+    strings: list[str] = (
+        texts.source if isinstance(texts.source, list) else texts.source.to_pylist()
+    )
+    return strings
+
+
+def _first_present(documents: Iterable[Any]) -> tuple[Any, Iterable[Any]]:
+    """The first document that is not missing, and all the documents, none of them used up."""
+    if hasattr(documents, "text_columns"):
+        return "", documents
+    remaining = iter(documents)
+    seen = []
+    first = None
+    for document in remaining:
+        seen.append(document)
+        if (first := python_value(document)) is not None:
+            break
+    return first, documents if hasattr(documents, "__len__") else chain(seen, remaining)

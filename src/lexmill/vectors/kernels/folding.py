@@ -1,0 +1,148 @@
+"""`str.lower` and NFC for UTF-8 in bulk.
+
+Nearly every character is changed in place or not at all, going by a table that is filled from
+Python's own answers as characters turn up. Text with any other character is left to Python.
+"""
+
+import unicodedata
+
+import cython
+import regex
+from cython.cimports.cpython.unicode import PyUnicode_DecodeUTF8
+from cython.cimports.lexmill.scanner.kernels import utf8
+from cython.cimports.lexmill.scanner.kernels.buffer import Buffer, int64_buffer
+from cython.cimports.lexmill.scanner.kernels.layout import BLOCK, Decoded, Text
+from cython.cimports.lexmill.vectors.kernels.layout import (
+    CLASS_SHIFT,
+    KNOWN,
+    MAY_COMPOSE,
+    ODD_CASE,
+    POINT_MASK,
+    FoldTable,
+)
+from cython.cimports.lexmill.vocabulary.kernels.words import WordList
+from cython.cimports.libc.stdint import int64_t, uint8_t, uint32_t
+from cython.cimports.libc.string import memcpy
+
+_ALWAYS_COMPOSED = regex.compile(r"\p{NFC_QC=Yes}")
+_table = cython.declare(FoldTable)
+
+
+def lower_text(text: cython.pointer[Text], scratch: Buffer) -> cython.int:
+    """Point a view of UTF-8 at its lower case, in `scratch`, where it may lie already."""
+    if text.data != scratch.data:
+        scratch.size = 0
+        text.data = cython.cast(
+            cython.p_uchar, memcpy(scratch.reserve(text.length), text.data, text.length)
+        )
+    if _fold(text, True, ODD_CASE, None):
+        with cython.gil:
+            lowered: bytes = _decoded(text[0]).lower().encode()
+            scratch.size = 0
+            scratch.append(cython.cast(cython.p_char, lowered), len(lowered))
+            text.data = scratch.data
+            text.length = scratch.size
+    return 0
+
+
+def fold_words(words: WordList, lowercase: cython.bint) -> WordList:
+    """The words in NFC, and in lower case if asked. `words` is used up."""
+    text: Text = Text(words.data.data, words.data.size, 1, True, False)
+    hard: Buffer = int64_buffer(8)
+    with cython.nogil:
+        _fold(cython.address(text), lowercase, MAY_COMPOSE | ODD_CASE * lowercase, hard)
+    if hard.size == 0:
+        return words
+
+    folded: WordList = WordList(words.count, words.data.size)
+    hard.append(cython.address(text.length), 1)
+    next_hard = cython.cast(cython.pointer[int64_t], hard.data)
+    index: cython.Py_ssize_t
+    for index in range(words.count):
+        word: Text = words.word(index)
+        if next_hard[0] >= words.bounds()[index + 1]:
+            folded.append(word.data, word.length)
+            continue
+        while next_hard[0] < words.bounds()[index + 1]:
+            next_hard += 1
+        string = _decoded(word).lower() if lowercase else _decoded(word)
+        encoded: bytes = unicodedata.normalize("NFC", string).encode()
+        folded.append(encoded, len(encoded))
+    return folded
+
+
+@cython.cfunc
+def _decoded(text: Text) -> str:
+    return PyUnicode_DecodeUTF8(cython.cast(cython.p_char, text.data), text.length, cython.NULL)
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(-1)
+def _fold(
+    text: cython.pointer[Text], lowercase: cython.bint, flags: uint32_t, hard: Buffer | None
+) -> cython.int:
+    """Lower what can be, in place. `hard` lists the characters with `flags`; None stops at one."""
+    data = cython.cast(cython.pointer[uint8_t], text.data)
+    length: cython.Py_ssize_t = text.length
+    index: cython.Py_ssize_t
+    for index in range(length if lowercase else 0):
+        data[index] |= (cython.cast(uint8_t, data[index] - ord("A")) < 26) << 5
+
+    block = cython.declare(Decoded)
+    start: cython.Py_ssize_t = length if text.ascii else 0
+    last_class: uint32_t = 0
+    while start < length:
+        end: cython.Py_ssize_t = utf8.character_start(text, min(start + BLOCK, length))
+        block.wide_count = 0
+        if not utf8.is_ascii(data + start, end - start):
+            utf8.decode(text, start, end, cython.address(block))
+        for index in range(block.wide_count):
+            point: uint32_t = block.points[block.wide[index]]
+            offset: int64_t = start + block.offsets[block.wide[index]]
+            facts: uint32_t = _facts(point)
+            if lowercase and facts & POINT_MASK != point:
+                size: int64_t = start + block.offsets[block.wide[index] + 1] - offset
+                _overwrite(data + offset, size, facts & POINT_MASK)
+                facts = _facts(facts & POINT_MASK)
+            # Marks out of their canonical order are not in NFC either.
+            if 0 < facts >> CLASS_SHIFT < last_class:
+                facts |= MAY_COMPOSE
+            last_class = facts >> CLASS_SHIFT
+            if facts & flags:
+                if hard is None:
+                    return True
+                hard.append(cython.address(offset), 1)
+        start = end
+    return False
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+def _overwrite(place: cython.pointer[uint8_t], size: int64_t, point: uint32_t) -> cython.void:
+    encoded = cython.declare(uint8_t[8])
+    character: Text = Text(cython.cast(cython.p_uchar, cython.address(point)), 1, 4, False, False)
+    memcpy(place, encoded, min(size, utf8.encode(cython.address(character), 0, 1, encoded)))
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(0)
+def _facts(point: uint32_t) -> uint32_t:
+    if _table[point] == 0:
+        with cython.gil:
+            _table[point] = _learn(chr(point))
+    return _table[point]
+
+
+def _learn(character: str) -> int:
+    lower = character.lower()
+    facts = KNOWN | unicodedata.combining(character) << CLASS_SHIFT
+    sizes = {len(text.encode(errors="surrogatepass")) for text in (character, lower)}
+    if len(lower) > 1 or len(sizes) > 1 or character == "Σ":
+        facts |= ODD_CASE | ord(character)
+    else:
+        facts |= ord(lower)
+    return facts if _ALWAYS_COMPOSED.match(character) else facts | MAY_COMPOSE

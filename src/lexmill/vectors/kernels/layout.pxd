@@ -1,0 +1,31 @@
+from libc.stdint cimport int32_t, uint32_t
+
+# In a stream of word numbers: no n-gram runs across this. It sorts before every word.
+cdef enum:
+    BARRIER = -1
+
+# A word's place in a corpus.
+cdef struct Occurrence:
+    uint32_t row
+    uint32_t position
+
+# A word's rank, and the place for its next occurrence.
+cdef struct Cursor:
+    int32_t rank
+    uint32_t place
+
+# A cell of the matrix, in its term's list.
+cdef struct Entry:
+    uint32_t row
+    uint32_t count
+
+# What is known of a code point: its lower case, flags, and in the top byte its combining class.
+cdef enum:
+    POINT_MASK = 0x1FFFFF
+    KNOWN = 1 << 21
+    ODD_CASE = 1 << 22  # its lower case has another length, or depends on its neighbours
+    MAY_COMPOSE = 1 << 23
+    CLASS_SHIFT = 24
+    TABLE_SIZE = 0x110000
+
+ctypedef uint32_t FoldTable[TABLE_SIZE]

@@ -1,0 +1,188 @@
+import functools
+import math
+import os
+from collections.abc import Iterable
+from typing import Any, Literal, Self
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+
+from lexmill.files import written_whole
+from lexmill.vectors import storage
+from lexmill.vectors.analyzer import Analyzer
+from lexmill.vectors.counting import ROWS, TOTAL, Counts, corpora, count_terms
+from lexmill.vectors.estimator import Estimator
+from lexmill.vectors.model import Model, learn
+from lexmill.vectors.settings import checked
+from lexmill.vectors.tally import Tally
+
+
+class NotFitted(ValueError, AttributeError):
+    """Also an AttributeError, so that `hasattr` works on what fitting sets."""
+
+
+class Vectorizer(Estimator):
+    """Turns documents into a sparse matrix with a row a document and a column a term.
+
+    >>> vectorizer = Vectorizer(ngram_range=(1, 2), min_df=2)
+    >>> vectorizer.fit_transform(["The red fox.", "A red fox, a red owl."]).toarray().tolist()
+    [[1, 1, 1], [1, 2, 1]]
+    >>> vectorizer.get_feature_names_out().tolist()
+    ['fox', 'red', 'red fox']
+
+    Documents are texts or lists of tokens, in a list, a generator, or an Arrow, pandas or Polars
+    column. Options that scikit-learn's vectorizers also have mean the same here. `min_count`
+    prunes by total count. `norm`, `smooth_idf` and `sublinear_tf` apply only to TF-IDF.
+    """
+
+    __module__ = "lexmill"
+
+    def __init__(
+        self,
+        tokenizer: Any = "words",
+        *,
+        lowercase: bool = True,
+        ngram_range: tuple[int, int] = (1, 1),
+        stop_words: Iterable[str] | Literal["english"] | None = None,
+        min_df: int | float = 1,
+        max_df: int | float = 1.0,
+        min_count: int = 1,
+        max_features: int | None = None,
+        vocabulary: Iterable[str] | None = None,
+        weighting: Literal["count", "binary", "tfidf"] = "count",
+        norm: Literal["l2", "l1"] | None = "l2",
+        smooth_idf: bool = True,
+        sublinear_tf: bool = False,
+        threads: int | None = None,
+    ) -> None:
+        self.tokenizer = tokenizer
+        self.lowercase = lowercase
+        self.ngram_range = ngram_range
+        self.stop_words = stop_words
+        self.min_df = min_df
+        self.max_df = max_df
+        self.min_count = min_count
+        self.max_features = max_features
+        self.vocabulary = vocabulary
+        self.weighting = weighting
+        self.norm = norm
+        self.smooth_idf = smooth_idf
+        self.sublinear_tf = sublinear_tf
+        self.threads = threads
+        self._adopt(None)
+
+    def fit(self, documents: Iterable[Any], y: object = None) -> Self:
+        """Learn the terms, forgetting any earlier ones. `y` is ignored."""
+        analyzer = self._new_analyzer()
+        if analyzer.settings.drops_rare_terms:
+            counts = self._count_at_once(analyzer, documents, with_entries=False)
+        else:
+            counts = Tally.of(analyzer, documents, self.threads).counts()
+        model, _ = learn(analyzer, counts, from_tally=not analyzer.settings.drops_rare_terms)
+        return self._adopt(analyzer, model)
+
+    def fit_transform(self, documents: Iterable[Any], y: object = None) -> csr_array:
+        """`fit` and `transform`, reading the documents once."""
+        analyzer = self._new_analyzer()
+        counts = self._count_at_once(analyzer, documents, with_entries=True)
+        model, columns = learn(analyzer, counts, from_tally=False)
+        self._adopt(analyzer, model)
+        return model.matrix(*model.rows(counts, columns))
+
+    def partial_fit(self, documents: Iterable[Any], y: object = None) -> Self:
+        """Learn from more documents, with the result of one `fit` on them all. Columns may move."""
+        analyzer = self._analyzer or self._new_analyzer()
+        if self._tally is None and self._model and not self._model.is_complete:
+            raise ValueError(
+                "fit dropped the counts of the terms that it pruned, so it cannot be continued; "
+                "give every part to partial_fit of a new Vectorizer"
+            )
+        # Counted apart, so that a bad document leaves the vectorizer as it was.
+        addition = Tally.of(analyzer, documents, self.threads)
+        tally = self._tally or addition
+        if self._tally:
+            tally.add(addition.counts())
+        elif self._model:
+            tally.add(self._model.kept)
+        return self._adopt(analyzer, tally=tally)
+
+    def transform(self, documents: Iterable[Any]) -> csr_array:
+        """The matrix for these documents. Terms that were not learnt are left out."""
+        return self._fitted().transform(documents, self.threads)
+
+    def get_feature_names_out(self, input_features: object = None) -> NDArray[np.object_]:
+        """The term of each column."""
+        return np.array(self._fitted().kept.terms.strings(), dtype=object)
+
+    @functools.cached_property
+    def vocabulary_(self) -> dict[str, int]:
+        """The column of each term."""
+        return {term: column for column, term in enumerate(self._fitted().kept.terms.strings())}
+
+    @property
+    def counts_(self) -> NDArray[np.int64]:
+        """How often each column's term occurred in fitting."""
+        return np.array(self._fitted().kept.figures[:, TOTAL])
+
+    @property
+    def document_frequencies_(self) -> NDArray[np.int64]:
+        """In how many documents each column's term occurred in fitting."""
+        return np.array(self._fitted().kept.figures[:, ROWS])
+
+    @property
+    def idf_(self) -> NDArray[np.float64]:
+        """Each column's inverse document frequency."""
+        return np.array(self._fitted().idf)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the options, the tokenizer and the counts to one file, which is not a pickle."""
+        if self._analyzer and self._tally:
+            contents = self._analyzer, self._tally.counts(), True
+        else:
+            model = self._fitted()
+            contents = model.analyzer, model.kept, model.is_complete
+        with written_whole(path) as file:
+            storage.write(file, *contents)
+
+    @classmethod
+    def load(cls, path: str | os.PathLike[str]) -> Self:
+        """The vectorizer that `save` wrote."""
+        analyzer, counts, is_complete = storage.read(path)
+        vectorizer = cls(analyzer.tokenizer, **analyzer.settings._asdict())
+        if not is_complete:
+            return vectorizer._adopt(analyzer, Model(analyzer, counts, is_complete))
+        tally = Tally()
+        tally.add(counts)
+        return vectorizer._adopt(analyzer, tally=tally)
+
+    def __sklearn_is_fitted__(self) -> bool:
+        needs_no_fit = self.vocabulary is not None and self.weighting != "tfidf"
+        return self._analyzer is not None or needs_no_fit
+
+    def _adopt(
+        self, analyzer: Analyzer | None, model: Model | None = None, tally: Tally | None = None
+    ) -> Self:
+        self._analyzer, self._model, self._tally = analyzer, model, tally
+        vars(self).pop("vocabulary_", None)
+        return self
+
+    def _new_analyzer(self) -> Analyzer:
+        return Analyzer(self.tokenizer, checked(vars(self)))
+
+    def _count_at_once(
+        self, analyzer: Analyzer, documents: Iterable[Any], *, with_entries: bool
+    ) -> Counts:
+        (corpus,) = corpora(analyzer, analyzer.streams(documents, self.threads), math.inf)
+        return count_terms(
+            analyzer, corpus, with_entries=with_entries, prune=True, threads=self.threads
+        )
+
+    def _fitted(self) -> Model:
+        """Pruning waits until now, so that many calls of `partial_fit` stay cheap."""
+        if self._model is None:
+            if not self.__sklearn_is_fitted__():
+                raise NotFitted("this Vectorizer has no terms yet; call fit or fit_transform first")
+            analyzer = self._analyzer or self._new_analyzer()
+            self._model, _ = learn(analyzer, (self._tally or Tally()).counts(), from_tally=True)
+        return self._model

@@ -1,0 +1,207 @@
+import pickle
+import random
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import polars as pl
+import pyarrow as pa
+import pytest
+from sklearn.base import clone
+from sklearn.compose import ColumnTransformer
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import GridSearchCV
+from sklearn.pipeline import Pipeline
+
+import lexmill as lm
+
+TEXTS = ["Red fox", None, "red red owl"]
+LISTS = [["Red", "fox"], None, ["red", "red", "owl"]]
+MATRIX = [[1, 0, 1], [0, 0, 0], [0, 1, 2]]
+LEXER = lm.Lexer({"WORD": "[A-Za-z]+", "WS": " "}, skip=["WS"])
+
+
+def terms(texts, *tokenizer, **options):
+    return lm.Vectorizer(*tokenizer, **options).fit(texts).get_feature_names_out().tolist()
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "expected"),
+    [
+        ("vitamin C or D, type 2", {}, ["2", "c", "d", "or", "type", "vitamin"]),
+        ("किताब पानी", {}, ["किताब", "पानी"]),
+        ("Dogs bark. Cats nap.", {"ngram_range": (2, 2)}, ["cats nap", "dogs bark"]),
+        ("we don't sing", {"stop_words": ["Don't"]}, ["sing", "we"]),
+        ("Café cafe\u0301", {}, ["café"]),
+        ("d c b a c", {"max_features": 3}, ["a", "b", "c"]),
+        ("a b a b a", {"min_count": 2, "ngram_range": (2, 4)}, ["a b", "a b a", "b a"]),
+    ],
+)
+def test_terms(text, options, expected):
+    assert terms([text], **options) == expected
+    vectorizer = lm.Vectorizer(**options)
+    assert vectorizer.fit_transform([text]).shape == (1, len(expected))
+    assert list(vectorizer.vocabulary_) == expected
+
+
+def test_the_binary_bag_of_words():
+    text = "Thomas Jefferson began building Monticello at the age of 26."
+    matrix = lm.Vectorizer("whitespace", weighting="binary").fit_transform([text])
+    assert matrix.toarray().tolist() == [[1] * 10]
+
+
+@pytest.mark.parametrize("documents", [TEXTS, LISTS], ids=["texts", "token lists"])
+@pytest.mark.parametrize(
+    "container",
+    [
+        list,
+        iter,
+        pa.array,
+        lambda rows: pa.chunked_array([rows[:2], rows[2:]]),
+        pd.Series,
+        pl.Series,
+    ],
+)
+def test_any_container(documents, container):
+    assert lm.Vectorizer().fit_transform(container(documents)).toarray().tolist() == MATRIX
+
+
+@pytest.mark.parametrize(
+    "tokenizer", [LEXER, str.split, "whitespace", lm.Splitter.at(" ")], ids=repr
+)
+def test_any_tokenizer(tokenizer):
+    vectorizer = lm.Vectorizer(tokenizer)
+    assert vectorizer.fit_transform(TEXTS).toarray().tolist() == MATRIX
+    assert pickle.loads(pickle.dumps(vectorizer)).transform(TEXTS).toarray().tolist() == MATRIX
+
+
+def test_nothing_to_transform():
+    vectorizer = lm.Vectorizer(weighting="tfidf").fit(TEXTS)
+    assert vectorizer.transform([]).shape == (0, 3)
+    assert vectorizer.transform(["", "unseen"]).toarray().tolist() == [[0, 0, 0]] * 2
+
+
+@pytest.mark.parametrize(
+    ("documents", "options", "message"),
+    [
+        (["red fox", 7], {}, "row 1 is of type int"),
+        ([["red"], "fox"], {}, "row 1 is of type str"),
+        ([["red"], [], ["a", 7]], {}, "row 2 has a token of type int"),
+        (pa.array([["red"], ["a", None]]), {}, "row 1 has a token of type NoneType"),
+        (["a", "b $"], {"tokenizer": LEXER}, "column 3: in row 1, no rule matches"),
+        ("red fox", {}, "list of documents"),
+        ([], {}, "no documents"),
+        (["", None, "..."], {}, "every document is empty"),
+        (["a", "b"], {"min_df": 2}, "pruning left no terms"),
+        (["a", "a"], {"max_df": 1}, "pruning left no terms"),
+        (["a", "b"], {"ngram_range": (2, 2)}, "lower ngram_range"),
+        (["a"], {"ngram_range": (2, 1)}, "ngram_range must be"),
+        (["a"], {"ngram_range": (1, 65)}, "from 1 to 64"),
+        (["a"], {"min_df": 1.5}, "min_df must be"),
+        (["a"], {"max_features": 0}, "max_features must be"),
+        (["a"], {"weighting": "idf"}, "weighting must be"),
+        (["a"], {"stop_words": "the"}, "stop_words must be a list"),
+        (["a"], {"vocabulary": ["a", "A"]}, "lowercase=False"),
+        (["a"], {"threads": 0}, "threads must be"),
+    ],
+)
+@pytest.mark.parametrize("method", ["fit", "fit_transform"])
+def test_bad_input(documents, options, message, method):
+    with pytest.raises(ValueError, match=message):
+        getattr(lm.Vectorizer(**options), method)(documents)
+
+
+def test_fitting_comes_first_unless_the_terms_are_given():
+    with pytest.raises(ValueError, match="call fit"):
+        lm.Vectorizer().transform(TEXTS)
+    fixed = lm.Vectorizer(vocabulary=lm.Vocabulary(["Red", "fox", "owl"]))
+    assert fixed.transform(["red fox red"]).toarray().tolist() == [[2, 1, 0]]
+
+
+@pytest.mark.parametrize(
+    "options",
+    [{}, {"min_df": 0.3, "ngram_range": (1, 3)}, {"max_features": 7}, {"vocabulary": ["b", "a"]}],
+    ids=str,
+)
+def test_partial_fit_equals_one_fit_across_saving(options, tmp_path):
+    rng = random.Random(0)
+    texts = ["".join(rng.choices("abc  ", k=30)) for _ in range(30)]
+    whole = lm.Vectorizer(weighting="tfidf", **options).fit(texts)
+    parts = clone(whole).partial_fit([]).partial_fit(texts[:10])
+    parts.transform(texts)
+    with pytest.raises(ValueError, match="row 1"):
+        parts.partial_fit(["not to be counted", 7])
+    parts.partial_fit(texts[10:20]).save(tmp_path / "saved")
+    parts = lm.Vectorizer.load(tmp_path / "saved").partial_fit(texts[20:])
+    assert parts.vocabulary_ == whole.vocabulary_
+    assert parts.counts_.tolist() == whole.counts_.tolist()
+    assert (parts.transform(texts) != whole.transform(texts)).nnz == 0
+
+
+def test_partial_fit_continues_a_fit_only_if_nothing_was_pruned():
+    continued = lm.Vectorizer().fit(["red fox"]).partial_fit(["red owl"])
+    assert continued.vocabulary_ == {"fox": 0, "owl": 1, "red": 2}
+    assert continued.document_frequencies_.tolist() == [1, 1, 2]
+    with pytest.raises(ValueError, match="cannot be continued"):
+        lm.Vectorizer(min_df=2).fit(TEXTS).partial_fit(TEXTS)
+
+
+@pytest.mark.parametrize(
+    "tokenizer", ["characters", lm.Splitter.at("e", keep=True), LEXER], ids=repr
+)
+@pytest.mark.parametrize("min_df", [1, 2])
+def test_saving_keeps_the_matrix(tokenizer, min_df, tmp_path):
+    options = {"ngram_range": (1, 2), "weighting": "tfidf", "stop_words": ["o"], "min_df": min_df}
+    vectorizer = lm.Vectorizer(tokenizer, **options)
+    matrix = vectorizer.fit_transform(TEXTS)
+    vectorizer.save(tmp_path / "saved")
+    loaded = lm.Vectorizer.load(tmp_path / "saved")
+    assert (loaded.transform(TEXTS) != matrix).nnz == 0
+    assert (clone(loaded).fit_transform(TEXTS) != matrix).nnz == 0
+
+
+def test_a_file_of_version_1_opens():
+    vectorizer = lm.Vectorizer.load(Path(__file__).with_name("version-1.vectorizer"))
+    assert vectorizer.get_feature_names_out().tolist() == ["fox", "red", "red fox"]
+    assert np.allclose(
+        vectorizer.transform(["Red fox"]).toarray(), [[0.619805, 0.481334, 0.619805]]
+    )
+
+
+def test_a_damaged_file_is_refused_or_harmless(tmp_path):
+    path = tmp_path / "saved"
+    lm.Vectorizer().fit(TEXTS).save(path)
+    intact = path.read_bytes()
+    rng = random.Random(0)
+    refusals = []
+    for place in rng.sample(range(len(intact)), 150):
+        for damaged in (intact[:place], intact[:place] + b"\xff" + intact[place + 1 :]):
+            path.write_bytes(damaged)
+            try:
+                assert lm.Vectorizer.load(path).transform(TEXTS).toarray().tolist() == MATRIX
+            except ValueError as error:
+                refusals.append(str(error))
+    assert len(refusals) > 200
+    assert all("saved is no intact" in refusal for refusal in refusals)
+
+
+def test_code_is_neither_saved_nor_loaded(tmp_path):
+    with pytest.raises(ValueError, match="holds no code"):
+        lm.Vectorizer(str.split).fit(TEXTS).save(tmp_path / "saved")
+    assert not list(tmp_path.iterdir())
+    np.savez(tmp_path / "pickled.npz", header=np.array([print], dtype=object))
+    with pytest.raises(ValueError, match="no intact"):
+        lm.Vectorizer.load(tmp_path / "pickled.npz")
+
+
+def test_inside_scikit_learn():
+    table = pd.DataFrame({"text": ["good fun", "bad dull", "so good", "so bad"] * 5, "n": 1})
+    labels = [1, 0] * 10
+    columns = ColumnTransformer([("text", lm.Vectorizer(), "text")], remainder="passthrough")
+    pipeline = Pipeline([("columns", columns), ("model", LogisticRegression())])
+    grid = {"columns__text__ngram_range": [(1, 1), (1, 2)], "columns__text__min_df": [2]}
+    search = GridSearchCV(pipeline, grid, cv=2).fit(table, labels)
+    assert search.score(table, labels) == 1
+    assert "text__good" in search.best_estimator_[0].get_feature_names_out()
+    assert "Vectorizer(min_df=2)" in repr(search.best_estimator_)
+    assert Pipeline([("only", lm.Vectorizer())]).fit(TEXTS).transform(TEXTS).shape == (3, 3)
