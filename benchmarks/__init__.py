@@ -4,4 +4,5 @@
 SECTIONS = [
     "lexing",
     "splitting",
+    "vectors",
 ]

@@ -11,6 +11,9 @@ from lexmill.display import printable
 # Each is the function `command` in the module of that name, imported when it is wanted.
 COMMANDS = [
     "tokenize",
+    "decode",
+    "count",
+    "vectorize",
 ]
 
 
