@@ -16,6 +16,7 @@ MAX_AUTOMATON_SIZE = 200_000
 # `regex` writes out every required copy of a counted repeat, at some 300 bytes each.
 MAX_SIZE = 1_000_000
 TOO_LARGE = "too many states"
+_RECURSES = re.compile(r"\(\?[R0]\)")
 
 
 class CheckedRule(NamedTuple):
@@ -27,6 +28,15 @@ class CheckedRule(NamedTuple):
     @property
     def compiled(self) -> "regex.Pattern[str]":
         return _compile(self.source, self.label)
+
+    @property
+    def end_probe(self) -> "regex.Pattern[str]":
+        """A pattern whose match is partial if this rule's search comes to the end of the text."""
+        if _RECURSES.search(self.source):
+            return self.compiled
+        # `regex` prefers any whole match to a partial one, so all whole ones must fail. The line
+        # end closes a last comment.
+        return _compile(f"(?>{self.source}(?x)\n)(*FAIL)", self.label)
 
 
 def source_of(pattern: Pattern, label: str = "the pattern") -> str:

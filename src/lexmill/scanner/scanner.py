@@ -29,6 +29,7 @@ class Scanner:
 
     `cuts` has for each rule the spans, with their kinds, that a kept match becomes. `joining`
     makes longer spans of the kept ones. `well_formed` vouches for the patterns, to save time.
+    The machine halts after a token of a kind in `stops`, so that a lexer can change its mode.
     """
 
     def __init__(
@@ -37,6 +38,7 @@ class Scanner:
         *,
         match: Literal["longest", "first"] = "longest",
         skip: Collection[int] = (),
+        stops: Collection[int] = (),
         keep_gaps: bool = False,
         labels: Sequence[str] | None = None,
         strict: bool = False,
@@ -67,9 +69,12 @@ class Scanner:
                 candidates[column].append(candidate)
         dropped = set(skip)
         kept = bytes([*(kind not in dropped for kind in range(self.gap)), keep_gaps])
+        stopping = bytes(map(set(stops).__contains__, range(self.gap + 1)))
         pieces = cut_table(self._rules, cuts) if cuts else b""
         join_steps = join_table(joining, self.gap + 1) if joining else b""
-        self.tables = Tables(alphabet, dfa, candidates, kept, match == "first", pieces, join_steps)
+        self.tables = Tables(
+            alphabet, dfa, candidates, kept, stopping, match == "first", pieces, join_steps
+        )
 
     @property
     def fallbacks(self) -> dict[int, str]:
@@ -93,6 +98,11 @@ class Scanner:
             if self._rules[kind].compiled.match(text, position, position + 1, partial=True):
                 return kind
         return None
+
+    def reads_to_end(self, kind: int, text: str, position: int) -> bool:
+        """Whether more text after this one could change what a fallback rule matches here."""
+        found = self._rules[kind].end_probe.match(text, position, partial=True)
+        return found is not None and found.partial
 
     def _build_dfa(self, alphabet: Alphabet, *, first_wins: bool) -> Dfa:
         beginnings = alphabet.union(s for rule in self._rules for s in first_sets(rule.tree))

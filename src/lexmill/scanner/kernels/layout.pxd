@@ -63,12 +63,13 @@ cdef struct Decoded:
     Py_ssize_t wide_count
 
 # A move of the machine, in 64 bits: the offset of the next row, the kind of the token that may
-# end here with two flags about it, and the signed step of the output cursor.
+# end here with some flags about it, and the signed step of the output cursor.
 cdef enum:
     KIND_SHIFT = 32
     KIND_MASK = 0xFFFFF
     KEPT_SHIFT = 52
     GAP_SHIFT = 53
+    STOP_SHIFT = 54  # the token does end here, and is of a kind that stops the machine
     STEP_SHIFT = 56
     GIVE_UP = 2  # in place of a step, which is never more than 1
 

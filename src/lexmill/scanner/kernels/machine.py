@@ -24,6 +24,7 @@ from cython.cimports.lexmill.scanner.kernels.layout import (
     MAX_DEPTH,
     NO_RULE,
     STEP_SHIFT,
+    STOP_SHIFT,
     State,
 )
 from cython.cimports.libc.stdint import int64_t, uint64_t
@@ -33,18 +34,21 @@ SPARE_STATES = 4000
 STATES_PER_DFA_STATE = 3
 
 
-def build_machine(dfa: Any, blind_starts: bytes, in_string: bytes, kept: bytes) -> Any:
+def build_machine(
+    dfa: Any, blind_starts: bytes, in_string: bytes, kept: bytes, stops: bytes
+) -> Any:
     """The moves, and the row in which to begin after each class.
 
     A row has a move for each class, and then the state's cursor. Tokens that begin with a class
-    in `blind_starts` are left to the reader; DFA states `in_string` are followed by BLIND.
+    in `blind_starts` are left to the reader; DFA states `in_string` and kinds in `stops` are
+    followed by BLIND.
     """
     limit = SPARE_STATES + STATES_PER_DFA_STATE * len(dfa.sure)
     for depth in range(MAX_DEPTH, 2, -1):
-        if machine := Builder(dfa, blind_starts, in_string, kept, depth).build(limit):
+        if machine := Builder(dfa, blind_starts, in_string, kept, stops, depth).build(limit):
             return machine
     # Two entries, the second always BLIND, make a number of states linear in the DFA's.
-    return Builder(dfa, blind_starts, b"\0" + b"\1" * len(dfa.sure), kept, 2).build(None)
+    return Builder(dfa, blind_starts, b"\0" + b"\1" * len(dfa.sure), kept, stops, 2).build(None)
 
 
 @cython.final
@@ -57,6 +61,7 @@ class Builder:
     blind_starts: bytes
     in_string: bytes
     kept: bytes
+    stops: bytes
     width: cython.int
     edge: cython.int
     max_depth: cython.int
@@ -64,7 +69,13 @@ class Builder:
     rows: dict[bytes, int]
 
     def __init__(
-        self, dfa: Any, blind_starts: bytes, in_string: bytes, kept: bytes, max_depth: int
+        self,
+        dfa: Any,
+        blind_starts: bytes,
+        in_string: bytes,
+        kept: bytes,
+        stops: bytes,
+        max_depth: int,
     ) -> None:
         self.targets = dfa.targets
         self.accepts = dfa.accepts
@@ -73,6 +84,7 @@ class Builder:
         self.blind_starts = blind_starts
         self.in_string = in_string
         self.kept = kept
+        self.stops = stops
         self.width = len(dfa.starts)
         self.edge = self.width - 1
         self.max_depth = max_depth
@@ -122,8 +134,9 @@ class Builder:
             slot += 1
             if state.entries[slot] != BLIND:
                 kind = self.accepts[state.entries[slot] * self.width + column]
+        stops: cython.bint = kind != NO_RULE and self.stops[kind]
         if kind != NO_RULE or state.depth == 0:
-            state.entries[slot + 1] = BLIND if self.blind_starts[column] else state.start
+            state.entries[slot + 1] = BLIND if stops or self.blind_starts[column] else state.start
             state.depth = slot + 1 if column == self.edge else slot + 2
 
         following: State = self._advance(state, column)
@@ -135,6 +148,7 @@ class Builder:
             move |= cython.cast(uint64_t, kind) << KIND_SHIFT
             move |= cython.cast(uint64_t, self.kept[kind]) << KEPT_SHIFT
             move |= cython.cast(uint64_t, kind == len(self.kept) - 1) << GAP_SHIFT
+            move |= cython.cast(uint64_t, stops and following.cursor < 0) << STOP_SHIFT
         return move | cython.cast(uint64_t, step) << STEP_SHIFT
 
     @cython.cfunc

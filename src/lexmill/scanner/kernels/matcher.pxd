@@ -8,6 +8,7 @@ cdef class Matcher:
     cdef Py_ssize_t end
     cdef int kind
     cdef int last_state
+    cdef Py_ssize_t reached
 
     cdef Tables tables
     cdef Text text

@@ -18,7 +18,7 @@ from cython.cimports.lexmill.scanner.kernels.tables import Tables
 
 
 class Matcher:
-    """After `match`, `end` and `kind` tell the token, and `last_state` how far the DFA got."""
+    """`match` finds a token's `end` and `kind`. The DFA died at `reached`, after `last_state`."""
 
     def __cinit__(self, tables: Tables) -> None:
         self.tables = tables
@@ -34,8 +34,8 @@ class Matcher:
 
     def match(self, position: cython.Py_ssize_t) -> cython.int:
         before: cython.int = class_before(self.tables, cython.address(self.text), position)
-        reached: cython.Py_ssize_t = _walk(self, position, self.tables.starts[before], False)
-        if reached - self.end > 1 << CHECKPOINT_SHIFT:
+        self.reached = _walk(self, position, self.tables.starts[before], False)
+        if self.reached - self.end > 1 << CHECKPOINT_SHIFT:
             _walk(self, self.end, self.end_state, True)
         column: cython.int = class_at(self.tables, cython.address(self.text), position)
         if self.tables.needs_regex[column]:

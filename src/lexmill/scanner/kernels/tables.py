@@ -24,6 +24,7 @@ class Tables:
         dfa: Any,
         candidates: list[Any],
         kept: bytes,
+        stops: bytes,
         first_wins: bool,
         pieces: bytes,
         join_steps: bytes,
@@ -48,7 +49,7 @@ class Tables:
         self.targets = dfa.targets
         self.accepts = dfa.accepts
         in_string = bytes([_in_string(self, state) for state in range(len(dfa.sure))])
-        self.moves, self.first_rows = build_machine(dfa, needs_regex, in_string, kept)
+        self.moves, self.first_rows = build_machine(dfa, needs_regex, in_string, kept, stops)
 
     def __dealloc__(self) -> None:
         free(self.classes)
