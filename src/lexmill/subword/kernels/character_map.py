@@ -1,0 +1,169 @@
+"""The step behind every normalizer that works character by character."""
+
+from typing import Any
+
+import cython
+from cython.cimports.lexmill.scanner.kernels.layout import CODE_POINTS
+from cython.cimports.lexmill.subword.kernels.layout import (
+    HOLDS_ON,
+    LOOSE,
+    MAPPED_BYTES,
+    STANDS_ALONE,
+    Character,
+    Mapped,
+    Piece,
+)
+from cython.cimports.lexmill.subword.kernels.steps import Step, read_character
+from cython.cimports.libc.stdint import uint8_t, uint32_t
+from cython.cimports.libc.stdlib import calloc, free
+from cython.cimports.libc.string import memcpy, memset
+
+NOT_SIMPLE = cython.declare(cython.const[cython.int], 0xFF)
+STRETCH = cython.declare(cython.const[cython.int], 4096)
+
+
+@cython.final
+@cython.cclass
+class CharacterMap(Step):
+    """Runs a `normalizers.Rule`, which it asks about each character once.
+
+    A character depends on the one before if that one's `trail` is above its own `lead`. The
+    cluster around such a pair, which is rare, is handed to the rule whole.
+    """
+
+    rule: Any
+    entries: cython.pointer[Mapped]
+    simple: uint8_t[256]  # what an ASCII byte becomes, if that is one byte whatever came before
+    keeps_start: cython.bint
+
+    def __init__(self, rule: Any) -> None:
+        self.rule = rule
+        self.keeps_start = rule.keeps_start
+        self.entries = cython.cast(
+            cython.pointer[Mapped], calloc(CODE_POINTS, cython.sizeof(Mapped))
+        )
+        if not self.entries:
+            raise MemoryError
+        memset(self.simple, NOT_SIMPLE, 256)
+
+    def __dealloc__(self) -> None:
+        free(self.entries)
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(-1)
+    def take(self, piece: cython.pointer[cython.const[Piece]]) -> cython.int:
+        position: cython.Py_ssize_t = 0
+        while position < piece.length:
+            if piece.origins:
+                position = _map_stretch(self, piece, position, True)
+            else:
+                position = _map_stretch(self, piece, position, False)
+        first: uint32_t = read_character(piece.data, piece.length).point
+        return self.send(piece, self.keeps_start or self.entries[first].length > 0)
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(-1)
+def _map_stretch(
+    step: CharacterMap,
+    piece: cython.pointer[cython.const[Piece]],
+    position: cython.Py_ssize_t,
+    tracked: cython.bint,
+) -> cython.Py_ssize_t:
+    """Map whole clusters from `position` on, for as long as there is room; return how far."""
+    data: cython.p_const_uchar = piece.data
+    simple: cython.p_const_uchar = step.simple
+    limit: cython.Py_ssize_t = min(position + STRETCH, piece.length)
+    room: cython.Py_ssize_t = (limit - position) * MAPPED_BYTES
+    step.data.reserve(max(room, piece.length - position))
+    step.origins.reserve(room if tracked else 0)
+    out: cython.p_uchar = step.data.data
+    origins = cython.cast(cython.pointer[uint32_t], step.origins.data)
+    size: cython.Py_ssize_t = step.data.size
+    cluster_start: cython.Py_ssize_t = position
+    cluster_size: cython.Py_ssize_t = size
+    trail: uint8_t = 0
+    index: cython.Py_ssize_t
+    while position < limit:
+        found: Character = read_character(data + position, piece.length - position)
+        entry: cython.pointer[Mapped] = _entry(step, found.point)
+        if trail > entry.lead or entry.length > MAPPED_BYTES:
+            break
+        if entry.lead >= STANDS_ALONE:
+            cluster_start = position
+            cluster_size = size
+        memcpy(out + size, entry, cython.sizeof(Mapped))
+        if tracked:
+            for index in range(MAPPED_BYTES):
+                origins[size + index] = piece.origins[position]
+        size += entry.length
+        trail = entry.trail
+        position += found.size
+        if trail > LOOSE or position >= limit or simple[data[position]] == NOT_SIMPLE:
+            continue
+        while position < limit and simple[data[position]] != NOT_SIMPLE:
+            out[size] = simple[data[position]]
+            if tracked:
+                origins[size] = piece.origins[position]
+            size += 1
+            position += 1
+        cluster_start = position - 1
+        cluster_size = size - 1
+        trail = step.entries[data[position - 1]].trail
+    finished: cython.bint = position == piece.length
+    step.data.size = size if finished else cluster_size
+    step.origins.size = step.data.size if tracked else 0
+    return position if finished else _map_cluster(step, piece, cluster_start, position)
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(-1)
+def _map_cluster(
+    step: CharacterMap,
+    piece: cython.pointer[cython.const[Piece]],
+    start: cython.Py_ssize_t,
+    end: cython.Py_ssize_t,
+) -> cython.Py_ssize_t:
+    """Have the rule map from `start` to the end of the cluster that reaches `end`."""
+    trail: uint8_t = HOLDS_ON
+    while end < piece.length:
+        found: Character = read_character(piece.data + end, piece.length - end)
+        entry: cython.pointer[Mapped] = _entry(step, found.point)
+        if entry.lead >= STANDS_ALONE and trail <= entry.lead:
+            break
+        trail = entry.trail
+        end += found.size
+    place: cython.Py_ssize_t
+    with cython.gil:
+        mapped: bytes
+        for mapped, place in step.rule.cluster(piece.data[start:end]):
+            step.write(mapped, len(mapped), piece, min(start + place, end - 1))
+    return end
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(cython.NULL)
+def _entry(step: CharacterMap, point: uint32_t) -> cython.pointer[Mapped]:
+    if step.entries[point].trail == 0:
+        _learn(step, point)
+    return step.entries + point
+
+
+@cython.cfunc
+@cython.with_gil
+@cython.exceptval(-1)
+def _learn(step: CharacterMap, point: uint32_t) -> cython.int:
+    entry: cython.pointer[Mapped] = step.entries + point
+    mapped: bytes
+    mapped, entry.lead, entry.trail = step.rule.character(point)
+    entry.length = min(len(mapped), MAPPED_BYTES + 1)
+    memcpy(entry.data, cython.cast(cython.p_char, mapped), min(len(mapped), MAPPED_BYTES))
+    if point < 0x80 and entry.length == 1 and entry.trail <= LOOSE <= entry.lead:
+        step.simple[point] = entry.data[0]
+    return 0

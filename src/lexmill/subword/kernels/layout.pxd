@@ -1,0 +1,128 @@
+# Structures, constants and builtins that the subword kernels share.
+
+from libc.stdint cimport int32_t, int64_t, uint8_t, uint16_t, uint32_t, uint64_t
+
+cdef extern from * nogil:
+    int leading_zeros "__builtin_clzll"(unsigned long long value)
+
+cpdef enum:
+    NO_ID = -1
+    ID_BITS = 21
+    NO_SYMBOL = (1 << ID_BITS) - 1  # every id is below this
+    RANK_BITS = 22
+    NO_RANK = (1 << RANK_BITS) - 1
+    LONGEST_PIECE = (1 << 31) - 1  # in bytes, for a word and for a text whose offsets are wanted
+
+# A stretch of UTF-8 on its way to the model.
+cdef struct Piece:
+    const uint8_t* data
+    Py_ssize_t length
+    const uint32_t* origins  # where each byte came from; NULL if nobody asks
+    int32_t token  # the id of an added token, which steps pass on untouched; else NO_ID
+    bint at_start  # nothing of the text came before it
+
+cdef struct Character:
+    uint32_t point
+    uint32_t size
+
+# A piece that `Pieces` holds a copy of.
+cdef struct Stored:
+    int64_t start
+    int64_t end
+    int32_t token
+    bint at_start
+
+# What one character is normalized to, and how it binds to its neighbours; see `CharacterMap`.
+cdef enum:
+    MAPPED_BYTES = 13
+
+cdef struct Mapped:
+    uint8_t data[MAPPED_BYTES]
+    uint8_t length
+    uint8_t lead
+    uint8_t trail
+
+cpdef enum:
+    BINDS = 0  # the lead of a character that always depends on the one before
+    STANDS_ALONE = 254  # a lead at which a cluster may begin
+    HOLDS_ON = 255  # the trail of a character that always affects the one after
+    LOOSE = 2  # no trail up to this binds a lead from this up
+    LETS_GO = 1
+
+cpdef enum Behavior:
+    AS_SCANNED
+    MERGED_WITH_PREVIOUS
+    MERGED_WITH_NEXT
+    CONTIGUOUS
+
+# The options of an added token.
+cpdef enum:
+    IGNORED = 1
+    SINGLE_WORD = 2
+    STRIPS_LEFT = 4
+    STRIPS_RIGHT = 8
+
+# A node of a double-array trie. `link` holds the base of its children above its own label, which
+# is its byte plus one. The child for a byte is at base + byte, if the label there agrees.
+cdef struct Node:
+    uint32_t link
+    int32_t value
+
+cdef enum:
+    LABEL_BITS = 9
+    LABEL_MASK = (1 << LABEL_BITS) - 1
+    MAX_NODES = 1 << (32 - LABEL_BITS)
+
+cdef struct Branch:
+    int32_t node
+    int32_t first_key
+    int32_t depth
+
+# The best way found to a place in a word: its score and its last token.
+cdef struct Path:
+    double score
+    int32_t token
+    uint32_t length
+
+# A word being merged. Its symbols stand at places 1 to n between two NO_SYMBOLs; `alive` has a bit
+# for each place not yet merged away. A place's key is its next merge's rank above its own number.
+cdef enum:
+    PLACE_BITS = 6
+    LANE_PLACES = 1 << PLACE_BITS
+    LANE_SYMBOLS = LANE_PLACES - 2
+    NARROW_PLACES = 16
+    LANE_COUNT = 64
+    KEY_BIAS = 1 << 29  # makes every key an ordinary float, which SSE2 can compare four at a time
+    NO_KEY = KEY_BIAS | NO_RANK << PLACE_BITS
+
+cdef struct Lane:
+    uint32_t keys[LANE_PLACES]
+    uint32_t symbols[LANE_PLACES]
+    uint32_t ends[LANE_PLACES]
+    uint64_t alive
+    uint32_t best
+    uint32_t count
+
+ctypedef Lane* LaneList[LANE_COUNT]
+
+# A cuckoo table from two symbols to a rank. An entry is left, right and rank, from the top bit down.
+cdef struct PairTable:
+    uint64_t* entries
+    uint64_t size
+    uint64_t first_factor
+    uint64_t second_factor
+
+# A character that byte-level BPE makes one token of, and the neighbouring bytes, by class, beside
+# which a merge might take one of its bytes away first.
+cdef struct Whole:
+    uint64_t left_thieves
+    uint32_t right_thieves
+    uint32_t symbol  # plus one, so that 0 is none
+
+# A token's text for decoding; a longer one is kept as a `bytes`.
+cdef enum:
+    SPELLED_BYTES = 15
+
+cdef struct Spelled:
+    uint8_t data[SPELLED_BYTES]
+    uint8_t size  # the length plus one, so that 0 is not yet known

@@ -1,0 +1,73 @@
+"""What the models have in common: words in, tokens out."""
+
+from typing import Any
+
+import cython
+import numpy as np
+from cython.cimports.lexmill.scanner.kernels.buffer import Buffer
+from cython.cimports.lexmill.subword.kernels.layout import Piece
+from cython.cimports.lexmill.subword.kernels.steps import Pieces
+from cython.cimports.libc.stdint import int64_t, uint32_t
+
+
+class Tokens:
+    """One thread's output from a model.
+
+    `word_ends` counts the `ids` up to the end of each word. If asked for, `bounds` holds each
+    token's start and end, in bytes of its word.
+    """
+
+    def __init__(self, wants_bounds: bool = False) -> None:
+        self.ids = Buffer(np.uint32)
+        self.word_ends = Buffer(np.int64)
+        self.bounds = Buffer(np.uint32)
+        self.wants_bounds = wants_bounds
+        self.scratch = Buffer(np.uint8)
+
+    def clear(self) -> cython.void:
+        self.ids.size = 0
+        self.word_ends.size = 0
+        self.bounds.size = 0
+
+    def add(self, token: uint32_t, start: uint32_t, end: uint32_t) -> cython.int:
+        cython.cast(cython.pointer[uint32_t], self.ids.reserve(1))[0] = token
+        self.ids.size += 1
+        if self.wants_bounds:
+            bounds = cython.cast(cython.pointer[uint32_t], self.bounds.reserve(2))
+            bounds[0] = start
+            bounds[1] = end
+            self.bounds.size += 2
+        return 0
+
+    def end_word(self) -> cython.int:
+        cython.cast(cython.pointer[int64_t], self.word_ends.reserve(1))[0] = self.ids.size
+        self.word_ends.size += 1
+        return 0
+
+    def borrow(self, size: cython.Py_ssize_t) -> cython.p_void:
+        """Working memory, which lasts until more is borrowed."""
+        return self.scratch.reserve(size)
+
+
+class Model:
+    """Immutable, so threads share it. A subclass defines `encode_word`, or `encode` for many."""
+
+    def encode(self, words: Pieces, out: Tokens) -> cython.int:
+        index: cython.Py_ssize_t
+        for index in range(words.stored.size):
+            word: Piece = words.piece(index)
+            self.encode_word(word.data, word.length, out)
+            out.end_word()
+        return 0
+
+    def encode_word(
+        self, data: cython.p_const_uchar, length: cython.Py_ssize_t, out: Tokens
+    ) -> cython.int:
+        raise NotImplementedError
+
+    def encode_words(self, words: Pieces) -> tuple[Any, Any]:
+        """The ids of all the words, and how many there are up to the end of each."""
+        out: Tokens = Tokens()
+        with cython.nogil:
+            self.encode(words, out)
+        return out.ids.finish(), out.word_ends.finish()

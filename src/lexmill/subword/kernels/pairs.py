@@ -1,0 +1,260 @@
+"""BPE's merges, and the loop that applies them to many short words at once.
+
+Merging one word is a chain of cache misses and unpredictable branches. Here a step has no branch,
+and the words take turns at it, so the processor overlaps their loads.
+"""
+
+import cython
+import numpy as np
+from cython.cimports.lexmill.scanner.kernels.layout import prefetch, trailing_zeros
+from cython.cimports.lexmill.subword.kernels.layout import (
+    ID_BITS,
+    KEY_BIAS,
+    LANE_PLACES,
+    NARROW_PLACES,
+    NO_KEY,
+    NO_RANK,
+    NO_SYMBOL,
+    PLACE_BITS,
+    RANK_BITS,
+    Lane,
+    LaneList,
+    PairTable,
+    leading_zeros,
+)
+from cython.cimports.libc.stdint import uint32_t, uint64_t
+
+ONE = cython.declare(cython.const[uint64_t], 1)
+VACANT = cython.declare(uint64_t, 0xFFFFFFFFFFFFFFFF)
+FACTOR = cython.declare(uint64_t, 0x9E3779B97F4A7C15)
+SLOTS_PER_PAIR = cython.declare(cython.const[cython.double], 2.3)
+MOST_EVICTIONS = cython.declare(cython.const[cython.int], 500)
+# In `results`: no merge has this rank, and several with different results have.
+UNUSED = cython.declare(cython.const[uint32_t], NO_SYMBOL + 1)
+TIED = cython.declare(cython.const[uint32_t], NO_SYMBOL)
+
+
+class Merges:
+    """Which pairs of symbols merge, how early, and into what. Lower ranks go first."""
+
+    def __init__(self, pair_count: int, rank_count: int) -> None:
+        if rank_count >= NO_RANK:
+            raise ValueError(f"the model has {NO_RANK:,} merges or more; use a smaller one")
+        results: uint32_t[::1] = np.full(rank_count + 1, UNUSED, np.uint32)
+        self.results = cython.address(results[0])
+        self.rank_count = rank_count
+        self.arrays = [results]
+        _allocate(self, cython.address(self.ranks), int(pair_count * SLOTS_PER_PAIR))
+        _allocate(self, cython.address(self.tied_results), 0)
+
+    def add(self, left: uint32_t, right: uint32_t, rank: uint32_t, result: uint32_t) -> cython.int:
+        """Add a merge, in the place of any earlier one of the same pair."""
+        if max(left, right, result) >= NO_SYMBOL or rank >= self.rank_count:
+            raise ValueError("a merge names an id or a rank that is out of range")
+        _insert(self, cython.address(self.ranks), _pair(left, right) | rank)
+        if self.results[rank] == TIED:
+            _insert(self, cython.address(self.tied_results), _pair(left, right) | result)
+        else:
+            self.results[rank] = result
+        return 0
+
+    def tie(self, rank: cython.Py_ssize_t) -> None:
+        """Say, before they are added, that merges with different results share this rank."""
+        if 0 <= rank < self.rank_count:
+            self.results[rank] = TIED
+
+    def rank(self, left: uint32_t, right: uint32_t) -> uint32_t:
+        return _find(cython.address(self.ranks), left, right)
+
+    def result(self, left: uint32_t, right: uint32_t, rank: uint32_t) -> uint32_t:
+        if self.results[rank] == TIED:
+            return _find(cython.address(self.tied_results), left, right)
+        return self.results[rank]
+
+    def merge_lanes(self, lanes: cython.pointer[Lane], count: cython.Py_ssize_t) -> cython.void:
+        """Merge up to LANE_COUNT words, whose `symbols` and `count` are set, as far as they go."""
+        narrow = cython.declare(LaneList)
+        middling = cython.declare(LaneList)
+        wide = cython.declare(LaneList)
+        narrow_count: cython.Py_ssize_t = 0
+        middling_count: cython.Py_ssize_t = 0
+        wide_count: cython.Py_ssize_t = 0
+        index: cython.Py_ssize_t
+        for index in range(count):
+            lane: cython.pointer[Lane] = lanes + index
+            _begin(cython.address(self.ranks), lane)
+            narrow[narrow_count] = lane
+            middling[middling_count] = lane
+            wide[wide_count] = lane
+            narrow_count += lane.count < NARROW_PLACES
+            middling_count += (lane.count >= NARROW_PLACES) & (lane.count < 2 * NARROW_PLACES)
+            wide_count += lane.count >= 2 * NARROW_PLACES
+        _take_turns(self, narrow, narrow_count, NARROW_PLACES)
+        _take_turns(self, middling, middling_count, 2 * NARROW_PLACES)
+        _take_turns(self, wide, wide_count, LANE_PLACES)
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def _begin(ranks: cython.pointer[PairTable], lane: cython.pointer[Lane]) -> cython.void:
+    table: PairTable = ranks[0]
+    count: cython.Py_ssize_t = lane.count
+    place: cython.Py_ssize_t
+    for place in range(NARROW_PLACES):
+        lane.keys[place] = NO_KEY
+    if count >= NARROW_PLACES:
+        for place in range(NARROW_PLACES, LANE_PLACES):
+            lane.keys[place] = NO_KEY
+    lane.symbols[0] = NO_SYMBOL
+    lane.symbols[count + 1] = NO_SYMBOL
+    lane.alive = (4 * ONE << count) - 1
+    for place in range(1, count):
+        _set_key(cython.address(table), lane, place, lane.symbols[place], lane.symbols[place + 1])
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def _take_turns(
+    merges: Merges,
+    active: cython.pointer[cython.pointer[Lane]],
+    count: cython.Py_ssize_t,
+    places: cython.Py_ssize_t,
+) -> cython.void:
+    table: PairTable = merges.ranks
+    index: cython.Py_ssize_t
+    while count:
+        unfinished: cython.Py_ssize_t = 0
+        for index in range(count):
+            lane: cython.pointer[Lane] = active[index]
+            best: uint32_t = _least(lane.keys, places)
+            lane.best = best
+            active[unfinished] = lane
+            unfinished += best < NO_KEY
+        count = unfinished
+        for index in range(count):
+            _merge_best(merges, cython.address(table), active[index])
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def _least(keys: cython.pointer[uint32_t], places: cython.Py_ssize_t) -> uint32_t:
+    values = cython.cast(cython.p_float, keys)
+    least = cython.declare(cython.float[4])
+    column: cython.Py_ssize_t
+    row: cython.Py_ssize_t
+    for column in range(4):
+        value: cython.float = values[column]
+        for row in range(4, places, 4):
+            value = value if value < values[row + column] else values[row + column]
+        least[column] = value
+    bits = cython.cast(cython.pointer[uint32_t], least)
+    return min(min(bits[0], bits[1]), min(bits[2], bits[3]))
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def _merge_best(
+    merges: Merges, ranks: cython.pointer[PairTable], lane: cython.pointer[Lane]
+) -> cython.void:
+    place: uint64_t = lane.best & (LANE_PLACES - 1)
+    alive: uint64_t = lane.alive
+    above: uint64_t = alive & (~ONE << place)
+    absorbed: uint64_t = trailing_zeros(above)
+    following: uint64_t = trailing_zeros(above & (above - 1))
+    preceding: uint64_t = 63 - leading_zeros(alive & ~(~(ONE - 1) << place))
+    merged: uint32_t = merges.results[lane.best >> PLACE_BITS & NO_RANK]
+    if merged == TIED:
+        tied: cython.pointer[PairTable] = cython.address(merges.tied_results)
+        merged = _find(tied, lane.symbols[place], lane.symbols[absorbed])
+    lane.alive = alive ^ (ONE << absorbed)
+    lane.symbols[place] = merged
+    lane.keys[absorbed] = NO_KEY
+    _set_key(ranks, lane, preceding, lane.symbols[preceding], merged)
+    _set_key(ranks, lane, place, merged, lane.symbols[following])
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def _set_key(
+    ranks: cython.pointer[PairTable],
+    lane: cython.pointer[Lane],
+    place: uint64_t,
+    left: uint32_t,
+    right: uint32_t,
+) -> cython.void:
+    lane.keys[place] = KEY_BIAS | _find(ranks, left, right) << PLACE_BITS | place
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def _pair(left: uint64_t, right: uint64_t) -> uint64_t:
+    return (left << ID_BITS | right) << RANK_BITS
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def _slot(table: cython.pointer[PairTable], pair: uint64_t, second: cython.bint) -> uint64_t:
+    mixed: uint64_t = (pair >> RANK_BITS) * table.first_factor
+    if second:
+        mixed = (mixed ^ mixed >> 32) * table.second_factor
+    return (mixed >> 32) * table.size >> 32
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def _find(table: cython.pointer[PairTable], left: uint32_t, right: uint32_t) -> uint32_t:
+    """The pair's value, or NO_RANK: only an entry for it leaves so little after the XOR."""
+    pair: uint64_t = _pair(left, right)
+    first: uint64_t = table.entries[_slot(table, pair, False)] ^ pair
+    second: uint64_t = table.entries[_slot(table, pair, True)] ^ pair
+    absent: uint64_t = NO_RANK
+    return min(first, second, absent)
+
+
+@cython.cfunc
+def _allocate(merges: Merges, table: cython.pointer[PairTable], size: int) -> cython.int:
+    entries: uint64_t[::1] = np.full(size + 16, VACANT, np.uint64)
+    merges.arrays.append(entries)
+    table.entries = cython.address(entries[0])
+    table.size = len(entries)
+    table.first_factor = (table.first_factor + 1) * FACTOR | 1
+    table.second_factor = table.first_factor * FACTOR
+    return 0
+
+
+@cython.cfunc
+def _insert(merges: Merges, table: cython.pointer[PairTable], entry: uint64_t) -> cython.int:
+    slot: uint64_t = _slot(table, entry, True)
+    if (table.entries[slot] ^ entry) >> RANK_BITS == 0:
+        table.entries[slot] = entry
+        return 0
+    slot = _slot(table, entry, False)
+    for _ in range(MOST_EVICTIONS):
+        evicted: uint64_t = table.entries[slot]
+        table.entries[slot] = entry
+        if evicted == VACANT or (evicted ^ entry) >> RANK_BITS == 0:
+            return 0
+        entry = evicted
+        slot ^= _slot(table, entry, False) ^ _slot(table, entry, True)
+    old: PairTable = table[0]
+    _allocate(merges, table, old.size + old.size // 8)
+    for slot in range(old.size):
+        if old.entries[slot] != VACANT:
+            _insert(merges, table, old.entries[slot])
+    return _insert(merges, table, entry)

@@ -1,0 +1,147 @@
+"""Steps that add to a piece, trim it or replace parts of it."""
+
+import cython
+from cython.cimports.lexmill.scanner.kernels.layout import Text
+from cython.cimports.lexmill.scanner.kernels.reader import Reader
+from cython.cimports.lexmill.scanner.kernels.tables import Tables
+from cython.cimports.lexmill.subword.kernels.layout import NO_ID, Piece
+from cython.cimports.lexmill.subword.kernels.steps import (
+    Step,
+    previous_character,
+    read_character,
+    run_end,
+    run_start,
+)
+from cython.cimports.libc.stdint import uint8_t, uint32_t
+from cython.cimports.libc.string import memcpy
+
+WIDEST_CHARACTER = cython.declare(cython.const[cython.int], 4)
+
+
+@cython.final
+@cython.cclass
+class Prefix(Step):
+    """Puts `prefix` before a piece, unless it begins with one of the characters in `unless`."""
+
+    prefix: bytes
+    prefix_data: cython.p_const_uchar
+    prefix_length: cython.Py_ssize_t
+    unless: cython.const[uint8_t][::1]
+    only_at_start: cython.bint
+
+    def __init__(self, prefix: str, unless: bytes = b"\0", only_at_start: bool = False) -> None:
+        self.prefix = prefix.encode()
+        self.prefix_data = self.prefix
+        self.prefix_length = len(self.prefix)
+        self.unless = unless
+        self.only_at_start = only_at_start
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(-1)
+    def take(self, piece: cython.pointer[cython.const[Piece]]) -> cython.int:
+        first: uint32_t = read_character(piece.data, piece.length).point
+        present: cython.bint = first < self.unless.shape[0] and self.unless[first]
+        if present or (self.only_at_start and not piece.at_start):
+            return self.next.feed(piece)
+        self.write(self.prefix_data, self.prefix_length, piece, 0)
+        self.keep(piece, 0, piece.length)
+        return self.send(piece, True)
+
+
+@cython.final
+@cython.cclass
+class Strip(Step):
+    """Drops the characters of `left` from the start, and those of `right` from the end."""
+
+    left: cython.const[uint8_t][::1]
+    right: cython.const[uint8_t][::1]
+
+    def __init__(self, left: bytes, right: bytes) -> None:
+        self.left = left
+        self.right = right
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(-1)
+    def take(self, piece: cython.pointer[cython.const[Piece]]) -> cython.int:
+        start: cython.Py_ssize_t = run_end(piece, 0, self.left)
+        end: cython.Py_ssize_t = run_start(piece, piece.length, start, self.right)
+        return self.send_part(piece, start, end, NO_ID)
+
+
+@cython.final
+@cython.cclass
+class Replace(Step):
+    """Replaces each span that a scanner finds; the new text stands for its last character."""
+
+    reader: Reader
+    content: bytes
+    content_data: cython.p_const_uchar
+    content_length: cython.Py_ssize_t
+
+    def __init__(self, tables: Tables, content: str) -> None:
+        self.reader = Reader(tables)
+        self.content = content.encode()
+        self.content_data = self.content
+        self.content_length = len(self.content)
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(-1)
+    def take(self, piece: cython.pointer[cython.const[Piece]]) -> cython.int:
+        self.reader.open(Text(piece.data, piece.length, 1, True, False))
+        count: cython.Py_ssize_t = self.reader.read()
+        if count == 0:
+            return self.next.feed(piece)
+        at_start: cython.bint = self.reader.starts[0] > 0 or (
+            self.content_length > 0 and previous_character(piece, self.reader.ends[0]) == 0
+        )
+        done: cython.Py_ssize_t = 0
+        index: cython.Py_ssize_t
+        while count:
+            for index in range(count):
+                self.keep(piece, done, self.reader.starts[index])
+                done = self.reader.ends[index]
+                self.write(self.content_data, self.content_length, piece, done - 1)
+            count = self.reader.read()
+        self.keep(piece, done, piece.length)
+        return self.send(piece, at_start)
+
+
+@cython.final
+@cython.cclass
+class ByteMap(Step):
+    """Writes each byte as the one to four bytes that a table gives for it."""
+
+    spellings: uint32_t[256]
+    lengths: uint8_t[256]
+
+    def __init__(self, spellings: list[bytes]) -> None:
+        byte: cython.int
+        spelling: bytes
+        for byte, spelling in zip(range(256), spellings, strict=True):
+            padded: bytes = spelling.ljust(WIDEST_CHARACTER)
+            memcpy(self.spellings + byte, cython.cast(cython.p_char, padded), 4)
+            self.lengths[byte] = min(len(spelling), WIDEST_CHARACTER)
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(-1)
+    def take(self, piece: cython.pointer[cython.const[Piece]]) -> cython.int:
+        data: cython.p_const_uchar = piece.data
+        out = cython.cast(cython.p_uchar, self.data.reserve(WIDEST_CHARACTER * piece.length))
+        size: cython.Py_ssize_t = 0
+        index: cython.Py_ssize_t
+        for index in range(piece.length):
+            byte: uint8_t = data[index]
+            memcpy(out + size, self.spellings + byte, WIDEST_CHARACTER)
+            size += self.lengths[byte]
+        self.data.size = size
+        if piece.origins:
+            origins = cython.cast(cython.pointer[uint32_t], self.origins.reserve(size))
+            for index in range(piece.length):
+                for size in range(WIDEST_CHARACTER):
+                    origins[size] = piece.origins[index]
+                origins += self.lengths[data[index]]
+        return self.send(piece, True)

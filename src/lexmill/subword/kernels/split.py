@@ -1,0 +1,92 @@
+"""The step behind every pre-tokenizer that cuts."""
+
+import cython
+from cython.cimports.lexmill.scanner.kernels.layout import Text
+from cython.cimports.lexmill.scanner.kernels.reader import Reader
+from cython.cimports.lexmill.scanner.kernels.tables import Tables
+from cython.cimports.lexmill.subword.kernels.layout import (
+    AS_SCANNED,
+    MERGED_WITH_NEXT,
+    MERGED_WITH_PREVIOUS,
+    NO_ID,
+    Piece,
+)
+from cython.cimports.lexmill.subword.kernels.steps import Step
+from cython.cimports.libc.stdint import int64_t
+
+
+class Split(Step):
+    """Cuts a piece into a scanner's spans; a `behavior` joins those of kind `delimiter` to others.
+
+    As a step it sends each part on. `open` and `read` give a block of them in `reader` instead.
+    """
+
+    def __init__(self, tables: Tables, behavior: int = AS_SCANNED, delimiter: int = 0) -> None:
+        self.reader = Reader(tables)
+        self.behavior = behavior
+        self.delimiter = delimiter
+
+    def take(self, piece: cython.pointer[cython.const[Piece]]) -> cython.int:
+        self.open(piece, 0)
+        index: cython.Py_ssize_t
+        count: cython.Py_ssize_t = self.read()
+        while count:
+            for index in range(count):
+                self.send_part(piece, self.reader.starts[index], self.reader.ends[index], NO_ID)
+            count = self.read()
+        return 0
+
+    def open(
+        self, piece: cython.pointer[cython.const[Piece]], position: cython.Py_ssize_t
+    ) -> cython.int:
+        self.reader.open(Text(piece.data, piece.length, 1, True, False))
+        self.reader.position = position
+        self.length = piece.length
+        self.held_start = -1
+        return 0
+
+    def read(self) -> cython.Py_ssize_t:
+        if self.behavior == AS_SCANNED:
+            return self.reader.read()
+        count: cython.Py_ssize_t = self.reader.read()
+        while count:
+            count = _join(self, count)
+            if count:
+                return count
+            count = self.reader.read()
+        if self.held_start < 0:
+            return 0
+        self.reader.starts[0] = self.held_start
+        self.reader.ends[0] = self.length
+        self.held_start = -1
+        return 1
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+def _join(split: Split, count: cython.Py_ssize_t) -> cython.Py_ssize_t:
+    """Join spans in place. The last is held back, since the next block may lengthen it."""
+    starts: cython.pointer[int64_t] = split.reader.starts
+    ends: cython.pointer[int64_t] = split.reader.ends
+    joined: cython.Py_ssize_t = 0
+    index: cython.Py_ssize_t
+    joins: cython.bint
+    for index in range(count):
+        start: int64_t = starts[index]
+        delimiter: cython.bint = split.reader.kinds[index] == split.delimiter
+        if split.behavior == MERGED_WITH_PREVIOUS:
+            joins = delimiter and not split.after_delimiter
+        elif split.behavior == MERGED_WITH_NEXT:
+            joins = split.after_delimiter and not delimiter
+        else:
+            joins = delimiter == split.after_delimiter
+        split.after_delimiter = delimiter
+        if split.held_start < 0:
+            split.held_start = start
+        elif not joins:
+            starts[joined] = split.held_start
+            ends[joined] = start
+            joined += 1
+            split.held_start = start
+    return joined

@@ -1,0 +1,210 @@
+"""Text reaches a model through a chain of steps, each of which feeds pieces to the next.
+
+A step holds its own scratch, so a chain belongs to one thread at a time.
+"""
+
+from collections.abc import Iterable
+
+import cython
+import numpy as np
+from cython.cimports.lexmill.scanner.kernels import utf8
+from cython.cimports.lexmill.scanner.kernels.buffer import Buffer
+from cython.cimports.lexmill.scanner.kernels.layout import CODE_POINTS, Text
+from cython.cimports.lexmill.scanner.kernels.text import view
+from cython.cimports.lexmill.scanner.kernels.texts import as_utf8
+from cython.cimports.lexmill.subword.kernels.layout import NO_ID, Character, Piece, Stored
+from cython.cimports.libc.stdint import int32_t, uint8_t, uint32_t
+
+
+class Step:
+    """A subclass defines `take`. It sends on parts of the piece, or builds a new one to send."""
+
+    def __cinit__(self) -> None:
+        self.data = Buffer(np.uint8)
+        self.origins = Buffer(np.uint32)
+
+    def feed(self, piece: cython.pointer[cython.const[Piece]]) -> cython.int:
+        if piece.token != NO_ID:
+            return self.next.feed(piece)
+        self.data.size = 0
+        self.origins.size = 0
+        return self.take(piece) if piece.length else 0
+
+    def take(self, piece: cython.pointer[cython.const[Piece]]) -> cython.int:
+        return self.next.feed(piece)
+
+    def keep(
+        self,
+        piece: cython.pointer[cython.const[Piece]],
+        start: cython.Py_ssize_t,
+        end: cython.Py_ssize_t,
+    ) -> cython.int:
+        """Add part of `piece` to the one being built."""
+        if piece.origins:
+            self.origins.append(piece.origins + start, end - start)
+        return self.data.append(piece.data + start, end - start)
+
+    def write(
+        self,
+        data: cython.p_const_uchar,
+        length: cython.Py_ssize_t,
+        piece: cython.pointer[cython.const[Piece]],
+        place: cython.Py_ssize_t,
+    ) -> cython.int:
+        """Add new bytes, which stand for the character at `place` in `piece`."""
+        index: cython.Py_ssize_t
+        if piece.origins:
+            origins = cython.cast(cython.pointer[uint32_t], self.origins.reserve(length))
+            for index in range(length):
+                origins[index] = piece.origins[place]
+            self.origins.size += length
+        return self.data.append(data, length)
+
+    def send(self, piece: cython.pointer[cython.const[Piece]], at_start: cython.bint) -> cython.int:
+        """Send on what was built, in the place of `piece`."""
+        built: Piece = piece[0]
+        built.data = self.data.data
+        built.length = self.data.size
+        built.at_start = piece.at_start and at_start
+        if piece.origins:
+            built.origins = cython.cast(cython.pointer[uint32_t], self.origins.data)
+        return self.next.feed(cython.address(built)) if built.length else 0
+
+    def send_part(
+        self,
+        piece: cython.pointer[cython.const[Piece]],
+        start: cython.Py_ssize_t,
+        end: cython.Py_ssize_t,
+        token: int32_t,
+    ) -> cython.int:
+        if start >= end:
+            return 0
+        part: Piece = piece[0]
+        part.data += start
+        part.length = end - start
+        part.token = token
+        part.at_start = piece.at_start and start == 0
+        if piece.origins:
+            part.origins += start
+        return self.next.feed(cython.address(part))
+
+    def feed_text(self, text: str | bytes) -> None:
+        piece = cython.declare(Piece)
+        scratch: Buffer = Buffer(np.uint8)
+        text_piece(text, scratch, cython.address(piece))
+        with cython.nogil:
+            self.feed(cython.address(piece))
+
+
+class Pieces(Step):
+    """The end of a chain: a list of pieces, copied end to end into one buffer."""
+
+    def __init__(self, texts: Iterable[str | bytes] = ()) -> None:
+        self.stored = Buffer(np.dtype((np.void, cython.sizeof(Stored))))
+        piece = cython.declare(Piece)
+        scratch: Buffer = Buffer(np.uint8)
+        for text in texts:
+            text_piece(text, scratch, cython.address(piece))
+            self.feed(cython.address(piece))
+
+    def feed(self, piece: cython.pointer[cython.const[Piece]]) -> cython.int:
+        entry = cython.cast(cython.pointer[Stored], self.stored.reserve(1))
+        entry.start = self.data.size
+        entry.end = entry.start + piece.length
+        entry.token = piece.token
+        entry.at_start = piece.at_start
+        self.stored.size += 1
+        return self.keep(piece, 0, piece.length)
+
+    def clear(self) -> cython.void:
+        self.stored.size = 0
+        self.data.size = 0
+        self.origins.size = 0
+
+    def piece(self, index: cython.Py_ssize_t) -> Piece:
+        entry = cython.cast(cython.pointer[Stored], self.stored.data) + index
+        return Piece(
+            data=self.data.data + entry.start,
+            length=entry.end - entry.start,
+            origins=cython.NULL,
+            token=entry.token,
+            at_start=entry.at_start,
+        )
+
+    @property
+    def size(self) -> int:
+        """The number of bytes in all the pieces."""
+        return self.data.size
+
+    def __len__(self) -> int:
+        return self.stored.size
+
+    def __getitem__(self, index: cython.Py_ssize_t) -> bytes:
+        if not 0 <= index < self.stored.size:
+            raise IndexError(index)
+        piece: Piece = self.piece(index)
+        return piece.data[: piece.length]
+
+
+def text_piece(text: object, scratch: Buffer, piece: cython.pointer[Piece]) -> cython.int:
+    """Point `piece` at the UTF-8 of a `str` or `bytes`, which the caller keeps alive."""
+    encoded = cython.declare(Text)
+    if isinstance(text, bytes):
+        encoded.data = cython.cast(bytes, text)
+        encoded.length = len(text)
+    else:
+        whole: Text = view(text)
+        as_utf8(cython.address(whole), scratch, cython.address(encoded))
+    piece[0] = Piece(encoded.data, encoded.length, cython.NULL, NO_ID, True)
+    return 0
+
+
+def read_character(data: cython.p_const_uchar, available: cython.Py_ssize_t) -> Character:
+    """The character at `data`. Invalid UTF-8 is misread, but never overrun."""
+    lead: uint32_t = data[0]
+    if lead < 0x80 or available < 2:
+        return Character(lead, 1)
+    point: uint32_t = lead << 6 | data[1] & 0x3F
+    if lead < 0xE0 or available < 3:
+        return Character(point & 0x7FF, 2)
+    point = point << 6 | data[2] & 0x3F
+    if lead < 0xF0 or available < 4:
+        return Character(point & 0xFFFF, 3)
+    point = point << 6 | data[3] & 0x3F
+    return Character(min(point & 0x1FFFFF, CODE_POINTS - 1), 4)
+
+
+def previous_character(
+    piece: cython.pointer[cython.const[Piece]], position: cython.Py_ssize_t
+) -> cython.Py_ssize_t:
+    text: Text = Text(piece.data, piece.length, 1, True, False)
+    return utf8.character_start(cython.address(text), position - 1)
+
+
+def run_end(
+    piece: cython.pointer[cython.const[Piece]],
+    start: cython.Py_ssize_t,
+    members: cython.const[uint8_t][::1],
+) -> cython.Py_ssize_t:
+    """Where the run of `members`, a flag for each code point up to the last, ends."""
+    while start < piece.length:
+        found: Character = read_character(piece.data + start, piece.length - start)
+        if found.point >= members.shape[0] or not members[found.point]:
+            break
+        start += found.size
+    return start
+
+
+def run_start(
+    piece: cython.pointer[cython.const[Piece]],
+    end: cython.Py_ssize_t,
+    floor: cython.Py_ssize_t,
+    members: cython.const[uint8_t][::1],
+) -> cython.Py_ssize_t:
+    while end > floor:
+        start: cython.Py_ssize_t = previous_character(piece, end)
+        point: uint32_t = read_character(piece.data + start, end - start).point
+        if point >= members.shape[0] or not members[point]:
+            break
+        end = start
+    return max(end, floor)

@@ -1,0 +1,66 @@
+"""BPE for a word of any length, in O(n log n)."""
+
+import cython
+from cython.cimports.lexmill.subword.kernels.layout import NO_RANK
+from cython.cimports.lexmill.subword.kernels.pairs import Merges
+from cython.cimports.libc.stdint import uint32_t, uint64_t
+
+
+def merge_long(
+    merges: Merges,
+    symbols: cython.pointer[uint32_t],
+    count: cython.Py_ssize_t,
+    sizes: cython.pointer[uint32_t],
+    tree: cython.pointer[uint64_t],
+) -> cython.void:
+    """Merge in place. A token then stands at its first place, and covers `sizes` of that place.
+
+    Its size is also kept at its last place, which is how the next token finds it. `tree`, of
+    2 * count keys, is a tournament: each leaf is a rank above a place, and node 1 is the least.
+    """
+    place: cython.Py_ssize_t
+    for place in range(count):
+        sizes[place] = 1
+        tree[count + place] = _key(merges, symbols, place, place + 1, count)
+    for place in range(count - 1, 0, -1):
+        tree[place] = min(tree[2 * place], tree[2 * place + 1])
+    while tree[1] >> 32 != NO_RANK:
+        place = cython.cast(uint32_t, tree[1])
+        absorbed: cython.Py_ssize_t = place + sizes[place]
+        following: cython.Py_ssize_t = absorbed + sizes[absorbed]
+        symbols[place] = merges.result(symbols[place], symbols[absorbed], tree[1] >> 32)
+        sizes[place] = following - place
+        sizes[following - 1] = following - place
+        own: uint64_t = _key(merges, symbols, place, following, count)
+        if place > 0:
+            preceding: cython.Py_ssize_t = place - sizes[place - 1]
+            _replay(tree, count + preceding, _key(merges, symbols, preceding, place, count))
+        _replay(tree, count + absorbed, _key(merges, symbols, absorbed, count, count))
+        _replay(tree, count + place, own)
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def _key(
+    merges: Merges,
+    symbols: cython.pointer[uint32_t],
+    left: cython.Py_ssize_t,
+    right: cython.Py_ssize_t,
+    count: cython.Py_ssize_t,
+) -> uint64_t:
+    rank: uint64_t = merges.rank(symbols[left], symbols[right]) if right < count else NO_RANK
+    return rank << 32 | left
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def _replay(tree: cython.pointer[uint64_t], node: cython.Py_ssize_t, key: uint64_t) -> cython.void:
+    tree[node] = key
+    while node > 1:
+        key = min(key, tree[node ^ 1])
+        node >>= 1
+        tree[node] = key

@@ -1,0 +1,178 @@
+"""A double-array trie from byte strings to ids; layout.pxd describes its nodes."""
+
+import cython
+import numpy as np
+from cython.cimports.lexmill.scanner.kernels.buffer import Buffer
+from cython.cimports.lexmill.subword.kernels.layout import (
+    LABEL_BITS,
+    LABEL_MASK,
+    MAX_NODES,
+    NO_ID,
+    Branch,
+    Node,
+    Piece,
+)
+from cython.cimports.lexmill.subword.kernels.steps import Pieces
+from cython.cimports.libc.stdint import int32_t, uint8_t, uint32_t
+
+BYTES = cython.declare(cython.const[cython.int], 256)
+
+
+class Trie:
+    """Node 0 is the root. Of equal keys the last counts; one whose value is NO_ID is left out."""
+
+    def __init__(self, keys: Pieces, values: cython.const[int32_t][::1]) -> None:
+        if len(keys) != len(values):
+            raise ValueError("each key needs a value")
+        builder: _Builder = _Builder(keys, values)
+        builder.build()
+        self.memory = builder.nodes
+        self.nodes = cython.cast(cython.pointer[Node], self.memory.data)
+
+    def walk(self, data: cython.p_const_uchar, length: cython.Py_ssize_t) -> cython.Py_ssize_t:
+        """The node that these bytes lead to, or -1."""
+        node: cython.Py_ssize_t = 0
+        index: cython.Py_ssize_t
+        for index in range(length):
+            node = (self.nodes[node].link >> LABEL_BITS) + data[index]
+            if self.nodes[node].link & LABEL_MASK != data[index] + 1:
+                return -1
+        return node
+
+    def longest(
+        self,
+        node: cython.Py_ssize_t,
+        data: cython.p_const_uchar,
+        length: cython.Py_ssize_t,
+        value: cython.pointer[int32_t],
+    ) -> cython.Py_ssize_t:
+        """How many bytes lead from `node` to the furthest key, whose value is stored; 0 if none."""
+        nodes: cython.pointer[Node] = self.nodes
+        link: uint32_t = nodes[node].link
+        best_length: cython.Py_ssize_t = 0
+        best_value: cython.Py_ssize_t = NO_ID
+        index: cython.Py_ssize_t
+        for index in range(length):
+            byte: uint32_t = data[index]
+            child: Node = nodes[(link >> LABEL_BITS) + byte]
+            link = child.link
+            if link & LABEL_MASK != byte + 1:
+                break
+            absent: cython.Py_ssize_t = child.value >> 31
+            best_length = (best_length & absent) | ((index + 1) & ~absent)
+            best_value = (best_value & absent) | (child.value & ~absent)
+        value[0] = best_value
+        return best_length
+
+
+@cython.final
+@cython.cclass
+class _Builder:
+    """Goes depth first. The keys under a node are a linked list, dealt out by their next byte."""
+
+    keys: Pieces
+    values: cython.const[int32_t][::1]
+    next_key: int32_t[::1]
+    pending: Buffer
+    nodes: Buffer
+    base_taken: Buffer
+    first_free: cython.Py_ssize_t
+    last_base: cython.Py_ssize_t
+    heads: int32_t[256]
+    labels: uint8_t[256]
+    label_count: cython.int
+
+    def __init__(self, keys: Pieces, values: cython.const[int32_t][::1]) -> None:
+        self.keys = keys
+        self.values = values
+        self.next_key = np.arange(-1, len(keys), dtype=np.int32)
+        self.pending = Buffer(np.dtype((np.void, cython.sizeof(Branch))))
+        self.nodes = Buffer(np.uint64, keys.size // 2)
+        self.base_taken = Buffer(np.uint8, keys.size // 2)
+        self.first_free = 1
+        self.heads = [-1] * BYTES
+
+    @cython.cfunc
+    def build(self) -> cython.int:
+        self.extend(BYTES)
+        branch: Branch = Branch(0, len(self.keys) - 1, 0)
+        self.pending.append(cython.address(branch), 1)
+        index: cython.int
+        while self.pending.size:
+            self.pending.size -= 1
+            branch = cython.cast(cython.pointer[Branch], self.pending.data)[self.pending.size]
+            value: int32_t = self.deal(branch)
+            base: cython.Py_ssize_t = self.find_base() if self.label_count else 0
+            nodes = cython.cast(cython.pointer[Node], self.nodes.data)
+            nodes[branch.node].link |= base << LABEL_BITS
+            nodes[branch.node].value = value
+            children = cython.cast(cython.pointer[Branch], self.pending.reserve(BYTES))
+            for index in range(self.label_count):
+                byte: uint8_t = self.labels[index]
+                nodes[base + byte].link = byte + 1
+                children[index] = Branch(base + byte, self.heads[byte], branch.depth + 1)
+                self.heads[byte] = -1
+            self.pending.size += self.label_count
+        return 0
+
+    @cython.cfunc
+    def deal(self, branch: Branch) -> int32_t:
+        """Sort a node's keys into `heads`, and return the value of the one that ends there."""
+        self.label_count = 0
+        ending: int32_t = -1
+        key: int32_t = branch.first_key
+        while key >= 0:
+            following: int32_t = self.next_key[key]
+            piece: Piece = self.keys.piece(key)
+            if self.values[key] == NO_ID:
+                pass
+            elif piece.length == branch.depth:
+                ending = max(ending, key)
+            else:
+                byte: uint8_t = piece.data[branch.depth]
+                if self.heads[byte] < 0:
+                    self.labels[self.label_count] = byte
+                    self.label_count += 1
+                self.next_key[key] = self.heads[byte]
+                self.heads[byte] = key
+            key = following
+        return NO_ID if ending < 0 else self.values[ending]
+
+    @cython.cfunc
+    def find_base(self) -> cython.Py_ssize_t:
+        """A base of its own, at which every label has a free node. Base 0 is for the childless."""
+        lone: cython.bint = self.label_count == 1
+        # Lone children fill the holes; a family looks only near the end, which bounds the search.
+        base: cython.Py_ssize_t = self.first_free - self.labels[0]
+        base = max(base if lone else self.last_base - 32, 1)
+        index: cython.int
+        while True:
+            if base + BYTES > self.nodes.size:
+                self.extend(base + 2 * BYTES)
+            nodes = cython.cast(cython.pointer[Node], self.nodes.data) + base
+            index = 0
+            while index < self.label_count and nodes[self.labels[index]].link == 0:
+                index += 1
+            if index == self.label_count and not self.base_taken.data[base]:
+                break
+            base += 1
+        self.base_taken.data[base] = True
+        self.last_base = max(self.last_base, base)
+        if lone:
+            self.first_free = base + self.labels[0] - 8
+        return base
+
+    @cython.cfunc
+    def extend(self, size: cython.Py_ssize_t) -> cython.int:
+        if size > MAX_NODES:
+            raise ValueError(f"the vocabulary needs more than {MAX_NODES:,} trie nodes; shorten it")
+        count: cython.Py_ssize_t = size - self.nodes.size
+        nodes = cython.cast(cython.pointer[Node], self.nodes.reserve(count))
+        taken = cython.cast(cython.p_uchar, self.base_taken.reserve(count))
+        index: cython.Py_ssize_t
+        for index in range(count):
+            nodes[index] = Node(0, NO_ID)
+            taken[index] = False
+        self.nodes.size = size
+        self.base_taken.size = size
+        return 0
