@@ -126,3 +126,9 @@ cdef enum:
 cdef struct Spelled:
     uint8_t data[SPELLED_BYTES]
     uint8_t size  # the length plus one, so that 0 is not yet known
+
+# A cached word's payload is its count of values, then the values or their place in the overflow.
+# A token is one value, its id; or three, with the first and the last byte of the word that it covers.
+cdef enum:
+    INLINE_VALUES = 3
+    PLACED_VALUES = 3

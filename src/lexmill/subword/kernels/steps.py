@@ -4,6 +4,7 @@ A step holds its own scratch, so a chain belongs to one thread at a time.
 """
 
 from collections.abc import Iterable
+from typing import Any
 
 import cython
 import numpy as np
@@ -13,7 +14,7 @@ from cython.cimports.lexmill.scanner.kernels.layout import CODE_POINTS, Text
 from cython.cimports.lexmill.scanner.kernels.text import view
 from cython.cimports.lexmill.scanner.kernels.texts import as_utf8
 from cython.cimports.lexmill.subword.kernels.layout import NO_ID, Character, Piece, Stored
-from cython.cimports.libc.stdint import int32_t, uint8_t, uint32_t
+from cython.cimports.libc.stdint import int32_t, int64_t, uint8_t, uint32_t
 
 
 class Step:
@@ -130,6 +131,19 @@ class Pieces(Step):
             token=entry.token,
             at_start=entry.at_start,
         )
+
+    def drain(self) -> list[str]:
+        texts = [self[index].decode() for index in range(self.stored.size)]
+        self.clear()
+        return texts
+
+    def lengths(self) -> Any:
+        result = np.empty(self.stored.size, np.int64)
+        lengths: int64_t[::1] = result
+        index: cython.Py_ssize_t
+        for index in range(self.stored.size):
+            lengths[index] = self.piece(index).length
+        return result
 
     @property
     def size(self) -> int:

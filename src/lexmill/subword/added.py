@@ -1,0 +1,65 @@
+"""A tokenizer.json's `added_tokens`: those found by their spelling, before the model sees text."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import regex
+
+from lexmill.subword.characters import WHITESPACE, flags_of
+from lexmill.subword.kernels import layout
+from lexmill.subword.kernels.added import AddedTable, AddedTokens
+from lexmill.subword.kernels.steps import Step
+from lexmill.subword.models import Model
+
+
+class AddedToken(NamedTuple):
+    id: int
+    content: str
+    single_word: bool = False
+    lstrip: bool = False
+    rstrip: bool = False
+    normalized: bool = False
+    special: bool = False
+
+
+def added_tokens(specs: Iterable[dict[str, Any]], model: Model) -> list[AddedToken]:
+    """As in `tokenizers`, one that the model lacks takes the next id, whatever the file says."""
+    tokens: dict[str, AddedToken] = {}
+    next_id = model.count
+    for spec in specs:
+        content = spec["content"]
+        if not content.encode():
+            continue
+        number = tokens[content].id if content in tokens else model.id_of(content)
+        if number is None:
+            number, next_id = next_id, next_id + 1
+        options = (bool(spec.get(name)) for name in AddedToken._fields[2:])
+        tokens[content] = AddedToken(number, content, *options)
+    return list(tokens.values())
+
+
+@dataclass(frozen=True)
+class Found:
+    """The stage that finds some added tokens."""
+
+    table: AddedTable
+
+    def step(self) -> Step:
+        return AddedTokens(self.table)
+
+
+def finders(spelled: dict[str, AddedToken], allow_special: bool) -> list[Found]:
+    """The stage for these tokens, by their spellings, unless none of them may be found."""
+    if all(token.special and not allow_special for token in spelled.values()):
+        return []
+    options = [
+        layout.IGNORED * (token.special and not allow_special)
+        | layout.SINGLE_WORD * token.single_word
+        | layout.STRIPS_LEFT * token.lstrip
+        | layout.STRIPS_RIGHT * token.rstrip
+        for token in spelled.values()
+    ]
+    spellings, ids = [text.encode() for text in spelled], [token.id for token in spelled.values()]
+    is_word = regex.compile(r"\w").match
+    return [Found(AddedTable(spellings, ids, options, flags_of(WHITESPACE), is_word))]

@@ -1,0 +1,74 @@
+"""Sets of characters, frozen as the models' own tokenizers know them, and the byte alphabet."""
+
+import functools
+import re
+from collections.abc import Iterable
+from pathlib import Path
+
+WHITESPACE = (
+    "\t\n\v\f\r \x85\xa0\u1680\u2000\u2001\u2002\u2003\u2004\u2005\u2006\u2007\u2008\u2009\u200a"
+    "\u2028\u2029\u202f\u205f\u3000"
+)
+
+
+def _byte_characters() -> str:
+    visible = {*range(0x21, 0x7F), *range(0xA1, 0xAD), *range(0xAE, 0x100)}
+    stand_ins = iter(range(0x100, 0x200))
+    return "".join(chr(byte if byte in visible else next(stand_ins)) for byte in range(256))
+
+
+# Byte-level vocabularies write byte n as this string's character n.
+BYTE_CHARACTERS = _byte_characters()
+_BYTE_OF = {ord(character): byte for byte, character in enumerate(BYTE_CHARACTERS)}
+_BYTE_WORD = re.compile(f"[{re.escape(BYTE_CHARACTERS)}]*")
+
+
+def spell_bytes(data: bytes) -> str:
+    return data.decode("latin-1").translate(BYTE_CHARACTERS)
+
+
+def read_bytes(token: str) -> bytes:
+    """The bytes that a byte-level token stands for. One not in that alphabet stands for itself."""
+    if _BYTE_WORD.fullmatch(token):
+        return token.translate(_BYTE_OF).encode("latin-1")
+    return token.encode()
+
+
+@functools.cache
+def entries(name: str) -> list[tuple[int, int]]:
+    """The pairs of code points under a heading of unicode_sets.txt."""
+    table = Path(__file__).with_name("unicode_sets.txt").read_text("ascii")
+    block = table.partition(f"\n\n{name}\n")[2].partition("\n\n")[0]
+    return [(int(a, 16), int(b, 16)) for a, b in re.findall(r"(\w+)-(\w+)", block)]
+
+
+@functools.cache
+def members(name: str) -> bytes:
+    """A flag for every code point."""
+    flags = bytearray(0x110000)
+    for first, last in entries(name):
+        flags[first : last + 1] = b"\1" * (last + 1 - first)
+    return bytes(flags)
+
+
+def flags_of(characters: str) -> bytes:
+    """A flag for each code point up to the last of these."""
+    flags = bytearray(max(map(ord, characters), default=0) + 1)
+    for character in characters:
+        flags[ord(character)] = True
+    return bytes(flags)
+
+
+def set_source(ranges: Iterable[tuple[int, int]]) -> str:
+    """What goes between a pattern's brackets to match these ranges of code points."""
+    merged: list[list[int]] = []
+    for first, last in sorted(ranges):
+        if merged and first <= merged[-1][1] + 1:
+            merged[-1][1] = max(last, merged[-1][1])
+        else:
+            merged.append([first, last])
+    return "".join(rf"\U{first:08X}-\U{last:08X}" for first, last in merged)
+
+
+def source_of(characters: Iterable[str]) -> str:
+    return set_source((point, point) for point in map(ord, characters))

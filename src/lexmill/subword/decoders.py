@@ -1,0 +1,128 @@
+"""A tokenizer.json's `decoder`: from tokens back to text.
+
+A decoder is a list of steps over a list of tokens. Each step is told whether the list begins and
+ends the text, so that a step which treats every token alone can be asked about one at a time.
+"""
+
+import re
+from collections.abc import Callable
+from itertools import groupby
+from typing import Any, NamedTuple
+
+import regex
+
+from lexmill.subword.characters import read_bytes
+from lexmill.subword.errors import unsupported
+from lexmill.subword.patterns import read_pattern
+from lexmill.subword.pre_tokenizers import prepend_scheme
+
+BYTE_TOKEN = re.compile(r"<0x([0-9A-Fa-f]{2})>")
+_TIDYING = [
+    *((f" {mark}", mark) for mark in ".?!,"),
+    (" ' ", "'"),
+    (" n't", "n't"),
+    (" 'm", "'m"),
+    (" do not", " don't"),
+    *((f" {ending}", ending) for ending in ("'s", "'ve", "'re")),
+]
+
+
+class EachToken(NamedTuple):
+    """`change(token, first, last)` rewrites one token."""
+
+    change: Callable[[str, bool, bool], str]
+
+    def __call__(self, tokens: list[str]) -> list[str]:
+        last = len(tokens) - 1
+        return [self.change(token, n == 0, n == last) for n, token in enumerate(tokens)]
+
+
+DecoderStep = Callable[[list[str]], list[str]]
+
+
+def fuse(tokens: list[str]) -> list[str]:
+    return ["".join(tokens)]
+
+
+def byte_level(tokens: list[str]) -> list[str]:
+    return [b"".join(map(read_bytes, tokens)).decode(errors="replace")]
+
+
+def fallback_bytes(token: str) -> bytes:
+    byte = BYTE_TOKEN.fullmatch(token)
+    return bytes.fromhex(byte[1]) if byte else token.encode()
+
+
+def byte_fallback(tokens: list[str]) -> list[str]:
+    results: list[str] = []
+    for are_bytes, run in groupby(tokens, lambda token: bool(BYTE_TOKEN.fullmatch(token))):
+        if not are_bytes:
+            results += run
+            continue
+        data = b"".join(map(fallback_bytes, run))
+        try:
+            results.append(data.decode())
+        except UnicodeDecodeError:
+            results += "\ufffd" * len(data)
+    return results
+
+
+def decoder_steps(spec: dict[str, Any] | None) -> list[DecoderStep]:
+    if spec is None:
+        return [EachToken(lambda token, first, last: token if first else " " + token)]
+    match kind := spec["type"]:
+        case "Sequence":
+            return [step for part in spec["decoders"] for step in decoder_steps(part)]
+        case "ByteLevel":
+            return [byte_level]
+        case "ByteFallback":
+            return [byte_fallback]
+        case "Fuse":
+            return [fuse]
+        case "WordPiece":
+            return [_word_piece(str(spec["prefix"]), spec["cleanup"])]
+        case "Metaspace":
+            return [_metaspace(str(spec["replacement"]), prepend_scheme(spec) != "never")]
+        case "BPEDecoder":
+            suffix = str(spec["suffix"])
+            return [EachToken(lambda token, first, last: token.replace(suffix, "" if last else " "))]
+        case "Replace":
+            return [_replace(spec["pattern"], str(spec["content"]))]
+        case "Strip":
+            return [_strip(str(spec["content"]), int(spec["start"]), int(spec["stop"]))]
+    raise unsupported(f"the decoder {kind!r}")
+
+
+def _word_piece(prefix: str, tidy: bool) -> EachToken:
+    def change(token: str, first: bool, last: bool) -> str:
+        if not first:
+            token = token[len(prefix) :] if token.startswith(prefix) else " " + token
+        for old, new in _TIDYING if tidy else ():
+            token = token.replace(old, new)
+        return token
+
+    return EachToken(change)
+
+
+def _metaspace(marker: str, prepends: bool) -> EachToken:
+    return EachToken(lambda token, first, _: token.replace(marker, "" if first and prepends else " "))
+
+
+def _replace(pattern: dict[str, Any], content: str) -> EachToken:
+    if literal := pattern.get("String"):
+        return EachToken(lambda token, first, last: token.replace(str(literal), content))
+    try:
+        compiled = regex.compile(read_pattern(pattern))
+    except regex.error as error:
+        raise ValueError(f"the pattern is malformed: {error}") from None
+    return EachToken(lambda token, first, last: compiled.sub(lambda _: content, token))
+
+
+def _strip(character: str, at_start: int, at_end: int) -> EachToken:
+    def change(token: str, first: bool, last: bool) -> str:
+        head = token[:at_start]
+        token = token[len(head) - len(head.lstrip(character)) :]
+        tail = token[-at_end:] if at_end else ""
+        return token[: len(token) - len(tail) + len(tail.rstrip(character))]
+
+    return EachToken(change)

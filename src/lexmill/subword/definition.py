@@ -1,0 +1,76 @@
+"""A tokenizer.json, read into its parts."""
+
+import functools
+from collections.abc import Iterator
+from typing import Any
+
+from lexmill.subword.added import AddedToken, added_tokens
+from lexmill.subword.errors import TokenizerError, reading
+from lexmill.subword.formats.tokenizer_json import standardized
+from lexmill.subword.frames import read_frames
+from lexmill.subword.kernels import model as kernels
+from lexmill.subword.kernels.layout import NO_SYMBOL
+from lexmill.subword.models import read_model
+from lexmill.subword.normalizers import normalizer_stages
+from lexmill.subword.pre_tokenizers import pre_tokenizer_stages
+from lexmill.subword.stages import run
+
+
+class Definition:
+    def __init__(self, spec: dict[str, Any]) -> None:
+        with reading("tokenizer"):
+            self.spec = spec = standardized(spec)
+            listed = spec.get("added_tokens") or []
+            specials = [token["content"] for token in listed if token.get("special")]
+        with reading("model"):
+            self.model = read_model(spec["model"], specials)
+        with reading("normalizer"):
+            self.normalizers = normalizer_stages(spec.get("normalizer"))
+        with reading("pre_tokenizer"):
+            self.pre_tokenizers = pre_tokenizer_stages(spec.get("pre_tokenizer"))
+        with reading("added_tokens"):
+            self.added = added_tokens(listed, self.model)
+            self.raw_tokens = {t.content: t for t in self.added if not t.normalized}
+            self.normalized_tokens = dict(self._normalized_spellings())
+        self.size = max([self.model.size, *(token.id + 1 for token in self.added)])
+        if self.size > NO_SYMBOL:
+            raise TokenizerError(f"there are more than {NO_SYMBOL:,} tokens; use fewer")
+        with reading("post_processor"):
+            self.frames = read_frames(spec.get("post_processor"), self.size)
+        self.added_by_id = {token.id: token for token in self.added}
+        self.added_by_content = {token.content: token for token in self.added}
+        self.numbers: list[int | None] = [None] * self.size
+        self.word_pattern = functools.cache(self.model.word_pattern)
+
+    @functools.cached_property
+    def kernel(self) -> kernels.Model:
+        return self.model.kernel()
+
+    def id_of(self, token: str) -> int | None:
+        added = self.added_by_content.get(token)
+        return added.id if added else self.model.id_of(token)
+
+    def token_of(self, number: int) -> str | None:
+        added = self.added_by_id.get(number)
+        return added.content if added else self.model.token_of(number)
+
+    def to_json(self) -> dict[str, Any]:
+        parts = ["normalizer", "pre_tokenizer", "post_processor", "decoder"]
+        return {
+            "version": "1.0",
+            "truncation": None,
+            "padding": self.spec.get("padding"),
+            "added_tokens": [token._asdict() for token in self.added],
+            **{part: self.spec.get(part) for part in parts},
+            "model": self.model.to_json(),
+        }
+
+    def _normalized_spellings(self) -> Iterator[tuple[str, AddedToken]]:
+        tokens = [token for token in self.added if token.normalized]
+        if "sentencepiece" in self.spec["model"]:
+            # Its user-defined pieces are looked for as they are, in normalized text.
+            yield from ((token.content, token) for token in tokens)
+        elif tokens:
+            spellings = run(self.normalizers, [token.content for token in tokens])
+            for token, pieces in zip(tokens, spellings, strict=True):
+                yield from ((piece, token) for piece in pieces)

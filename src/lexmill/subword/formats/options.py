@@ -1,0 +1,35 @@
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from lexmill.subword.errors import TokenizerError
+from lexmill.subword.patterns import NAMED_PATTERNS, to_oniguruma
+
+
+class Options(NamedTuple):
+    """What the user supplies because a file does not say it."""
+
+    pattern: str | None = None
+    special_tokens: Mapping[str, int] | None = None
+    lowercase: bool | None = None
+
+    def allow_only(self, form: str, *names: str) -> None:
+        for name, value in self._asdict().items():
+            if value is not None and name not in names:
+                raise TokenizerError(f"{name}= has no meaning for {form}; leave it out")
+
+
+def special_entries(contents: Any) -> list[dict[str, Any]]:
+    return [{"content": content, "special": True} for content in contents]
+
+
+def byte_level(pattern: str, add_prefix_space: bool = False) -> dict[str, Any]:
+    """The pre-tokenizer and decoder of byte-level BPE, for a pattern or the name of one."""
+    spelling = {"type": "ByteLevel", "add_prefix_space": add_prefix_space, "trim_offsets": False}
+    pre_tokenizer: dict[str, Any] = {**spelling, "use_regex": True}
+    if pattern != "gpt2":
+        source = NAMED_PATTERNS.get(pattern) or to_oniguruma(pattern)
+        # Text that the pattern does not match is kept, where tiktoken would drop it.
+        split = {"type": "Split", "pattern": {"Regex": source}, "behavior": "Isolated", "invert": False}
+        parts = [split, {**spelling, "use_regex": False}]
+        pre_tokenizer = {"type": "Sequence", "pretokenizers": parts}
+    return {"pre_tokenizer": pre_tokenizer, "decoder": {**spelling, "use_regex": True}}

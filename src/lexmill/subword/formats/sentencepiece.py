@@ -1,0 +1,110 @@
+"""SentencePiece's .model files, which are protocol buffers."""
+
+import base64
+from typing import Any
+
+import numpy as np
+
+from lexmill.subword.errors import unsupported
+from lexmill.subword.formats.options import special_entries
+from lexmill.subword.kernels.parsing import protobuf_fields
+from lexmill.subword.normalizers import OUTER_SPACES, normalizer_stages
+from lexmill.subword.stages import run
+
+# Field numbers: of the model, a piece, the trainer's settings and the normalizer's.
+PIECE, TRAINER, NORMALIZER, DENORMALIZER = 1, 2, 3, 5
+TEXT, SCORE, KIND = 1, 2, 3
+MODEL_TYPE, SPACE_AS_SUFFIX, BYTE_FALLBACK = 3, 24, 35
+CHARSMAP, DUMMY_PREFIX, SQUEEZE_SPACES, ESCAPE_SPACES = 2, 3, 4, 5
+# Kinds of piece, and of model.
+NORMAL, UNKNOWN, CONTROL, USER_DEFINED, UNUSED, BYTE = range(1, 7)
+UNIGRAM, BPE = 1, 2
+
+
+def read_sentencepiece(data: bytes) -> dict[str, Any]:
+    fields = protobuf_fields(data)
+    pieces = [dict(protobuf_fields(value)) for number, value in fields if number == PIECE]
+    parts = dict(fields)
+    if TRAINER not in parts or NORMALIZER not in parts:
+        raise ValueError("the SentencePiece model is cut short")
+    trainer, normalizer, denormalizer = (
+        dict(protobuf_fields(parts.get(part, b""))) for part in (TRAINER, NORMALIZER, DENORMALIZER)
+    )
+    if trainer.get(SPACE_AS_SUFFIX):
+        raise unsupported("treat_whitespace_as_suffix")
+    if denormalizer.get(CHARSMAP):
+        raise unsupported("a denormalizer")
+    if not normalizer.get(ESCAPE_SPACES, True):
+        raise unsupported("escape_whitespaces=false")
+
+    texts = [piece[TEXT].decode() for piece in pieces]
+    scores = [piece.get(SCORE, 0.0) for piece in pieces]
+    kinds = np.array([piece.get(KIND, NORMAL) for piece in pieces])
+    specials = [texts[n] for n in np.flatnonzero(np.isin(kinds, [UNKNOWN, CONTROL]))]
+    own = [texts[n] for n in np.flatnonzero(kinds == USER_DEFINED)]
+    added = special_entries(specials)
+    if trainer.get(MODEL_TYPE, UNIGRAM) == UNIGRAM:
+        model = _unigram(texts, scores, kinds)
+    elif trainer[MODEL_TYPE] == BPE:
+        model = _bpe(texts, scores, kinds)
+        added += [{"content": text, "normalized": True} for text in own]
+    else:
+        raise unsupported("a SentencePiece model of words or of characters")
+    return {
+        "added_tokens": added,
+        "normalizer": {"type": "Sequence", "normalizers": _normalizers(normalizer, own)},
+        "decoder": {"type": "Sequence", "decoders": _decoders(normalizer)},
+        "model": {**model, "byte_fallback": bool(trainer.get(BYTE_FALLBACK))},
+    }
+
+
+def _unigram(texts: list[str], scores: list[float], kinds: Any) -> dict[str, Any]:
+    return {
+        "type": "Unigram",
+        "unk_id": kinds.tolist().index(UNKNOWN),
+        "vocab": list(zip(texts, scores, strict=True)),
+        "sentencepiece": {
+            "invisible": np.flatnonzero(~np.isin(kinds, [NORMAL, USER_DEFINED])).tolist(),
+            "user_defined": np.flatnonzero(kinds == USER_DEFINED).tolist(),
+        },
+    }
+
+
+def _bpe(texts: list[str], scores: list[float], kinds: Any) -> dict[str, Any]:
+    if UNUSED in kinds:
+        raise unsupported("a BPE model with unused pieces")
+    ranks = np.unique(-np.array(scores), return_inverse=True)[1]
+    return {
+        "type": "BPE",
+        "unk_token": texts[kinds.tolist().index(UNKNOWN)],
+        "fuse_unk": True,
+        "vocab": dict(zip(texts, range(len(texts)), strict=True)),
+        "sentencepiece": {"ranks": np.where(kinds == NORMAL, ranks, -1).tolist()},
+    }
+
+
+def _replace(pattern: dict[str, str], content: str) -> dict[str, Any]:
+    return {"type": "Replace", "pattern": pattern, "content": content}
+
+
+def _normalizers(settings: dict[int, Any], user_defined: list[str]) -> list[dict[str, Any]]:
+    parts: list[dict[str, Any]] = []
+    if charsmap := settings.get(CHARSMAP):
+        encoded = base64.b64encode(charsmap).decode()
+        parts.append({"type": "Precompiled", "precompiled_charsmap": encoded, "sentencepiece": True})
+        plain = [text.replace("▁", " ") for text in user_defined]
+        for text, normalized in zip(plain, run(normalizer_stages(parts[0]), plain), strict=True):
+            if normalized != [text]:
+                raise unsupported(f"the user-defined piece {text!r}, which the normalizer changes,")
+    if settings.get(SQUEEZE_SPACES, True):
+        parts += [_replace(OUTER_SPACES, ""), _replace({"Regex": " {2,}"}, " ")]
+    if settings.get(DUMMY_PREFIX, True):
+        parts.append({"type": "Prepend", "prepend": "▁"})
+    return [*parts, _replace({"String": " "}, "▁")]
+
+
+def _decoders(settings: dict[int, Any]) -> list[dict[str, Any]]:
+    parts = [_replace({"String": "▁"}, " "), {"type": "ByteFallback"}, {"type": "Fuse"}]
+    if settings.get(DUMMY_PREFIX, True):
+        parts.append({"type": "Strip", "content": " ", "start": 1, "stop": 0})
+    return parts

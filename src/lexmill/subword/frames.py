@@ -1,0 +1,71 @@
+"""A tokenizer.json's `post_processor`: the special tokens that go around one text or a pair."""
+
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
+
+from lexmill.subword.errors import TokenizerError, unsupported
+
+
+class Part(NamedTuple):
+    """Fixed `ids`, or those of the `text` with this number."""
+
+    ids: tuple[int, ...] = ()
+    text: int | None = None
+    type_id: int = 0
+
+
+@dataclass(frozen=True)
+class Frames:
+    """Each of `trims` takes the spaces off the tokens' offsets; if true, not a lone leading one."""
+
+    single: tuple[Part, ...] = (Part(text=0),)
+    pair: tuple[Part, ...] = (Part(text=0), Part(text=1, type_id=1))
+    trims: tuple[bool, ...] = ()
+
+    @property
+    def around_one(self) -> tuple[list[int], list[int]]:
+        middle = [part.text for part in self.single].index(0)
+        before, after = self.single[:middle], self.single[middle + 1 :]
+        return [n for part in before for n in part.ids], [n for part in after for n in part.ids]
+
+
+def read_frames(spec: dict[str, Any] | None, size: int) -> Frames:
+    frames = _extended(Frames(), spec) if spec else Frames()
+    if [part.text for part in frames.single if part.text is not None] != [0]:
+        raise unsupported("a template that does not hold its text exactly once")
+    for part in frames.single + frames.pair:
+        if strays := [number for number in part.ids if number not in range(size)]:
+            raise TokenizerError(f"id {strays[0]!r} is not in the vocabulary; correct it")
+    return frames
+
+
+def _extended(frames: Frames, spec: dict[str, Any]) -> Frames:
+    kind = spec["type"]
+    if kind == "Sequence":
+        for part in spec["processors"]:
+            frames = _extended(frames, part)
+        return frames
+    if kind in ("ByteLevel", "RobertaProcessing") and spec.get("trim_offsets", True):
+        frames = replace(frames, trims=(*frames.trims, bool(spec.get("add_prefix_space", True))))
+    if kind == "ByteLevel":
+        return frames
+    if (frames.single, frames.pair) != (Frames.single, Frames.pair):
+        raise unsupported("a second template")
+    if kind == "TemplateProcessing":
+        single, pair = ([_part(part, spec) for part in spec[name]] for name in ("single", "pair"))
+    elif kind in ("BertProcessing", "RobertaProcessing"):
+        start, end = Part((spec["cls"][1],)), Part((spec["sep"][1],))
+        single = [start, Part(text=0), end]
+        pair = [*single, end, Part(text=1), end]
+        if kind == "BertProcessing":
+            pair = [*single, Part(text=1, type_id=1), end._replace(type_id=1)]
+    else:
+        raise unsupported(f"the post-processor {kind!r}")
+    return replace(frames, single=tuple(single), pair=tuple(pair))
+
+
+def _part(spec: dict[str, Any], template: dict[str, Any]) -> Part:
+    if text := spec.get("Sequence"):
+        return Part(text=["A", "B"].index(text["id"]), type_id=int(text["type_id"]))
+    token = spec["SpecialToken"]
+    return Part(tuple(template["special_tokens"][token["id"]]["ids"]), None, int(token["type_id"]))

@@ -1,0 +1,198 @@
+"""Remembers the tokens of each word in the word table, and asks the model about new words."""
+
+import cython
+import numpy as np
+from cython.cimports.lexmill.scanner.kernels.buffer import Buffer
+from cython.cimports.lexmill.subword.kernels.layout import (
+    INLINE_VALUES,
+    LONGEST_PIECE,
+    NO_ID,
+    PLACED_VALUES,
+    Piece,
+    Stored,
+)
+from cython.cimports.lexmill.subword.kernels.model import Model, Tokens
+from cython.cimports.lexmill.subword.kernels.steps import Pieces, Step
+from cython.cimports.lexmill.vocabulary.kernels.layout import Slot
+from cython.cimports.lexmill.vocabulary.kernels.table import WordTable
+from cython.cimports.libc.stdint import int32_t, int64_t, uint32_t
+from cython.cimports.libc.string import memcpy
+
+# Past any of these the cache starts afresh. They come to 64 MB of slots and 32 MB of each other.
+MOST_WORDS = cython.declare(cython.const[cython.int], 1_000_000)
+MOST_LONG_BYTES = cython.declare(cython.const[cython.int], 30_000_000)
+MOST_OVERFLOW = cython.declare(cython.const[cython.int], 7_500_000)
+
+
+class WordCache:
+    """A new word goes through the steps from `back`, which end in `words`, and then the model.
+
+    One whose kind is `refined_kinds` or more needs only the steps from `shortcut` on.
+    """
+
+    def __init__(
+        self,
+        model: Model,
+        back: Step,
+        shortcut: Step,
+        refined_kinds: int,
+        words: Pieces,
+        keeps_places: bool,
+    ) -> None:
+        self.table = WordTable()
+        self.overflow = Buffer(np.uint32)
+        self.keeps_places = keeps_places
+        self.model = model
+        self.back = back
+        self.shortcut = shortcut
+        self.refined_kinds = refined_kinds
+        self.words = words
+        self.tokens = Tokens(keeps_places)
+        self.positions = Buffer(np.uint32)
+        self.placed = Buffer(np.uint32)
+        self.encoded = self.placed if keeps_places else self.tokens.ids
+
+    def look_up(
+        self,
+        piece: cython.pointer[cython.const[Piece]],
+        starts: cython.pointer[cython.const[int64_t]],
+        ends: cython.pointer[cython.const[int64_t]],
+        kinds: cython.pointer[cython.const[int32_t]],
+        count: cython.Py_ssize_t,
+    ) -> cython.int:
+        """Put the slot of each of these words, with its payload filled in, in `found`."""
+        if (
+            self.table.count > MOST_WORDS
+            or self.table.long_words.size > MOST_LONG_BYTES
+            or self.overflow.size > MOST_OVERFLOW
+        ):
+            self.table.clear()
+            self.overflow.size = 0
+        fresh_count: cython.Py_ssize_t = self.table.lookup(
+            piece.data, piece.length, starts, ends, count, self.found, self.fresh
+        )
+        if fresh_count == 0:
+            return 0
+        self.words.clear()
+        index: cython.Py_ssize_t
+        for index in range(fresh_count):
+            span: cython.int = self.fresh[index]
+            word: Piece = _word(self, piece, starts[span], ends[span])
+            if kinds[span] < self.refined_kinds:
+                self.back.feed(cython.address(word))
+            else:
+                self.shortcut.feed(cython.address(word))
+            self.word_counts[index] = self.words.stored.size
+        _run_model(self)
+        return _store(self, fresh_count)
+
+    def values(self, index: cython.Py_ssize_t) -> cython.pointer[uint32_t]:
+        payload: cython.pointer[uint32_t] = self.found[index].payload
+        if payload[0] <= INLINE_VALUES:
+            return payload + 1
+        return cython.cast(cython.pointer[uint32_t], self.overflow.data) + payload[1]
+
+    def copy_ids(self, count: cython.Py_ssize_t, out: Buffer) -> cython.int:
+        """Write four values for every word, but advance only by as many as it has."""
+        found: cython.pointer[cython.pointer[Slot]] = self.found
+        overflow = cython.cast(cython.pointer[uint32_t], self.overflow.data)
+        cursor = cython.cast(cython.pointer[uint32_t], out.reserve(INLINE_VALUES * count))
+        ids = cython.cast(cython.pointer[uint32_t], out.data)
+        index: cython.Py_ssize_t
+        for index in range(count):
+            payload: cython.pointer[uint32_t] = found[index].payload
+            size: cython.Py_ssize_t = payload[0]
+            memcpy(cursor, payload + 1, INLINE_VALUES * cython.sizeof(uint32_t))
+            if size > INLINE_VALUES:
+                out.size = cursor - ids
+                cursor = cython.cast(
+                    cython.pointer[uint32_t], out.reserve(size + INLINE_VALUES * count)
+                )
+                ids = cython.cast(cython.pointer[uint32_t], out.data)
+                memcpy(cursor, overflow + payload[1], size * cython.sizeof(uint32_t))
+            cursor += size
+        out.size = cursor - ids
+        return 0
+
+    def encode_once(
+        self, piece: cython.pointer[cython.const[Piece]], start: int64_t, end: int64_t
+    ) -> cython.Py_ssize_t:
+        """Put a word's values in `encoded` without remembering them, and return their number."""
+        word: Piece = _word(self, piece, start, end)
+        word.at_start = piece.at_start
+        self.words.clear()
+        self.back.feed(cython.address(word))
+        _run_model(self)
+        return self.encoded.size
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=True)
+def _word(
+    cache: WordCache, piece: cython.pointer[cython.const[Piece]], start: int64_t, end: int64_t
+) -> Piece:
+    """Part of a piece; if places are kept, the origin of each byte is its place in the part."""
+    word: Piece = Piece(piece.data + start, end - start, cython.NULL, NO_ID, False)
+    if word.length > LONGEST_PIECE // 4:
+        with cython.gil:
+            raise ValueError("the text has a word of more than 512 MiB; cut it up")
+    if cache.keeps_places:
+        while cache.positions.size < word.length:
+            position: uint32_t = cache.positions.size
+            cache.positions.append(cython.address(position), 1)
+        word.origins = cython.cast(cython.pointer[uint32_t], cache.positions.data)
+    return word
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(-1)
+def _run_model(cache: WordCache) -> cython.int:
+    cache.tokens.clear()
+    cache.model.encode(cache.words, cache.tokens)
+    if not cache.keeps_places:
+        return 0
+    cache.placed.size = 0
+    size: cython.Py_ssize_t = PLACED_VALUES * cache.tokens.ids.size
+    placed = cython.cast(cython.pointer[uint32_t], cache.placed.reserve(size))
+    cache.placed.size = size
+    stored = cython.cast(cython.pointer[Stored], cache.words.stored.data)
+    ids = cython.cast(cython.pointer[uint32_t], cache.tokens.ids.data)
+    bounds = cython.cast(cython.pointer[uint32_t], cache.tokens.bounds.data)
+    word_ends = cython.cast(cython.pointer[int64_t], cache.tokens.word_ends.data)
+    token: cython.Py_ssize_t = 0
+    index: cython.Py_ssize_t
+    for index in range(cache.words.stored.size):
+        origins = cython.cast(cython.pointer[uint32_t], cache.words.origins.data)
+        origins += stored[index].start
+        while token < word_ends[index]:
+            placed[0] = ids[token]
+            placed[1] = origins[bounds[2 * token]]
+            placed[2] = origins[bounds[2 * token + 1] - 1]
+            placed += PLACED_VALUES
+            token += 1
+    return 0
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(-1)
+def _store(cache: WordCache, fresh_count: cython.Py_ssize_t) -> cython.int:
+    values = cython.cast(cython.pointer[uint32_t], cache.encoded.data)
+    word_ends = cython.cast(cython.pointer[int64_t], cache.tokens.word_ends.data)
+    stride: cython.Py_ssize_t = PLACED_VALUES if cache.keeps_places else 1
+    start: int64_t = 0
+    index: cython.Py_ssize_t
+    for index in range(fresh_count):
+        words: int64_t = cache.word_counts[index]
+        end: int64_t = stride * word_ends[words - 1] if words else 0
+        payload: cython.pointer[uint32_t] = cache.found[cache.fresh[index]].payload
+        payload[0] = end - start
+        memcpy(payload + 1, values + start, INLINE_VALUES * cython.sizeof(uint32_t))
+        if end - start > INLINE_VALUES:
+            payload[1] = cache.overflow.size
+            cache.overflow.append(values + start, end - start)
+        start = end
+    return 0

@@ -1,0 +1,79 @@
+"""A tokenizer.json's `pre_tokenizer`, as stages."""
+
+from typing import Any
+
+from lexmill.subword.characters import WHITESPACE, entries, set_source, source_of
+from lexmill.subword.errors import unsupported
+from lexmill.subword.kernels.layout import Behavior
+from lexmill.subword.patterns import GPT2, read_pattern
+from lexmill.subword.stages import Cut, MarkedSpaces, Prefixed, SpelledBytes, Stage
+
+_JOINING = {
+    "MergedWithPrevious": Behavior.MERGED_WITH_PREVIOUS,
+    "MergedWithNext": Behavior.MERGED_WITH_NEXT,
+    "Contiguous": Behavior.CONTIGUOUS,
+}
+_SPACE = source_of(WHITESPACE)
+
+
+def pre_tokenizer_stages(spec: dict[str, Any] | None) -> list[Stage]:
+    if spec is None:
+        return []
+    match kind := spec["type"]:
+        case "Sequence":
+            return [stage for part in spec["pretokenizers"] for stage in pre_tokenizer_stages(part)]
+        case "ByteLevel":
+            prefix: list[Stage] = [Prefixed(" ", " ")] if spec["add_prefix_space"] else []
+            cut: list[Stage] = [Cut((GPT2,))] if spec.get("use_regex", True) else []
+            return [*prefix, *cut, SpelledBytes()]
+        case "Metaspace":
+            return _metaspace(spec)
+        case "Split":
+            return [_split(read_pattern(spec["pattern"]), spec["behavior"], spec.get("invert"))]
+        case "BertPreTokenizer":
+            marks = set_source(entries("punctuation"))
+            return [Cut((f"[^{_SPACE}{marks}]+|[{marks}]", f"[{_SPACE}]+"), skip=(1,))]
+        case "Whitespace":
+            return [Cut((r"\w+|[^\w\s]+",), keep_gaps=False)]
+        case "WhitespaceSplit":
+            return [Cut((f"[^{_SPACE}]+",), keep_gaps=False)]
+        case "CharDelimiterSplit":
+            return [_split(f"[{source_of(spec['delimiter'])}]", "Removed")]
+        case "Punctuation":
+            marks = set_source(entries("punctuation"))
+            return [_split(f"[{marks}]", spec.get("behavior", "Isolated"))]
+        case "Digits":
+            return [Cut((r"\p{N}" if spec["individual_digits"] else r"\p{N}+",))]
+        case "FixedLength":
+            return [Cut((f"(?s:.){{1,{int(spec.get('length', 5))}}}",))]
+    raise unsupported(f"the pre-tokenizer {kind!r}")
+
+
+def prepend_scheme(spec: dict[str, Any]) -> str:
+    """Which pieces a Metaspace puts its marker before, however old the file."""
+    scheme = spec.get("prepend_scheme", "always") if spec.get("add_prefix_space", True) else "never"
+    if scheme not in ("always", "first", "never"):
+        raise unsupported(f"the prepend_scheme {scheme!r}")
+    return str(scheme)
+
+
+def _metaspace(spec: dict[str, Any]) -> list[Stage]:
+    """Spaces are marked last, so that the cache sees words with one byte for them, not three."""
+    marker = chr(ord(spec["replacement"]))
+    stages: list[Stage] = []
+    if (scheme := prepend_scheme(spec)) != "never":
+        stages.append(Prefixed(marker, " " + marker, only_at_start=scheme == "first"))
+    if spec.get("split", True):
+        space = source_of(" " + marker)
+        stages.append(Cut((f"[{space}][^{space}]*|[^{space}]+",)))
+    return stages if marker == " " else [*stages, MarkedSpaces(marker)]
+
+
+def _split(pattern: str, behavior: str, invert: bool | None = False) -> Cut:
+    if behavior == "Isolated":
+        return Cut((pattern,))
+    if behavior == "Removed":
+        return Cut((pattern,), keep_gaps=False) if invert else Cut((pattern,), skip=(0,))
+    if behavior not in _JOINING:
+        raise unsupported(f"the split behavior {behavior!r}")
+    return Cut((pattern,), behavior=_JOINING[behavior], delimiter=1 if invert else 0)

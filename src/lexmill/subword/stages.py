@@ -1,0 +1,115 @@
+"""What a normalizer or pre-tokenizer comes down to. A stage is immutable, and makes kernel steps."""
+
+import functools
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import Protocol
+
+from lexmill.scanner import Scanner
+from lexmill.subword.characters import BYTE_CHARACTERS, flags_of
+from lexmill.subword.kernels import rewrites
+from lexmill.subword.kernels.character_map import CharacterMap
+from lexmill.subword.kernels.layout import Behavior
+from lexmill.subword.kernels.split import Split
+from lexmill.subword.kernels.steps import Pieces, Step
+from lexmill.subword.rules import Rule
+
+
+class Stage(Protocol):
+    def step(self) -> Step: ...
+
+
+def chain(stages: Iterable[Stage], end: Step) -> Step:
+    """New steps that lead to `end`; returns the first."""
+    for stage in reversed(list(stages)):
+        step = stage.step()
+        step.next, end = end, step
+    return end
+
+
+def run(stages: Iterable[Stage], texts: Iterable[str]) -> Iterator[list[str]]:
+    """The pieces that the stages make of each text."""
+    pieces = Pieces()
+    first = chain(stages, pieces)
+    for text in texts:
+        first.feed_text(text)
+        yield pieces.drain()
+
+
+@functools.lru_cache(maxsize=32)
+def _scanner(patterns: tuple[str, ...], skip: tuple[int, ...], keep_gaps: bool) -> Scanner:
+    return Scanner(patterns, match="first", skip=skip, keep_gaps=keep_gaps)
+
+
+@dataclass(frozen=True)
+class Cut:
+    """Cuts at the matches of `patterns`; see `Scanner` and the kernel `Split` for the rest."""
+
+    patterns: tuple[str, ...]
+    skip: tuple[int, ...] = ()
+    keep_gaps: bool = True
+    behavior: int = Behavior.AS_SCANNED
+    delimiter: int = 0
+
+    @property
+    def scanner(self) -> Scanner:
+        return _scanner(self.patterns, self.skip, self.keep_gaps)
+
+    def step(self) -> Split:
+        return Split(self.scanner.tables, self.behavior, self.delimiter)
+
+
+@dataclass(frozen=True)
+class Mapped:
+    rule: Rule
+
+    def step(self) -> Step:
+        return CharacterMap(self.rule)
+
+
+@dataclass(frozen=True)
+class Replaced:
+    pattern: str
+    content: str
+
+    def step(self) -> Step:
+        return rewrites.Replace(_scanner((self.pattern,), (), False).tables, self.content)
+
+
+@dataclass(frozen=True)
+class Prefixed:
+    prefix: str
+    unless: str = ""
+    only_at_start: bool = False
+
+    def step(self) -> Step:
+        return rewrites.Prefix(self.prefix, flags_of(self.unless), self.only_at_start)
+
+
+@dataclass(frozen=True)
+class Stripped:
+    left: str
+    right: str
+
+    def step(self) -> Step:
+        return rewrites.Strip(flags_of(self.left), flags_of(self.right))
+
+
+@dataclass(frozen=True)
+class MarkedSpaces:
+    """Writes each space as `marker`, which is one character."""
+
+    marker: str
+
+    def step(self) -> Step:
+        spellings = [bytes([byte]) for byte in range(256)]
+        spellings[ord(" ")] = self.marker.encode()
+        return rewrites.ByteMap(spellings)
+
+
+@dataclass(frozen=True)
+class SpelledBytes:
+    """Writes each byte as its character in the byte-level alphabet."""
+
+    def step(self) -> Step:
+        return rewrites.ByteMap([character.encode() for character in BYTE_CHARACTERS])

@@ -1,0 +1,222 @@
+"""The public face of a subword tokenizer."""
+
+import os
+from collections.abc import Callable, Iterable, Mapping
+from functools import cached_property
+from typing import Any, Literal
+
+import msgspec
+import numpy as np
+from numpy.typing import NDArray
+
+from lexmill.files import written_whole
+from lexmill.scanner import Spans
+from lexmill.subword import formats
+from lexmill.subword.batch import HUGE_TEXT, IdBatch, encode_all
+from lexmill.subword.decoding import Decoder, DecodeStream
+from lexmill.subword.definition import Definition
+from lexmill.subword.errors import TokenizerError, reading
+from lexmill.subword.inputs import padded
+from lexmill.subword.kernels.encoder import Encoder
+from lexmill.subword.offsets import Trimmer
+from lexmill.subword.pipeline import Pipeline, plan
+
+# The mask hides padding, so a model without a token for it can do with its end-of-text token.
+PAD_TOKENS = ["[PAD]", "<pad>", "<|pad|>", "<|padding|>", "<｜▁pad▁｜>"]
+PAD_TOKENS += ["<|endoftext|>", "<|end_of_text|>", "</s>"]
+
+
+class Tokenizer:
+    """Turns text into a language model's ids, and back.
+
+    Get one from `Tokenizer.load`, or pass the content of a tokenizer.json as a dict.
+    A special token's spelling in a text is ordinary text, unless a call has `allow_special=True`.
+    """
+
+    __module__ = "lexmill"
+
+    def __init__(self, definition: Mapping[str, Any]) -> None:
+        if not isinstance(definition, Mapping):
+            raise TypeError(
+                f"expected the content of a tokenizer.json, not {definition!r}; "
+                "use Tokenizer.load for a name or a path"
+            )
+        self._definition = Definition(dict(definition))
+        self._pipelines: dict[tuple[bool, bool], Pipeline] = {}
+        with reading("decoder"):
+            self._decoder = Decoder(self._definition)
+        with reading("tokenizer"):
+            self._plain = self._pipeline(allow_special=False)
+            self._plain.idle.append(self._plain.new_encoder())
+
+    @classmethod
+    def load(
+        cls,
+        source: str | os.PathLike[str],
+        *,
+        pattern: str | None = None,
+        special_tokens: Mapping[str, int] | None = None,
+        lowercase: bool | None = None,
+        revision: str | None = None,
+    ) -> "Tokenizer":
+        """Read a file or a folder, an OpenAI encoding by its name, or a model on the hub.
+
+        `pattern` and `special_tokens` complete a rank file or a vocab.json, and `lowercase` a
+        vocab.txt. `revision` is a branch, tag or commit on the hub.
+        """
+        options = formats.Options(pattern, special_tokens, lowercase)
+        spec, origin = formats.read(os.fspath(source), options, revision)
+        try:
+            return cls(spec)
+        except TokenizerError as error:
+            raise TokenizerError(f"{origin}: {error}") from None
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write a tokenizer.json; into the folder, if `path` is one."""
+        target = os.path.join(path, "tokenizer.json") if os.path.isdir(path) else path
+        with written_whole(target) as file:
+            file.write(msgspec.json.encode(self.to_dict()))
+
+    def to_dict(self) -> dict[str, Any]:
+        """A copy of what `save` writes."""
+        content: dict[str, Any] = msgspec.to_builtins(self._definition.to_json())
+        return content
+
+    def encode(
+        self, text: str, *, add_special_tokens: bool = True, allow_special: bool = False
+    ) -> list[int]:
+        """The ids, inside the model's own frame unless `add_special_tokens=False`."""
+        pipeline = self._pipeline(True) if allow_special else self._plain
+        if _length(text) < HUGE_TEXT:
+            return pipeline.run(Encoder.encode, text, add_special_tokens)
+        ids: list[int] = encode_all(pipeline, [text], add_special_tokens, None).ids.tolist()
+        return ids
+
+    def count(
+        self, text: str, *, add_special_tokens: bool = True, allow_special: bool = False
+    ) -> int:
+        """`len(encode(text))`, without making the list."""
+        pipeline = self._pipeline(True) if allow_special else self._plain
+        if _length(text) < HUGE_TEXT:
+            return pipeline.run(Encoder.count, text, add_special_tokens)
+        return len(encode_all(pipeline, [text], add_special_tokens, None).ids)
+
+    def encode_batch(
+        self,
+        texts: Iterable[str | None],
+        *,
+        add_special_tokens: bool = True,
+        allow_special: bool = False,
+        threads: int | None = None,
+    ) -> IdBatch:
+        """The ids of each text in an iterable or an Arrow, pandas or Polars column."""
+        return encode_all(self._pipeline(allow_special), texts, add_special_tokens, threads)
+
+    def scan(self, text: str, *, allow_special: bool = False) -> Spans:
+        """Each token's id and its place in `text`. Tokens of one character all span that one."""
+        _length(text)
+        pipeline = self._pipeline(allow_special, with_offsets=True)
+        spans = Spans(text, *pipeline.run(Encoder.scan, text))
+        if self._definition.frames.trims:
+            self._trimmer.trim(spans)
+        return spans
+
+    def split(self, text: str, *, allow_special: bool = False) -> list[str]:
+        """The tokens as the vocabulary spells them, such as `##ing`."""
+        ids = self.encode(text, add_special_tokens=False, allow_special=allow_special)
+        return list(map(self.types.__getitem__, ids))
+
+    def model_inputs(
+        self,
+        texts: Iterable[str | None],
+        pairs: Iterable[str | None] | None = None,
+        *,
+        max_length: int | None = None,
+        padding: Literal["longest", "max_length"] = "longest",
+        padding_side: Literal["left", "right"] = "right",
+        pad_id: int | None = None,
+        allow_special: bool = False,
+        threads: int | None = None,
+    ) -> dict[str, NDArray[np.int64]]:
+        """`input_ids`, `attention_mask` and `token_type_ids`, with a row for each text or pair.
+
+        Rows are cut to `max_length`, frame included; of a pair, the longer text is cut first.
+        """
+        if padding not in ("longest", "max_length") or padding_side not in ("left", "right"):
+            raise ValueError(
+                "padding must be 'longest' or 'max_length', and padding_side 'left' or 'right'"
+            )
+        if padding == "max_length" and max_length is None:
+            raise ValueError("padding='max_length' needs a length; pass max_length=")
+        pipeline = self._pipeline(allow_special)
+        columns = [texts] if pairs is None else [texts, pairs]
+        batches = [encode_all(pipeline, column, False, threads) for column in columns]
+        if len(batches[0]) != len(batches[-1]):
+            raise ValueError(
+                f"there are {len(batches[0]):,} texts but {len(batches[1]):,} pairs; "
+                "give each text one"
+            )
+        frames = self._definition.frames
+        template = frames.single if pairs is None else frames.pair
+        pad_id = self._pad_id() if pad_id is None else pad_id
+        return padded(batches, template, max_length, pad_id, padding, padding_side)
+
+    def decode(self, ids: Iterable[int], *, skip_special_tokens: bool = False) -> str:
+        """The text of some ids. Bytes that make no character become U+FFFD."""
+        return self._decoder.text(ids, skip_special_tokens)
+
+    def decode_bytes(self, ids: Iterable[int], *, skip_special_tokens: bool = False) -> bytes:
+        return self._decoder.data(ids, skip_special_tokens)
+
+    def decode_stream(self, *, skip_special_tokens: bool = False) -> DecodeStream:
+        """A decoder for ids that come one at a time, which never gives half a character."""
+        return DecodeStream(self._decoder, skip_special_tokens)
+
+    def token_to_id(self, token: str) -> int | None:
+        return self._definition.id_of(token)
+
+    def id_to_token(self, token_id: int) -> str | None:
+        return self._definition.token_of(token_id)
+
+    @property
+    def vocab_size(self) -> int:
+        """One more than the highest id."""
+        return self._definition.size
+
+    @property
+    def special_tokens(self) -> dict[str, int]:
+        return {token.content: token.id for token in self._definition.added if token.special}
+
+    @cached_property
+    def types(self) -> tuple[str, ...]:
+        """The token of each id, or "" for an id that has none."""
+        return tuple(token or "" for token in map(self._definition.token_of, range(self.vocab_size)))
+
+    def __reduce__(self) -> tuple[Callable[..., "Tokenizer"], tuple[dict[str, Any]]]:
+        return type(self), (self._definition.spec,)
+
+    def __repr__(self) -> str:
+        kind = self._definition.spec["model"]["type"].replace("Ranks", "BPE")
+        return f"<Tokenizer: {kind} with {self.vocab_size:,} ids>"
+
+    def _pipeline(self, allow_special: bool, with_offsets: bool = False) -> Pipeline:
+        key = bool(allow_special), with_offsets
+        if key not in self._pipelines:
+            self._pipelines[key] = plan(self._definition, *key)
+        return self._pipelines[key]
+
+    @cached_property
+    def _trimmer(self) -> Trimmer:
+        return Trimmer(self._definition)
+
+    def _pad_id(self) -> int | None:
+        if padding := self._definition.spec.get("padding"):
+            return int(padding["pad_id"])
+        specials = self.special_tokens
+        return next((specials[token] for token in PAD_TOKENS if token in specials), None)
+
+
+def _length(text: str) -> int:
+    if not isinstance(text, str):
+        raise TypeError(f"expected a str, not {type(text).__name__}; encode_batch takes many texts")
+    return len(text)
