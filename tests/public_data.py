@@ -30,3 +30,13 @@ def public_file(name):
 def corpus(name):
     with gzip.open(public_file(f"corpora/{name}.jsonl.gz"), "rt", encoding="utf-8") as lines:
         return [json.loads(line)["text"] for line in lines]
+
+
+@functools.cache
+def hub_file(model, name="tokenizer.json"):
+    from huggingface_hub import hf_hub_download
+
+    try:
+        return Path(hf_hub_download(model, name))
+    except OSError as error:
+        out_of_reach(f"{name} of {model} could not be had from the hub: {error}")

@@ -14,12 +14,18 @@ if TYPE_CHECKING:
     from lexmill.scanner import RuleError as RuleError
     from lexmill.scanner import Spans as Spans
     from lexmill.splitters import Splitter as Splitter
+    from lexmill.subword import DecodeStream as DecodeStream
+    from lexmill.subword import IdBatch as IdBatch
+    from lexmill.subword import Tokenizer as Tokenizer
+    from lexmill.subword import TokenizerError as TokenizerError
     from lexmill.vectors import Vectorizer as Vectorizer
     from lexmill.vocabulary import Vocabulary as Vocabulary
     from lexmill.vocabulary import ngrams as ngrams
 
 # Each name is imported on first use, so that a small lexer never waits for SciPy or Arrow.
 _HOMES = {
+    "DecodeStream": "subword",
+    "IdBatch": "subword",
     "LexError": "lexer",
     "Lexer": "lexer",
     "ReadError": "corpus",
@@ -28,6 +34,8 @@ _HOMES = {
     "Spans": "scanner",
     "Splitter": "splitters",
     "Token": "lexer",
+    "Tokenizer": "subword",
+    "TokenizerError": "subword",
     "Vectorizer": "vectors",
     "Vocabulary": "vocabulary",
     "load_tokenizer": "resolve",

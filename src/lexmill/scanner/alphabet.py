@@ -13,6 +13,7 @@ from lexmill.scanner.tree import EDGE, FINAL_NEWLINE, NEWLINE, Chars
 CODE_POINTS = 0x110000
 # No character past the Kelvin sign is another case of an ASCII letter.
 _PAST_ASCII_CASES = 0x2200
+_LISTED_RANGES = re.compile(r"\[\^?(?:\\U[0-9A-F]{8}-\\U[0-9A-F]{8})+\]")
 _UNICODE_SYNTAX = re.compile(r"\\[^\Wabfnrtv]|\[:")
 _LISTED_LETTERS = re.compile(r"\[\w+\]")
 # From the fifth plane on, a property changes only at a plane's edges and among the tags.
@@ -86,6 +87,8 @@ def _bounds(chars: Chars) -> tuple[int, ...]:
     if not flags and (len(source) == 1 or _LISTED_LETTERS.fullmatch(source)):
         points = {ord(character) for character in source[1:-1] or source}
         return tuple(sorted(points ^ {point + 1 for point in points}))
+    if not flags and _LISTED_RANGES.fullmatch(source):
+        return _range_bounds(source)
     # Asking about all of Unicode takes 5 ms, so a set is asked only where it may change.
     if source.isascii() and not _UNICODE_SYNTAX.search(source):
         count, far = _PAST_ASCII_CASES, False
@@ -97,6 +100,18 @@ def _bounds(chars: Chars) -> tuple[int, ...]:
     runs = regex.finditer(f"(?V0{flags})(?:{source})+", _questions(count, far))
     bounds = (bound for run in runs for bound in run.span())
     return tuple(bound if bound < count else beyond[bound - count] for bound in bounds)
+
+
+def _range_bounds(source: str) -> tuple[int, ...]:
+    """`regex` would try a long list of ranges one by one, for every code point."""
+    points = [int(digits, 16) for digits in re.findall(r"[0-9A-F]{8}", source)]
+    bounds: list[int] = []
+    for first, last in sorted(zip(points[::2], points[1::2], strict=True)):
+        if bounds and first <= bounds[-1]:
+            bounds[-1] = max(bounds[-1], last + 1)
+        else:
+            bounds += [first, last + 1]
+    return tuple(sorted({*bounds} ^ {0, CODE_POINTS}) if source[1] == "^" else bounds)
 
 
 @functools.cache

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import regex
 
 from lexmill.subword.characters import WHITESPACE, flags_of
-from lexmill.subword.kernels import layout
+from lexmill.subword.kernels import constants
 from lexmill.subword.kernels.added import AddedTable, AddedTokens
 from lexmill.subword.kernels.steps import Step
 from lexmill.subword.models import Model
@@ -54,10 +54,10 @@ def finders(spelled: dict[str, AddedToken], allow_special: bool) -> list[Found]:
     if all(token.special and not allow_special for token in spelled.values()):
         return []
     options = [
-        layout.IGNORED * (token.special and not allow_special)
-        | layout.SINGLE_WORD * token.single_word
-        | layout.STRIPS_LEFT * token.lstrip
-        | layout.STRIPS_RIGHT * token.rstrip
+        constants.IGNORED * (token.special and not allow_special)
+        | constants.SINGLE_WORD * token.single_word
+        | constants.STRIPS_LEFT * token.lstrip
+        | constants.STRIPS_RIGHT * token.rstrip
         for token in spelled.values()
     ]
     spellings, ids = [text.encode() for text in spelled], [token.id for token in spelled.values()]

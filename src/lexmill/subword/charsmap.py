@@ -10,7 +10,7 @@ import numpy as np
 import regex
 
 from lexmill.subword.errors import TokenizerError
-from lexmill.subword.kernels.layout import BINDS, HOLDS_ON, LETS_GO, LOOSE, STANDS_ALONE
+from lexmill.subword.kernels.constants import BINDS, HOLDS_ON, LETS_GO, LOOSE, STANDS_ALONE
 from lexmill.subword.rules import Placed, Rule, placed
 
 # A unit of the trie has a label, a flag for "a key ends here" and the offset of its children; a

@@ -9,7 +9,7 @@ from lexmill.subword.errors import TokenizerError, reading
 from lexmill.subword.formats.tokenizer_json import standardized
 from lexmill.subword.frames import read_frames
 from lexmill.subword.kernels import model as kernels
-from lexmill.subword.kernels.layout import NO_SYMBOL
+from lexmill.subword.kernels.constants import NO_SYMBOL
 from lexmill.subword.models import read_model
 from lexmill.subword.normalizers import normalizer_stages
 from lexmill.subword.pre_tokenizers import pre_tokenizer_stages

@@ -16,6 +16,7 @@ from lexmill.subword.kernels.cache import WordCache
 from lexmill.subword.kernels.encoder import Encoder
 from lexmill.subword.kernels.model import Model
 from lexmill.subword.kernels.steps import Pieces
+from lexmill.subword.kernels.words import Words
 from lexmill.subword.stages import Cut, MarkedSpaces, Prefixed, SpelledBytes, Stage, chain
 
 Result = TypeVar("Result")
@@ -57,10 +58,8 @@ class Pipeline:
         back = chain(self.refining, shortcut)
         cache = WordCache(self.model, back, shortcut, self.refined_kinds, words, self.with_offsets)
         start_matters = any(isinstance(s, Prefixed) and s.only_at_start for s in self.back)
-        split = self.cut.step() if self.cut else None
-        encoder = Encoder(split, cache, start_matters, self.frame, self.numbers)
-        encoder.front = chain(self.front, encoder)
-        return encoder
+        end = Words(self.cut.step() if self.cut else None, cache, start_matters)
+        return Encoder(chain(self.front, end), end, self.frame, self.numbers)
 
 
 def plan(definition: Definition, allow_special: bool, with_offsets: bool) -> Pipeline:

@@ -4,14 +4,14 @@ from typing import Any
 
 from lexmill.subword.characters import WHITESPACE, entries, set_source, source_of
 from lexmill.subword.errors import unsupported
-from lexmill.subword.kernels.layout import Behavior
+from lexmill.subword.kernels import constants
 from lexmill.subword.patterns import GPT2, read_pattern
 from lexmill.subword.stages import Cut, MarkedSpaces, Prefixed, SpelledBytes, Stage
 
 _JOINING = {
-    "MergedWithPrevious": Behavior.MERGED_WITH_PREVIOUS,
-    "MergedWithNext": Behavior.MERGED_WITH_NEXT,
-    "Contiguous": Behavior.CONTIGUOUS,
+    "MergedWithPrevious": constants.MERGED_WITH_PREVIOUS,
+    "MergedWithNext": constants.MERGED_WITH_NEXT,
+    "Contiguous": constants.CONTIGUOUS,
 }
 _SPACE = source_of(WHITESPACE)
 

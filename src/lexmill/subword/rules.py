@@ -11,7 +11,7 @@ from itertools import accumulate, groupby
 from typing import Literal, TypeAlias
 
 from lexmill.subword.characters import WHITESPACE, entries, members
-from lexmill.subword.kernels.layout import BINDS, LETS_GO, STANDS_ALONE
+from lexmill.subword.kernels.constants import BINDS, LETS_GO, STANDS_ALONE
 
 Placed: TypeAlias = list[tuple[str, int]]
 CLUSTERS_REMEMBERED = 1 << 14

@@ -9,7 +9,7 @@ from lexmill.scanner import Scanner
 from lexmill.subword.characters import BYTE_CHARACTERS, flags_of
 from lexmill.subword.kernels import rewrites
 from lexmill.subword.kernels.character_map import CharacterMap
-from lexmill.subword.kernels.layout import Behavior
+from lexmill.subword.kernels import constants
 from lexmill.subword.kernels.split import Split
 from lexmill.subword.kernels.steps import Pieces, Step
 from lexmill.subword.rules import Rule
@@ -48,7 +48,7 @@ class Cut:
     patterns: tuple[str, ...]
     skip: tuple[int, ...] = ()
     keep_gaps: bool = True
-    behavior: int = Behavior.AS_SCANNED
+    behavior: int = constants.AS_SCANNED
     delimiter: int = 0
 
     @property

@@ -24,7 +24,7 @@ from cython.cimports.lexmill.subword.kernels.trie import Trie
 from cython.cimports.libc.stdint import int32_t, uint8_t, uint16_t
 from cython.cimports.libc.string import memchr
 
-FEW_FIRST_BYTES = cython.declare(cython.const[cython.int], 3)
+FEW_FIRST_BYTES = cython.declare(cython.int, 3)
 
 
 @cython.final
@@ -75,7 +75,7 @@ class AddedTokens(Step):
 
     @cython.cfunc
     @cython.nogil
-    @cython.exceptval(-1)
+    @cython.exceptval(-1, check=False)
     def take(self, piece: cython.pointer[cython.const[Piece]]) -> cython.int:
         number = cython.declare(int32_t)
         done: cython.Py_ssize_t = 0
@@ -120,7 +120,7 @@ def _candidate(
 
 @cython.cfunc
 @cython.nogil
-@cython.exceptval(-1)
+@cython.exceptval(-1, check=False)
 def _found(
     step: AddedTokens,
     piece: cython.pointer[cython.const[Piece]],
@@ -149,7 +149,7 @@ def _found(
 
 @cython.cfunc
 @cython.with_gil
-@cython.exceptval(-1)
+@cython.exceptval(-1, check=False)
 def _in_word(
     table: AddedTable, piece: cython.pointer[cython.const[Piece]], position: cython.Py_ssize_t
 ) -> cython.bint:

@@ -1,4 +1,3 @@
-cimport cython
 from libc.stdint cimport int32_t, uint32_t
 from lexmill.subword.kernels.layout cimport Whole
 from lexmill.subword.kernels.model cimport Model, Tokens
@@ -6,7 +5,6 @@ from lexmill.subword.kernels.pairs cimport Merges
 from lexmill.subword.kernels.steps cimport Pieces
 from lexmill.subword.kernels.trie cimport Trie
 
-@cython.final
 cdef class Bpe(Model):
     cdef readonly Merges merges
     cdef public Trie whole_words

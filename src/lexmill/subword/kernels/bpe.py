@@ -10,6 +10,7 @@ from cython.cimports.lexmill.subword.kernels.layout import (
     NO_ID,
     Character,
     Lane,
+    Lanes,
     Piece,
 )
 from cython.cimports.lexmill.subword.kernels.model import Model, Tokens
@@ -20,8 +21,8 @@ from cython.cimports.libc.stdint import int32_t, int64_t, uint32_t, uint64_t
 from cython.cimports.libc.stdlib import calloc, free
 
 # A character's symbol may depend on its place in the word; `characters` has a table for each.
-CONTINUING = cython.declare(cython.const[cython.int], 1)
-FINAL = cython.declare(cython.const[cython.int], 2)
+CONTINUING = cython.declare(cython.int, 1)
+FINAL = cython.declare(cython.int, 2)
 
 
 class Bpe(Model):
@@ -62,7 +63,7 @@ class Bpe(Model):
         free(self.wholes)
 
     def encode(self, words: Pieces, out: Tokens) -> cython.int:
-        lanes = cython.declare(Lane[64])
+        lanes = cython.declare(Lanes)
         count: cython.Py_ssize_t = 0
         index: cython.Py_ssize_t
         for index in range(words.stored.size):
@@ -92,7 +93,7 @@ def _fill_lane(model: Bpe, word: cython.pointer[Piece], lane: cython.pointer[Lan
 
 @cython.cfunc
 @cython.nogil
-@cython.exceptval(-1)
+@cython.exceptval(-1, check=False)
 def _flush(
     model: Bpe, lanes: cython.pointer[Lane], count: cython.Py_ssize_t, out: Tokens
 ) -> cython.int:
@@ -119,7 +120,7 @@ def _flush(
 
 @cython.cfunc
 @cython.nogil
-@cython.exceptval(-1)
+@cython.exceptval(-1, check=False)
 def _add_bounds(lane: cython.pointer[Lane], out: Tokens) -> cython.int:
     bounds = cython.cast(cython.pointer[uint32_t], out.bounds.reserve(2 * LANE_SYMBOLS))
     lane.ends[0] = 0
@@ -135,7 +136,7 @@ def _add_bounds(lane: cython.pointer[Lane], out: Tokens) -> cython.int:
 
 @cython.cfunc
 @cython.nogil
-@cython.exceptval(-1)
+@cython.exceptval(-1, check=False)
 def _encode_long(model: Bpe, word: cython.pointer[Piece], out: Tokens) -> cython.int:
     room: cython.Py_ssize_t = word.length + 4
     per_place: cython.Py_ssize_t = 2 * cython.sizeof(uint64_t) + 3 * cython.sizeof(uint32_t)

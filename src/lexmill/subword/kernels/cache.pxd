@@ -37,4 +37,4 @@ cdef class WordCache:
     ) except -1 nogil
     cdef uint32_t* values(self, Py_ssize_t index) noexcept nogil
     cdef int copy_ids(self, Py_ssize_t count, Buffer out) except -1 nogil
-    cdef Py_ssize_t encode_once(self, const Piece* piece, int64_t start, int64_t end) except -1 nogil
+    cdef Py_ssize_t encode_once(self, const Piece* piece, int64_t length) except -1 nogil

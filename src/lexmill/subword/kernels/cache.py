@@ -19,9 +19,9 @@ from cython.cimports.libc.stdint import int32_t, int64_t, uint32_t
 from cython.cimports.libc.string import memcpy
 
 # Past any of these the cache starts afresh. They come to 64 MB of slots and 32 MB of each other.
-MOST_WORDS = cython.declare(cython.const[cython.int], 1_000_000)
-MOST_LONG_BYTES = cython.declare(cython.const[cython.int], 30_000_000)
-MOST_OVERFLOW = cython.declare(cython.const[cython.int], 7_500_000)
+MOST_WORDS = cython.declare(cython.int, 1_000_000)
+MOST_LONG_BYTES = cython.declare(cython.int, 30_000_000)
+MOST_OVERFLOW = cython.declare(cython.int, 7_500_000)
 
 
 class WordCache:
@@ -77,11 +77,11 @@ class WordCache:
         index: cython.Py_ssize_t
         for index in range(fresh_count):
             span: cython.int = self.fresh[index]
-            word: Piece = _word(self, piece, starts[span], ends[span])
+            data: cython.p_const_uchar = piece.data + starts[span]
             if kinds[span] < self.refined_kinds:
-                self.back.feed(cython.address(word))
+                _send(self, self.back, data, ends[span] - starts[span], False)
             else:
-                self.shortcut.feed(cython.address(word))
+                _send(self, self.shortcut, data, ends[span] - starts[span], False)
             self.word_counts[index] = self.words.stored.size
         _run_model(self)
         return _store(self, fresh_count)
@@ -115,13 +115,11 @@ class WordCache:
         return 0
 
     def encode_once(
-        self, piece: cython.pointer[cython.const[Piece]], start: int64_t, end: int64_t
+        self, piece: cython.pointer[cython.const[Piece]], length: int64_t
     ) -> cython.Py_ssize_t:
-        """Put a word's values in `encoded` without remembering them, and return their number."""
-        word: Piece = _word(self, piece, start, end)
-        word.at_start = piece.at_start
+        """Put the values for a piece's first bytes in `encoded`, uncached; return their number."""
         self.words.clear()
-        self.back.feed(cython.address(word))
+        _send(self, self.back, piece.data, length, piece.at_start)
         _run_model(self)
         return self.encoded.size
 
@@ -129,26 +127,30 @@ class WordCache:
 @cython.cfunc
 @cython.inline
 @cython.nogil
-@cython.exceptval(check=True)
-def _word(
-    cache: WordCache, piece: cython.pointer[cython.const[Piece]], start: int64_t, end: int64_t
-) -> Piece:
-    """Part of a piece; if places are kept, the origin of each byte is its place in the part."""
-    word: Piece = Piece(piece.data + start, end - start, cython.NULL, NO_ID, False)
-    if word.length > LONGEST_PIECE // 4:
+@cython.exceptval(-1, check=False)
+def _send(
+    cache: WordCache,
+    step: Step,
+    data: cython.p_const_uchar,
+    length: cython.Py_ssize_t,
+    at_start: cython.bint,
+) -> cython.int:
+    """Send a word on its way; if places are kept, the origin of each byte is its place in it."""
+    word: Piece = Piece(data, length, cython.NULL, NO_ID, at_start)
+    if length > LONGEST_PIECE // 4:
         with cython.gil:
             raise ValueError("the text has a word of more than 512 MiB; cut it up")
     if cache.keeps_places:
-        while cache.positions.size < word.length:
+        while cache.positions.size < length:
             position: uint32_t = cache.positions.size
             cache.positions.append(cython.address(position), 1)
         word.origins = cython.cast(cython.pointer[uint32_t], cache.positions.data)
-    return word
+    return step.feed(cython.address(word))
 
 
 @cython.cfunc
 @cython.nogil
-@cython.exceptval(-1)
+@cython.exceptval(-1, check=False)
 def _run_model(cache: WordCache) -> cython.int:
     cache.tokens.clear()
     cache.model.encode(cache.words, cache.tokens)
@@ -178,7 +180,7 @@ def _run_model(cache: WordCache) -> cython.int:
 
 @cython.cfunc
 @cython.nogil
-@cython.exceptval(-1)
+@cython.exceptval(-1, check=False)
 def _store(cache: WordCache, fresh_count: cython.Py_ssize_t) -> cython.int:
     values = cython.cast(cython.pointer[uint32_t], cache.encoded.data)
     word_ends = cython.cast(cython.pointer[int64_t], cache.tokens.word_ends.data)

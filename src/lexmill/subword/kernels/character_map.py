@@ -8,6 +8,7 @@ from cython.cimports.lexmill.subword.kernels.layout import (
     HOLDS_ON,
     LOOSE,
     MAPPED_BYTES,
+    NOT_SIMPLE,
     STANDS_ALONE,
     Character,
     Mapped,
@@ -18,8 +19,7 @@ from cython.cimports.libc.stdint import uint8_t, uint32_t
 from cython.cimports.libc.stdlib import calloc, free
 from cython.cimports.libc.string import memcpy, memset
 
-NOT_SIMPLE = cython.declare(cython.const[cython.int], 0xFF)
-STRETCH = cython.declare(cython.const[cython.int], 4096)
+STRETCH = cython.declare(cython.int, 4096)
 
 
 @cython.final
@@ -51,7 +51,7 @@ class CharacterMap(Step):
 
     @cython.cfunc
     @cython.nogil
-    @cython.exceptval(-1)
+    @cython.exceptval(-1, check=False)
     def take(self, piece: cython.pointer[cython.const[Piece]]) -> cython.int:
         position: cython.Py_ssize_t = 0
         while position < piece.length:
@@ -66,7 +66,7 @@ class CharacterMap(Step):
 @cython.cfunc
 @cython.inline
 @cython.nogil
-@cython.exceptval(-1)
+@cython.exceptval(-1, check=False)
 def _map_stretch(
     step: CharacterMap,
     piece: cython.pointer[cython.const[Piece]],
@@ -89,7 +89,9 @@ def _map_stretch(
     index: cython.Py_ssize_t
     while position < limit:
         found: Character = read_character(data + position, piece.length - position)
-        entry: cython.pointer[Mapped] = _entry(step, found.point)
+        entry: cython.pointer[Mapped] = step.entries + found.point
+        if entry.trail == 0:
+            _learn(step, found.point)
         if trail > entry.lead or entry.length > MAPPED_BYTES:
             break
         if entry.lead >= STANDS_ALONE:
@@ -121,7 +123,7 @@ def _map_stretch(
 
 @cython.cfunc
 @cython.nogil
-@cython.exceptval(-1)
+@cython.exceptval(-1, check=False)
 def _map_cluster(
     step: CharacterMap,
     piece: cython.pointer[cython.const[Piece]],
@@ -132,7 +134,9 @@ def _map_cluster(
     trail: uint8_t = HOLDS_ON
     while end < piece.length:
         found: Character = read_character(piece.data + end, piece.length - end)
-        entry: cython.pointer[Mapped] = _entry(step, found.point)
+        entry: cython.pointer[Mapped] = step.entries + found.point
+        if entry.trail == 0:
+            _learn(step, found.point)
         if entry.lead >= STANDS_ALONE and trail <= entry.lead:
             break
         trail = entry.trail
@@ -146,18 +150,8 @@ def _map_cluster(
 
 
 @cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(cython.NULL)
-def _entry(step: CharacterMap, point: uint32_t) -> cython.pointer[Mapped]:
-    if step.entries[point].trail == 0:
-        _learn(step, point)
-    return step.entries + point
-
-
-@cython.cfunc
 @cython.with_gil
-@cython.exceptval(-1)
+@cython.exceptval(-1, check=False)
 def _learn(step: CharacterMap, point: uint32_t) -> cython.int:
     entry: cython.pointer[Mapped] = step.entries + point
     mapped: bytes

@@ -5,13 +5,13 @@ from libc.stdint cimport int32_t, int64_t, uint8_t, uint16_t, uint32_t, uint64_t
 cdef extern from * nogil:
     int leading_zeros "__builtin_clzll"(unsigned long long value)
 
-cpdef enum:
+cdef enum:
     NO_ID = -1
     ID_BITS = 21
     NO_SYMBOL = (1 << ID_BITS) - 1  # every id is below this
     RANK_BITS = 22
     NO_RANK = (1 << RANK_BITS) - 1
-    LONGEST_PIECE = (1 << 31) - 1  # in bytes, for a word and for a text whose offsets are wanted
+    LONGEST_PIECE = 0x7FFFFFFF  # in bytes, for a word and for a text whose offsets are wanted
 
 # A stretch of UTF-8 on its way to the model.
 cdef struct Piece:
@@ -35,6 +35,8 @@ cdef struct Stored:
 # What one character is normalized to, and how it binds to its neighbours; see `CharacterMap`.
 cdef enum:
     MAPPED_BYTES = 13
+    NOT_SIMPLE = 0xFF
+    WIDEST_CHARACTER = 4
 
 cdef struct Mapped:
     uint8_t data[MAPPED_BYTES]
@@ -42,21 +44,22 @@ cdef struct Mapped:
     uint8_t lead
     uint8_t trail
 
-cpdef enum:
+cdef enum:
     BINDS = 0  # the lead of a character that always depends on the one before
     STANDS_ALONE = 254  # a lead at which a cluster may begin
     HOLDS_ON = 255  # the trail of a character that always affects the one after
     LOOSE = 2  # no trail up to this binds a lead from this up
     LETS_GO = 1
 
-cpdef enum Behavior:
+# What a split does with its delimiters.
+cdef enum:
     AS_SCANNED
     MERGED_WITH_PREVIOUS
     MERGED_WITH_NEXT
     CONTIGUOUS
 
 # The options of an added token.
-cpdef enum:
+cdef enum:
     IGNORED = 1
     SINGLE_WORD = 2
     STRIPS_LEFT = 4
@@ -93,6 +96,7 @@ cdef enum:
     NARROW_PLACES = 16
     LANE_COUNT = 64
     KEY_BIAS = 1 << 29  # makes every key an ordinary float, which SSE2 can compare four at a time
+    TIED = NO_SYMBOL  # for the result of a rank that several merges share
     NO_KEY = KEY_BIAS | NO_RANK << PLACE_BITS
 
 cdef struct Lane:
@@ -103,6 +107,7 @@ cdef struct Lane:
     uint32_t best
     uint32_t count
 
+ctypedef Lane Lanes[LANE_COUNT]
 ctypedef Lane* LaneList[LANE_COUNT]
 
 # A cuckoo table from two symbols to a rank. An entry is left, right and rank, from the top bit down.

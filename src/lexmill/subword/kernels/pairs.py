@@ -6,7 +6,7 @@ and the words take turns at it, so the processor overlaps their loads.
 
 import cython
 import numpy as np
-from cython.cimports.lexmill.scanner.kernels.layout import prefetch, trailing_zeros
+from cython.cimports.lexmill.scanner.kernels.layout import trailing_zeros
 from cython.cimports.lexmill.subword.kernels.layout import (
     ID_BITS,
     KEY_BIAS,
@@ -17,6 +17,7 @@ from cython.cimports.lexmill.subword.kernels.layout import (
     NO_SYMBOL,
     PLACE_BITS,
     RANK_BITS,
+    TIED,
     Lane,
     LaneList,
     PairTable,
@@ -24,14 +25,10 @@ from cython.cimports.lexmill.subword.kernels.layout import (
 )
 from cython.cimports.libc.stdint import uint32_t, uint64_t
 
-ONE = cython.declare(cython.const[uint64_t], 1)
 VACANT = cython.declare(uint64_t, 0xFFFFFFFFFFFFFFFF)
 FACTOR = cython.declare(uint64_t, 0x9E3779B97F4A7C15)
-SLOTS_PER_PAIR = cython.declare(cython.const[cython.double], 2.3)
-MOST_EVICTIONS = cython.declare(cython.const[cython.int], 500)
-# In `results`: no merge has this rank, and several with different results have.
-UNUSED = cython.declare(cython.const[uint32_t], NO_SYMBOL + 1)
-TIED = cython.declare(cython.const[uint32_t], NO_SYMBOL)
+SLOTS_PER_PAIR = cython.declare(cython.double, 2.3)
+MOST_EVICTIONS = cython.declare(cython.int, 500)
 
 
 class Merges:
@@ -40,7 +37,7 @@ class Merges:
     def __init__(self, pair_count: int, rank_count: int) -> None:
         if rank_count >= NO_RANK:
             raise ValueError(f"the model has {NO_RANK:,} merges or more; use a smaller one")
-        results: uint32_t[::1] = np.full(rank_count + 1, UNUSED, np.uint32)
+        results: uint32_t[::1] = np.zeros(rank_count + 1, np.uint32)
         self.results = cython.address(results[0])
         self.rank_count = rank_count
         self.arrays = [results]
@@ -109,7 +106,7 @@ def _begin(ranks: cython.pointer[PairTable], lane: cython.pointer[Lane]) -> cyth
             lane.keys[place] = NO_KEY
     lane.symbols[0] = NO_SYMBOL
     lane.symbols[count + 1] = NO_SYMBOL
-    lane.alive = (4 * ONE << count) - 1
+    lane.alive = (cython.cast(uint64_t, 4) << count) - 1
     for place in range(1, count):
         _set_key(cython.address(table), lane, place, lane.symbols[place], lane.symbols[place + 1])
 
@@ -166,15 +163,16 @@ def _merge_best(
 ) -> cython.void:
     place: uint64_t = lane.best & (LANE_PLACES - 1)
     alive: uint64_t = lane.alive
-    above: uint64_t = alive & (~ONE << place)
+    bit: uint64_t = cython.cast(uint64_t, 1) << place
+    above: uint64_t = alive & -2 * bit
     absorbed: uint64_t = trailing_zeros(above)
     following: uint64_t = trailing_zeros(above & (above - 1))
-    preceding: uint64_t = 63 - leading_zeros(alive & ~(~(ONE - 1) << place))
+    preceding: uint64_t = 63 - leading_zeros(alive & (bit - 1))
     merged: uint32_t = merges.results[lane.best >> PLACE_BITS & NO_RANK]
     if merged == TIED:
         tied: cython.pointer[PairTable] = cython.address(merges.tied_results)
         merged = _find(tied, lane.symbols[place], lane.symbols[absorbed])
-    lane.alive = alive ^ (ONE << absorbed)
+    lane.alive = alive ^ (above & -above)
     lane.symbols[place] = merged
     lane.keys[absorbed] = NO_KEY
     _set_key(ranks, lane, preceding, lane.symbols[preceding], merged)

@@ -6,10 +6,10 @@ import cython
 from cython.cimports.libc.math import fabs, floor, fma, log10, nextafter, pow, rint
 from cython.cimports.libc.stdint import int64_t, uint64_t
 
-VARINT = cython.declare(cython.const[cython.int], 0)
-FIXED_64 = cython.declare(cython.const[cython.int], 1)
-SIZED = cython.declare(cython.const[cython.int], 2)
-FIXED_32 = cython.declare(cython.const[cython.int], 5)
+VARINT = cython.declare(cython.int, 0)
+FIXED_64 = cython.declare(cython.int, 1)
+SIZED = cython.declare(cython.int, 2)
+FIXED_32 = cython.declare(cython.int, 5)
 
 
 def protobuf_fields(message: bytes) -> list[tuple[int, Any]]:
@@ -25,7 +25,7 @@ def protobuf_fields(message: bytes) -> list[tuple[int, Any]]:
         size: uint64_t = 4 if wire == FIXED_32 else 8
         if wire == SIZED:
             size = _varint(message, cython.address(position))
-        if wire not in (FIXED_32, FIXED_64, SIZED) or size > len(message) - position:
+        if wire not in (FIXED_32, FIXED_64, SIZED) or size > cython.cast(uint64_t, len(message) - position):
             raise ValueError("the protocol buffer is damaged or cut short")
         start: cython.p_const_char = cython.cast(cython.p_const_char, message) + position
         value = cython.cast(cython.p_float, start)[0] if wire == FIXED_32 else None

@@ -4,7 +4,7 @@ import cython
 from cython.cimports.lexmill.scanner.kernels.layout import Text
 from cython.cimports.lexmill.scanner.kernels.reader import Reader
 from cython.cimports.lexmill.scanner.kernels.tables import Tables
-from cython.cimports.lexmill.subword.kernels.layout import NO_ID, Piece
+from cython.cimports.lexmill.subword.kernels.layout import NO_ID, WIDEST_CHARACTER, Piece
 from cython.cimports.lexmill.subword.kernels.steps import (
     Step,
     previous_character,
@@ -15,7 +15,6 @@ from cython.cimports.lexmill.subword.kernels.steps import (
 from cython.cimports.libc.stdint import uint8_t, uint32_t
 from cython.cimports.libc.string import memcpy
 
-WIDEST_CHARACTER = cython.declare(cython.const[cython.int], 4)
 
 
 @cython.final
@@ -38,7 +37,7 @@ class Prefix(Step):
 
     @cython.cfunc
     @cython.nogil
-    @cython.exceptval(-1)
+    @cython.exceptval(-1, check=False)
     def take(self, piece: cython.pointer[cython.const[Piece]]) -> cython.int:
         first: uint32_t = read_character(piece.data, piece.length).point
         present: cython.bint = first < self.unless.shape[0] and self.unless[first]
@@ -63,7 +62,7 @@ class Strip(Step):
 
     @cython.cfunc
     @cython.nogil
-    @cython.exceptval(-1)
+    @cython.exceptval(-1, check=False)
     def take(self, piece: cython.pointer[cython.const[Piece]]) -> cython.int:
         start: cython.Py_ssize_t = run_end(piece, 0, self.left)
         end: cython.Py_ssize_t = run_start(piece, piece.length, start, self.right)
@@ -88,7 +87,7 @@ class Replace(Step):
 
     @cython.cfunc
     @cython.nogil
-    @cython.exceptval(-1)
+    @cython.exceptval(-1, check=False)
     def take(self, piece: cython.pointer[cython.const[Piece]]) -> cython.int:
         self.reader.open(Text(piece.data, piece.length, 1, True, False))
         count: cython.Py_ssize_t = self.reader.read()
@@ -127,7 +126,7 @@ class ByteMap(Step):
 
     @cython.cfunc
     @cython.nogil
-    @cython.exceptval(-1)
+    @cython.exceptval(-1, check=False)
     def take(self, piece: cython.pointer[cython.const[Piece]]) -> cython.int:
         data: cython.p_const_uchar = piece.data
         out = cython.cast(cython.p_uchar, self.data.reserve(WIDEST_CHARACTER * piece.length))

@@ -12,9 +12,9 @@ from cython.cimports.libc.stdint import int64_t, uint8_t
 from cython.cimports.libc.stdlib import calloc, free, realloc
 from cython.cimports.libc.string import memcpy
 
-FIRST = cython.declare(cython.const[cython.int], 1)
-LAST = cython.declare(cython.const[cython.int], 2)
-LONG = cython.declare(cython.const[uint8_t], 0xFF)
+FIRST = cython.declare(cython.int, 1)
+LAST = cython.declare(cython.int, 2)
+LONG = cython.declare(uint8_t, 0xFF)
 
 
 @cython.final
@@ -74,7 +74,7 @@ class Speller:
                     length = len(spelling)
                 if size + length + SPELLED_BYTES >= capacity:
                     capacity = 2 * (size + length) + 5 * count + 2 * SPELLED_BYTES
-                    out = _resized(out, capacity)
+                    _resize(cython.address(out), capacity)
                 if entry.size == LONG:
                     memcpy(out + size, cython.cast(cython.p_char, spelling), length)
                 else:
@@ -101,9 +101,9 @@ class Speller:
 
 
 @cython.cfunc
-@cython.exceptval(cython.NULL)
-def _resized(memory: cython.p_char, size: cython.Py_ssize_t) -> cython.p_char:
-    memory = cython.cast(cython.p_char, realloc(memory, size))
-    if not memory:
+def _resize(memory: cython.pp_char, size: cython.Py_ssize_t) -> cython.int:
+    moved = cython.cast(cython.p_char, realloc(memory[0], size))
+    if not moved:
         raise MemoryError
-    return memory
+    memory[0] = moved
+    return 0

@@ -1,12 +1,10 @@
-cimport cython
 from lexmill.scanner.kernels.reader cimport Reader
-from lexmill.subword.kernels.layout cimport Behavior, Piece
+from lexmill.subword.kernels.layout cimport Piece
 from lexmill.subword.kernels.steps cimport Step
 
-@cython.final
 cdef class Split(Step):
     cdef Reader reader
-    cdef Behavior behavior
+    cdef int behavior
     cdef int delimiter
     cdef Py_ssize_t length
     cdef Py_ssize_t held_start

@@ -1,4 +1,3 @@
-cimport cython
 from libc.stdint cimport int32_t, uint8_t, uint32_t
 from lexmill.scanner.kernels.buffer cimport Buffer
 from lexmill.subword.kernels.layout cimport Character, Piece, Stored
@@ -15,7 +14,6 @@ cdef class Step:
     cdef int send(self, const Piece* piece, bint at_start) except -1 nogil
     cdef int send_part(self, const Piece* piece, Py_ssize_t start, Py_ssize_t end, int32_t token) except -1 nogil
 
-@cython.final
 cdef class Pieces(Step):
     cdef Buffer stored
 

@@ -15,7 +15,7 @@ from cython.cimports.lexmill.subword.kernels.layout import (
 from cython.cimports.lexmill.subword.kernels.steps import Pieces
 from cython.cimports.libc.stdint import int32_t, uint8_t, uint32_t
 
-BYTES = cython.declare(cython.const[cython.int], 256)
+BYTES = cython.declare(cython.int, 256)
 
 
 class Trie:
@@ -34,8 +34,9 @@ class Trie:
         node: cython.Py_ssize_t = 0
         index: cython.Py_ssize_t
         for index in range(length):
-            node = (self.nodes[node].link >> LABEL_BITS) + data[index]
-            if self.nodes[node].link & LABEL_MASK != data[index] + 1:
+            byte: uint32_t = data[index]
+            node = (self.nodes[node].link >> LABEL_BITS) + byte
+            if self.nodes[node].link & LABEL_MASK != byte + 1:
                 return -1
         return node
 
@@ -90,7 +91,7 @@ class _Builder:
         self.nodes = Buffer(np.uint64, keys.size // 2)
         self.base_taken = Buffer(np.uint8, keys.size // 2)
         self.first_free = 1
-        self.heads = [-1] * BYTES
+        self.heads = np.full(BYTES, -1).tolist()
 
     @cython.cfunc
     def build(self) -> cython.int:

@@ -14,7 +14,7 @@ from cython.cimports.libc.math import INFINITY, fabs
 from cython.cimports.libc.stdint import int32_t, uint32_t
 
 # sentencepiece adds in single precision, and starts again from zero when a sum passes this.
-LARGEST_SUM = cython.declare(cython.const[cython.double], 100_000.0)
+LARGEST_SUM = cython.declare(cython.double, 100_000.0)
 
 
 @cython.final
@@ -54,7 +54,7 @@ class Unigram(Model):
 
     @cython.cfunc
     @cython.nogil
-    @cython.exceptval(-1)
+    @cython.exceptval(-1, check=False)
     def encode_word(
         self, data: cython.p_const_uchar, length: cython.Py_ssize_t, out: Tokens
     ) -> cython.int:

@@ -25,7 +25,7 @@ class WordPiece(Model):
 
     @cython.cfunc
     @cython.nogil
-    @cython.exceptval(-1)
+    @cython.exceptval(-1, check=False)
     def encode_word(
         self, data: cython.p_const_uchar, length: cython.Py_ssize_t, out: Tokens
     ) -> cython.int:
@@ -35,6 +35,7 @@ class WordPiece(Model):
         first: cython.Py_ssize_t = out.ids.size
         node: cython.Py_ssize_t = 0
         start: cython.Py_ssize_t = 0
+        size: cython.Py_ssize_t
         while start < length and node >= 0:
             size = self.trie.longest(node, data + start, length - start, cython.address(token))
             if size == 0:

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from lexmill.subword.errors import TokenizerError
 from lexmill.subword.kernels import model as kernels
-from lexmill.subword.kernels.layout import NO_ID, NO_SYMBOL
+from lexmill.subword.kernels.constants import NO_ID, NO_SYMBOL
 
 BYTE_TOKENS = [f"<0x{byte:02X}>" for byte in range(256)]
 

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from lexmill.subword.characters import BYTE_CHARACTERS, read_bytes, spell_bytes
 from lexmill.subword.errors import TokenizerError, unsupported
 from lexmill.subword.kernels.bpe import Bpe
-from lexmill.subword.kernels.layout import NO_ID
+from lexmill.subword.kernels.constants import NO_ID
 from lexmill.subword.kernels.merge_lists import derive_merges, listed_merges, resolve_merges
 from lexmill.subword.kernels.pairs import Merges
 from lexmill.subword.kernels.steps import Pieces

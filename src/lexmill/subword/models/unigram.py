@@ -5,7 +5,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lexmill.subword.errors import TokenizerError, unsupported
-from lexmill.subword.kernels.layout import NO_ID
+from lexmill.subword.kernels.constants import NO_ID
 from lexmill.subword.kernels.parsing import as_rust_reads
 from lexmill.subword.kernels.steps import Pieces
 from lexmill.subword.kernels.trie import Trie

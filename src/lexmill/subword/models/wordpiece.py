@@ -1,4 +1,4 @@
-from lexmill.subword.kernels.layout import LONGEST_PIECE
+from lexmill.subword.kernels.constants import LONGEST_PIECE
 from lexmill.subword.kernels.steps import Pieces
 from lexmill.subword.kernels.trie import Trie
 from lexmill.subword.kernels.wordpiece import WordPiece

@@ -1,0 +1,19 @@
+from libc.stdint cimport int64_t
+from lexmill.scanner.kernels.buffer cimport Buffer
+from lexmill.subword.kernels.cache cimport WordCache
+from lexmill.subword.kernels.layout cimport Piece
+from lexmill.subword.kernels.split cimport Split
+from lexmill.subword.kernels.steps cimport Step
+
+cdef class Words(Step):
+    cdef Split split
+    cdef WordCache cache
+    cdef bint start_matters
+    cdef Buffer ids
+    cdef Buffer starts
+    cdef Buffer ends
+    cdef int64_t first_word
+    cdef int64_t next_word
+
+    cdef int feed(self, const Piece* piece) except -1 nogil
+    cdef int add_part(self, const Piece* piece, int64_t start, int64_t end) except -1 nogil

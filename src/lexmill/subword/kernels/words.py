@@ -1,0 +1,131 @@
+"""The last step: cuts pieces into words, and writes out the tokens that the cache has for them."""
+
+import cython
+import numpy as np
+from cython.cimports.lexmill.scanner.kernels import utf8
+from cython.cimports.lexmill.scanner.kernels.buffer import Buffer
+from cython.cimports.lexmill.scanner.kernels.layout import Text
+from cython.cimports.lexmill.subword.kernels.cache import WordCache
+from cython.cimports.lexmill.subword.kernels.layout import NO_ID, PLACED_VALUES, Piece
+from cython.cimports.lexmill.subword.kernels.split import Split
+from cython.cimports.lexmill.subword.kernels.steps import Step
+from cython.cimports.libc.stdint import int64_t, uint32_t
+
+# How far before its share of a text a thread starts, to fall into step with the one before.
+RUN_UP = cython.declare(cython.int, 1024)
+
+
+class Words(Step):
+    """Adds to `ids`, and to `starts` and `ends` if pieces have origins.
+
+    Without a `split`, each piece is a word. With `start_matters`, a text's first word may differ
+    from the same word elsewhere, so it is not cached.
+    """
+
+    def __init__(self, split: Split | None, cache: WordCache, start_matters: bool) -> None:
+        self.split = split
+        self.cache = cache
+        self.start_matters = start_matters
+        self.ids = Buffer(np.uint32)
+        self.starts = Buffer(np.int64)
+        self.ends = Buffer(np.int64)
+
+    def feed(self, piece: cython.pointer[cython.const[Piece]]) -> cython.int:
+        return self.add_part(piece, 0, piece.length) if piece.length else 0
+
+    def add_part(
+        self, piece: cython.pointer[cython.const[Piece]], start: int64_t, end: int64_t
+    ) -> cython.int:
+        """Add the words that begin from `start` up to `end`; note the first, and the one after."""
+        self.first_word = piece.length
+        self.next_word = piece.length
+        if piece.token != NO_ID or self.split is None:
+            return _add_uncached(self, piece, piece.length) if start <= 0 else 0
+        text: Text = Text(piece.data, piece.length, 1, True, False)
+        run_up: int64_t = start - RUN_UP
+        self.split.open(piece, utf8.character_start(cython.address(text), run_up) if run_up > 0 else 0)
+        starts: cython.pointer[int64_t] = self.split.reader.starts
+        count: cython.Py_ssize_t = self.split.read()
+        while count:
+            first: cython.Py_ssize_t = 0
+            while first < count and starts[first] < start:
+                first += 1
+            if first < count:
+                self.first_word = min(self.first_word, starts[first])
+            while count > first and starts[count - 1] >= end:
+                count -= 1
+                self.next_word = starts[count]
+            if self.start_matters and first < count and piece.at_start and starts[first] == 0:
+                _add_uncached(self, piece, self.split.reader.ends[0])
+                first += 1
+            _add_cached(self, piece, first, count - first)
+            count = self.split.read() if self.next_word == piece.length else 0
+        return 0
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(-1, check=False)
+def _add_cached(
+    words: Words,
+    piece: cython.pointer[cython.const[Piece]],
+    first: cython.Py_ssize_t,
+    count: cython.Py_ssize_t,
+) -> cython.int:
+    starts: cython.pointer[int64_t] = words.split.reader.starts + first
+    ends: cython.pointer[int64_t] = words.split.reader.ends + first
+    words.cache.look_up(piece, starts, ends, words.split.reader.kinds + first, count)
+    if not piece.origins:
+        return words.cache.copy_ids(count, words.ids)
+    index: cython.Py_ssize_t
+    for index in range(count):
+        size: uint32_t = words.cache.found[index].payload[0]
+        _add_placed(words, words.cache.values(index), size, piece.origins + starts[index])
+    return 0
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(-1, check=False)
+def _add_uncached(
+    words: Words, piece: cython.pointer[cython.const[Piece]], length: int64_t
+) -> cython.int:
+    """Add an added token, or the word with which a piece begins."""
+    added = cython.declare(uint32_t[3], [piece.token, 0, piece.length - 1])
+    values: cython.pointer[uint32_t] = added
+    size: cython.Py_ssize_t = PLACED_VALUES if piece.origins else 1
+    if piece.token == NO_ID:
+        size = words.cache.encode_once(piece, length)
+        values = cython.cast(cython.pointer[uint32_t], words.cache.encoded.data)
+    if piece.origins:
+        return _add_placed(words, values, size, piece.origins)
+    return words.ids.append(values, size)
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(-1, check=False)
+def _add_placed(
+    words: Words,
+    values: cython.pointer[uint32_t],
+    size: cython.size_t,
+    origins: cython.pointer[cython.const[uint32_t]],
+) -> cython.int:
+    count: cython.Py_ssize_t = size // PLACED_VALUES
+    done: cython.Py_ssize_t = words.ids.size
+    if done + count > min(words.ids.capacity, words.starts.capacity, words.ends.capacity):
+        words.ids.reserve(count)
+        words.starts.reserve(count)
+        words.ends.reserve(count)
+    ids = cython.cast(cython.pointer[uint32_t], words.ids.data) + done
+    starts = cython.cast(cython.pointer[int64_t], words.starts.data) + done
+    ends = cython.cast(cython.pointer[int64_t], words.ends.data) + done
+    index: cython.Py_ssize_t
+    for index in range(count):
+        ids[index] = values[0]
+        starts[index] = origins[values[1]]
+        ends[index] = origins[values[2]] + 1
+        values += PLACED_VALUES
+    words.ids.size = words.starts.size = words.ends.size = done + count
+    return 0
