@@ -1,14 +1,18 @@
 """Turns whatever stands for a tokenizer, such as the value of `-t`, into one."""
 
+import difflib
 import os
-from typing import Any, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from lexmill.lexer import Lexer
 from lexmill.splitters import STYLES, Splitter
 from lexmill.vocabulary.tokenizer import WordTokenizer
 from lexmill.vocabulary.vocabulary import Vocabulary, is_vocabulary_file
 
-AnyTokenizer: TypeAlias = Lexer | Splitter | WordTokenizer
+if TYPE_CHECKING:
+    from lexmill.subword import Tokenizer
+
+AnyTokenizer: TypeAlias = "Lexer | Splitter | WordTokenizer | Tokenizer"
 
 
 def load_tokenizer(name: "AnyTokenizer | str | os.PathLike[str]") -> AnyTokenizer:
@@ -24,10 +28,24 @@ def load_tokenizer(name: "AnyTokenizer | str | os.PathLike[str]") -> AnyTokenize
         return Lexer.load(name)
     if is_vocabulary_file(name):
         return WordTokenizer(Splitter(), Vocabulary.load(name))
-    raise ValueError(
-        f"there is no tokenizer {name!r}; give a style ({', '.join(STYLES)}), "
-        "a rules .toml file or a saved vocabulary"
+    unknown = ValueError(
+        f"there is no tokenizer {name!r}; give a style ({', '.join(STYLES)}), a rules .toml "
+        "file, a tokenizer's file or folder, or a model within reach on the Hugging Face hub"
     )
+    # A slip in the name of a style is not worth a request to the hub.
+    if not os.path.exists(name) and difflib.get_close_matches(name.lower(), STYLES, cutoff=0.7):
+        raise unknown
+    try:
+        return _subword_class().load(name)
+    except FileNotFoundError as error:
+        raise unknown from error
+
+
+def _subword_class() -> "type[Tokenizer]":
+    """Imported on first use, so that a style never waits for the subword kernels."""
+    from lexmill.subword import Tokenizer
+
+    return Tokenizer
 
 
 def tokenizer_settings(tokenizer: Any) -> dict[str, Any]:
@@ -38,6 +56,8 @@ def tokenizer_settings(tokenizer: Any) -> dict[str, Any]:
     for kind, cls in (("lexer", Lexer), ("splitter", Splitter)):
         if isinstance(tokenizer, cls):
             return {"kind": kind, "settings": tokenizer.settings}
+    if isinstance(tokenizer, _subword_class()):
+        return {"kind": "subword", "settings": tokenizer.to_dict()}
     raise ValueError(
         f"{tokenizer!r} cannot be saved, since a file holds no code; use a Splitter or a Lexer"
     )
@@ -53,4 +73,6 @@ def tokenizer_from_settings(description: dict[str, Any]) -> AnyTokenizer:
         return Lexer.from_settings(settings)
     if kind == "splitter":
         return Splitter.from_settings(settings)
+    if kind == "subword":
+        return _subword_class()(settings)
     raise ValueError(f"there is no kind of tokenizer called {kind!r}")

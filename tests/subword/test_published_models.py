@@ -52,7 +52,10 @@ def tiktoken_oracle(name):
 
 @pytest.mark.parametrize("name", ["cl100k_base", "o200k_base"])
 def test_rank_file(name):
-    ours, oracle = lm.Tokenizer.load(public_file(f"tokenizers/{name}.tiktoken")), tiktoken_oracle(name)
+    ours, oracle = (
+        lm.Tokenizer.load(public_file(f"tokenizers/{name}.tiktoken")),
+        tiktoken_oracle(name),
+    )
     texts = random_texts(3000) + corpus_sample()
     for text, row in zip(texts, ours.encode_batch(texts).tolist(), strict=True):
         assert row == oracle.encode_ordinary(text), ascii(text)

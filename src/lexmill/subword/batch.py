@@ -73,7 +73,7 @@ def encode_all(
     pipeline: Pipeline, documents: Iterable[Any], framed: bool, threads: int | None
 ) -> IdBatch:
     threads = thread_count(threads)
-    batches = list(text_batches(documents, BATCH_SIZE))
+    batches: list[Any] = list(text_batches(documents, BATCH_SIZE))
     # Memory that is asked for but never written costs nothing, and growing would mean copying.
     ids = Buffer(np.uint32, sum(batch.size + 2 * len(batch) for batch in batches))
     offsets = [np.zeros(1, np.int64)]
@@ -81,7 +81,7 @@ def encode_all(
         offsets += [pipeline.run(Encoder.encode_texts, batch, framed, ids) for batch in batches]
         return IdBatch(ids.finish(), np.concatenate(offsets))
 
-    def encode(batch: Texts) -> tuple[list[Ids], NDArray[np.int64]]:
+    def encode(batch: Any) -> tuple[list[Ids], NDArray[np.int64]]:
         ends: list[NDArray[np.int64]] = []
         own = Buffer(np.uint32, batch.size // 2)
         huge = batch.size >= HUGE_TEXT

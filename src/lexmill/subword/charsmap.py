@@ -1,4 +1,4 @@
-"""SentencePiece's precompiled normalizer: a double-array trie from strings to their replacements."""
+"""SentencePiece's precompiled normalizer: a double-array trie from strings to replacements."""
 
 import functools
 import sys

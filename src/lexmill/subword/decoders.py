@@ -6,8 +6,9 @@ ends the text, so that a step which treats every token alone can be asked about 
 
 import re
 from collections.abc import Callable
+from dataclasses import dataclass
 from itertools import groupby
-from typing import Any, NamedTuple
+from typing import Any
 
 import regex
 
@@ -27,7 +28,8 @@ _TIDYING = [
 ]
 
 
-class EachToken(NamedTuple):
+@dataclass(frozen=True)
+class EachToken:
     """`change(token, first, last)` rewrites one token."""
 
     change: Callable[[str, bool, bool], str]
@@ -85,7 +87,9 @@ def decoder_steps(spec: dict[str, Any] | None) -> list[DecoderStep]:
             return [_metaspace(str(spec["replacement"]), prepend_scheme(spec) != "never")]
         case "BPEDecoder":
             suffix = str(spec["suffix"])
-            return [EachToken(lambda token, first, last: token.replace(suffix, "" if last else " "))]
+            return [
+                EachToken(lambda token, first, last: token.replace(suffix, "" if last else " "))
+            ]
         case "Replace":
             return [_replace(spec["pattern"], str(spec["content"]))]
         case "Strip":
@@ -105,7 +109,9 @@ def _word_piece(prefix: str, tidy: bool) -> EachToken:
 
 
 def _metaspace(marker: str, prepends: bool) -> EachToken:
-    return EachToken(lambda token, first, _: token.replace(marker, "" if first and prepends else " "))
+    return EachToken(
+        lambda token, first, _: token.replace(marker, "" if first and prepends else " ")
+    )
 
 
 def _replace(pattern: dict[str, Any], content: str) -> EachToken:

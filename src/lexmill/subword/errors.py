@@ -24,5 +24,12 @@ def reading(part: str) -> Iterator[None]:
         raise TokenizerError(f"{part}: {error}") from None
     except KeyError as error:
         raise TokenizerError(f"{part}: {error} is missing; get the file again") from None
-    except (ValueError, TypeError, AttributeError, IndexError, OverflowError, RecursionError) as error:
+    except (
+        ValueError,
+        TypeError,
+        AttributeError,
+        IndexError,
+        OverflowError,
+        RecursionError,
+    ) as error:
         raise TokenizerError(f"{part}: {error}; mend the file, or get it again") from None

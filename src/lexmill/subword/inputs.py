@@ -54,7 +54,8 @@ def padded(
 
 def _runs(starts: Counts, sizes: Counts) -> Counts:
     """`range(start, start + size)` for each, end to end."""
-    return np.repeat(starts - (sizes.cumsum() - sizes), sizes) + np.arange(sizes.sum())
+    shifts: Counts = np.repeat(starts - (sizes.cumsum() - sizes), sizes)
+    return shifts + np.arange(len(shifts))
 
 
 def _shortened(lengths: list[Counts], room: int) -> list[Counts]:

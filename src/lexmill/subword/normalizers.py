@@ -37,7 +37,11 @@ def normalizer_stages(spec: dict[str, Any] | None) -> list[Stage]:
             return [Mapped(_rule(getattr(rules, kind)))]
         case "BertNormalizer":
             lower, strip = spec["lowercase"], spec.get("strip_accents")
-            options = spec["clean_text"], spec["handle_chinese_chars"], lower if strip is None else strip
+            options = (
+                spec["clean_text"],
+                spec["handle_chinese_chars"],
+                lower if strip is None else strip,
+            )
             return [Mapped(_rule(rules.Bert, *map(bool, (*options, lower))))]
         case "Precompiled":
             return _precompiled(spec)

@@ -25,7 +25,9 @@ class Trimmer:
         leading, trailing = self._leading[spans.ids], self._trailing[spans.ids]
         for number in self._greedy:
             for index in np.flatnonzero(spans.ids == number).tolist():
-                leading[index], trailing[index] = _blanks_around(spans.text[starts[index] : ends[index]])
+                leading[index], trailing[index] = _blanks_around(
+                    spans.text[starts[index] : ends[index]]
+                )
         for keeps_first_space in self._trims:
             shifts = leading
             if keeps_first_space:

@@ -55,7 +55,7 @@ def _parts(pattern: str) -> Iterator[tuple[str, str]]:
 def read_pattern(pattern: dict[str, Any]) -> str:
     """A tokenizer.json's {"String": ...} or {"Regex": ...}, in the syntax of `regex`."""
     if "String" in pattern:
-        return regex.escape(pattern["String"], literal_spaces=True)
+        return str(regex.escape(pattern["String"], literal_spaces=True))
     return _from_oniguruma(pattern["Regex"])
 
 
@@ -110,8 +110,8 @@ def _plain_set(source: str, spellings: dict[str, str]) -> str:
     members = re.findall(r"\[:\^?\w+:\]|\[\^|&&|\\.|.", source[len(opening) : -1], re.DOTALL)
     if "[^" in members or "&&" in members or any(len(member) > 2 for member in members):
         raise unsupported(f"the set {source}, with its POSIX class, intersection or negated part,")
-    kept = (member for n, member in enumerate(members) if member != "[" and (member != "]" or not n))
-    return _escapes(f"{opening}{''.join(kept)}]", spellings)
+    kept = [member for member in members if member not in ("[", "]")]
+    return _escapes(opening + "]" * (members[0] == "]") + "".join(kept) + "]", spellings)
 
 
 def run_of(pattern: str) -> str | None:
@@ -133,9 +133,11 @@ def stopped_by(pattern: str, barrier: str) -> str | None:
             part = f"(?:{outside}{part})"
         elif kind == "look":
             part = f"(?:{part}{outside})" if part[2] == "=" else f"(?:{part}|(?=(?-i:{barrier})))"
-        elif kind == "anchor" or (kind == "group" and part not in ("(", "(?:", "(?i:")):
-            return None
-        elif kind == "count" and len(part) > 1 and part.endswith("+"):
+        elif (
+            kind == "anchor"
+            or (kind == "group" and part not in ("(", "(?:", "(?i:"))
+            or (kind == "count" and len(part) > 1 and part.endswith("+"))
+        ):
             return None
         rewritten.append(part)
     return "".join(rewritten)

@@ -70,7 +70,9 @@ def plan(definition: Definition, allow_special: bool, with_offsets: bool) -> Pip
     while back and not isinstance(back[0], Cut) and not _marks_last(back):
         front.append(back.pop(0))
 
-    cuts = [stage for stage in takewhile(lambda s: isinstance(s, Cut), back) if isinstance(stage, Cut)]
+    cuts = [
+        stage for stage in takewhile(lambda s: isinstance(s, Cut), back) if isinstance(stage, Cut)
+    ]
     cut, joined = _one_pass(cuts) if cuts else (None, 0)
     refining, back = back[1:joined], back[joined:]
     if cut is None:
@@ -106,7 +108,11 @@ def _around_added_tokens(
         if isinstance(first, Cut) and first.patterns == (" ",) and first.keep_gaps:
             del cutting[0]  # Gemma splits at spaces when none is left.
         blind = not any(
-            " " in spelling or last.marker in spelling or token.lstrip or token.rstrip or token.single_word
+            " " in spelling
+            or last.marker in spelling
+            or token.lstrip
+            or token.rstrip
+            or token.single_word
             for spelling, token in definition.normalized_tokens.items()
         )
         if blind or not late:

@@ -1,4 +1,4 @@
-"""What a normalizer or pre-tokenizer comes down to. A stage is immutable, and makes kernel steps."""
+"""What a normalizer or pre-tokenizer comes down to: immutable stages that make kernel steps."""
 
 import functools
 from collections.abc import Iterable, Iterator
@@ -7,9 +7,8 @@ from typing import Protocol
 
 from lexmill.scanner import Scanner
 from lexmill.subword.characters import BYTE_CHARACTERS, flags_of
-from lexmill.subword.kernels import rewrites
+from lexmill.subword.kernels import constants, rewrites
 from lexmill.subword.kernels.character_map import CharacterMap
-from lexmill.subword.kernels import constants
 from lexmill.subword.kernels.split import Split
 from lexmill.subword.kernels.steps import Pieces, Step
 from lexmill.subword.rules import Rule
@@ -23,7 +22,8 @@ def chain(stages: Iterable[Stage], end: Step) -> Step:
     """New steps that lead to `end`; returns the first."""
     for stage in reversed(list(stages)):
         step = stage.step()
-        step.next, end = end, step
+        step.lead_to(end)
+        end = step
     return end
 
 

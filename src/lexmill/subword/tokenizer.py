@@ -98,7 +98,8 @@ class Tokenizer:
         """`len(encode(text))`, without making the list."""
         pipeline = self._pipeline(True) if allow_special else self._plain
         if _length(text) < HUGE_TEXT:
-            return pipeline.run(Encoder.count, text, add_special_tokens)
+            count: int = pipeline.run(Encoder.count, text, add_special_tokens)
+            return count
         return len(encode_all(pipeline, [text], add_special_tokens, None).ids)
 
     def encode_batch(
@@ -190,7 +191,9 @@ class Tokenizer:
     @cached_property
     def types(self) -> tuple[str, ...]:
         """The token of each id, or "" for an id that has none."""
-        return tuple(token or "" for token in map(self._definition.token_of, range(self.vocab_size)))
+        return tuple(
+            token or "" for token in map(self._definition.token_of, range(self.vocab_size))
+        )
 
     def __reduce__(self) -> tuple[Callable[..., "Tokenizer"], tuple[dict[str, Any]]]:
         return type(self), (self._definition.spec,)

@@ -88,7 +88,9 @@ def _read_file(path: Path, options: Options) -> dict[str, Any]:
             options.allow_only("a tokenizer.json")
             return content
         if not all(isinstance(value, int) for value in content.values()):
-            raise TokenizerError("this JSON is neither a tokenizer nor a vocabulary; name its folder")
+            raise TokenizerError(
+                "this JSON is neither a tokenizer nor a vocabulary; name its folder"
+            )
         merges = _content(_beside(path, MERGES, "vocab.bpe")).decode()
         return vocabularies.read_vocab_json(content, merges, _config(path), options)
     if data.startswith(b"#version"):

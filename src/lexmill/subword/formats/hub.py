@@ -8,23 +8,22 @@ from huggingface_hub import errors
 
 def fetch(model: str, names: list[str], revision: str | None) -> Path | None:
     """The first of these files that the model has."""
-    unreachable = None
     for name in names:
         try:
             return Path(huggingface_hub.hf_hub_download(model, name, revision=revision))
         except errors.LocalEntryNotFoundError as error:
-            # Offline, a later file may be in the cache; it counts only if this one is known absent.
+            # Offline, a later file in the cache counts only if this one is known to be absent.
             if huggingface_hub.try_to_load_from_cache(model, name, revision=revision) is None:
-                unreachable = error
-                break
+                raise _unreachable(model) from error
         except errors.EntryNotFoundError:
             continue
         except (errors.HfHubHTTPError, errors.HFValidationError) as error:
-            unreachable = error
-            break
-    if unreachable is None:
-        return None
-    raise OSError(
-        f"{model!r} is no file or folder, and could not be had from the Hugging Face hub; check the "
-        "name and the connection, and for a gated model run `hf auth login`"
-    ) from unreachable
+            raise _unreachable(model) from error
+    return None
+
+
+def _unreachable(model: str) -> OSError:
+    return FileNotFoundError(
+        f"{model!r} is no file or folder, and could not be had from the Hugging Face hub; "
+        "check the name and the connection, and for a gated model run `hf auth login`"
+    )

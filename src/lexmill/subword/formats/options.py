@@ -29,7 +29,12 @@ def byte_level(pattern: str, add_prefix_space: bool = False) -> dict[str, Any]:
     if pattern != "gpt2":
         source = NAMED_PATTERNS.get(pattern) or to_oniguruma(pattern)
         # Text that the pattern does not match is kept, where tiktoken would drop it.
-        split = {"type": "Split", "pattern": {"Regex": source}, "behavior": "Isolated", "invert": False}
+        split = {
+            "type": "Split",
+            "pattern": {"Regex": source},
+            "behavior": "Isolated",
+            "invert": False,
+        }
         parts = [split, {**spelling, "use_regex": False}]
         pre_tokenizer = {"type": "Sequence", "pretokenizers": parts}
     return {"pre_tokenizer": pre_tokenizer, "decoder": {**spelling, "use_regex": True}}

@@ -91,7 +91,9 @@ def _normalizers(settings: dict[int, Any], user_defined: list[str]) -> list[dict
     parts: list[dict[str, Any]] = []
     if charsmap := settings.get(CHARSMAP):
         encoded = base64.b64encode(charsmap).decode()
-        parts.append({"type": "Precompiled", "precompiled_charsmap": encoded, "sentencepiece": True})
+        parts.append(
+            {"type": "Precompiled", "precompiled_charsmap": encoded, "sentencepiece": True}
+        )
         plain = [text.replace("▁", " ") for text in user_defined]
         for text, normalized in zip(plain, run(normalizer_stages(parts[0]), plain), strict=True):
             if normalized != [text]:

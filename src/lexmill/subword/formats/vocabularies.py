@@ -36,7 +36,9 @@ def read_vocab_json(
         prefix = {"add_prefix_space": bool(config.get("add_prefix_space"))}
         spec["post_processor"] = {"type": "RobertaProcessing", **frame, **prefix}
     given = options.special_tokens or {}
-    added = [{**t, "lstrip": t["content"] == "<mask>"} for t in special_entries([*specials, *given])]
+    added = [
+        {**t, "lstrip": t["content"] == "<mask>"} for t in special_entries([*specials, *given])
+    ]
     model = {"type": "BPE", "vocab": {**vocabulary, **given}, "merges": pairs}
     return {"added_tokens": added + _configured_tokens(config), **spec, "model": model}
 

@@ -1,6 +1,7 @@
 """The step that finds added tokens, such as `<|endoftext|>`, before any other cutting."""
 
 from collections.abc import Callable
+from typing import Any
 
 import cython
 import numpy as np
@@ -36,7 +37,7 @@ class AddedTable:
     ids: cython.const[int32_t][::1]
     options: cython.const[uint8_t][::1]
     spaces: cython.const[uint8_t][::1]
-    is_word: object
+    is_word: Any
     rare_firsts: cython.const[uint8_t][::1]  # every first byte, if a search for each pays
     beginnings: cython.const[uint8_t][:, ::1]  # by first and second byte
 

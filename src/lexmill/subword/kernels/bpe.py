@@ -165,7 +165,7 @@ def _symbols(
     ends: cython.pointer[uint32_t],
     room: cython.Py_ssize_t,
 ) -> cython.Py_ssize_t:
-    """Write each symbol and the byte at which it ends. Return their number, or -1 if past `room`."""
+    """Write each symbol and the byte at which it ends. Return their number; -1 past `room`."""
     if model.whole_words is not None:
         node: cython.Py_ssize_t = model.whole_words.walk(word.data, word.length)
         if node >= 0 and model.whole_words.nodes[node].value != NO_ID:

@@ -54,7 +54,7 @@ class Encoder:
         result: list[int] = PyList_New(count)
         index: cython.Py_ssize_t
         for index in range(count):
-            number: object = self.numbers[ids[index]]
+            number: Any = self.numbers[ids[index]]
             if number is None:
                 number = ids[index]
                 self.numbers[ids[index]] = number

@@ -25,7 +25,9 @@ def protobuf_fields(message: bytes) -> list[tuple[int, Any]]:
         size: uint64_t = 4 if wire == FIXED_32 else 8
         if wire == SIZED:
             size = _varint(message, cython.address(position))
-        if wire not in (FIXED_32, FIXED_64, SIZED) or size > cython.cast(uint64_t, len(message) - position):
+        if wire not in (FIXED_32, FIXED_64, SIZED) or size > cython.cast(
+            uint64_t, len(message) - position
+        ):
             raise ValueError("the protocol buffer is damaged or cut short")
         start: cython.p_const_char = cython.cast(cython.p_const_char, message) + position
         value = cython.cast(cython.p_float, start)[0] if wire == FIXED_32 else None
@@ -68,7 +70,10 @@ def as_rust_reads(scores: cython.double[::1]) -> None:
             # The product, exactly, is `even` + `rest`.
             even: cython.double = 2 * floor(value * scale / 2)
             rest: cython.double = fma(value, scale, -even)
-            if digits == 17 or 2 * fabs(rest - rint(rest)) < (nextafter(value, 1e15) - value) * scale:
+            if (
+                digits == 17
+                or 2 * fabs(rest - rint(rest)) < (nextafter(value, 1e15) - value) * scale
+            ):
                 break
         whole: int64_t = cython.cast(int64_t, even) + cython.cast(int64_t, rint(rest))
         scores[index] = whole / scale if scores[index] > 0 else -whole / scale

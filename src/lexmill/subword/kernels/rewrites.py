@@ -16,7 +16,6 @@ from cython.cimports.libc.stdint import uint8_t, uint32_t
 from cython.cimports.libc.string import memcpy
 
 
-
 @cython.final
 @cython.cclass
 class Prefix(Step):

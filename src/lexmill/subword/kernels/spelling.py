@@ -25,7 +25,7 @@ class Speller:
     `spell` must raise for an id that is not in the vocabulary.
     """
 
-    spell: object
+    spell: Any
     size: cython.Py_ssize_t
     entries: cython.pointer[Spelled]
     long_ones: dict[int, bytes]
@@ -64,7 +64,9 @@ class Speller:
                     break
                 if not 0 <= token < self.size:
                     raise self.spell(ids[index], False, False)
-                case: int64_t = token + self.size * (FIRST * (index == 0) + LAST * (index == count - 1))
+                case: int64_t = token + self.size * (
+                    FIRST * (index == 0) + LAST * (index == count - 1)
+                )
                 entry: cython.pointer[Spelled] = self.entries + case
                 if entry.size == 0:
                     self.learn(case)

@@ -3,7 +3,7 @@ from lexmill.scanner.kernels.buffer cimport Buffer
 from lexmill.subword.kernels.layout cimport Character, Piece, Stored
 
 cdef class Step:
-    cdef public Step next
+    cdef Step next
     cdef Buffer data
     cdef Buffer origins
 

@@ -89,6 +89,9 @@ class Step:
             part.origins += start
         return self.next.feed(cython.address(part))
 
+    def lead_to(self, step: Any) -> None:
+        self.next = step
+
     def feed_text(self, text: str | bytes) -> None:
         piece = cython.declare(Piece)
         scratch: Buffer = Buffer(np.uint8)

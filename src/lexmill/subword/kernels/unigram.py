@@ -129,7 +129,9 @@ def _search(
                 score: cython.double = so_far + scores[node.value]
                 _offer(paths + index + 1, score, node.value, index + 1 - start, single_precision)
         if not known:
-            _offer(paths + start + size, so_far + model.unknown_score, NO_ID, size, single_precision)
+            _offer(
+                paths + start + size, so_far + model.unknown_score, NO_ID, size, single_precision
+            )
         start += size
 
 

@@ -1,5 +1,7 @@
 """The last step: cuts pieces into words, and writes out the tokens that the cache has for them."""
 
+from typing import Any
+
 import cython
 import numpy as np
 from cython.cimports.lexmill.scanner.kernels import utf8
@@ -7,7 +9,6 @@ from cython.cimports.lexmill.scanner.kernels.buffer import Buffer
 from cython.cimports.lexmill.scanner.kernels.layout import Text
 from cython.cimports.lexmill.subword.kernels.cache import WordCache
 from cython.cimports.lexmill.subword.kernels.layout import NO_ID, PLACED_VALUES, Piece
-from cython.cimports.lexmill.subword.kernels.split import Split
 from cython.cimports.lexmill.subword.kernels.steps import Step
 from cython.cimports.libc.stdint import int64_t, uint32_t
 
@@ -22,7 +23,7 @@ class Words(Step):
     from the same word elsewhere, so it is not cached.
     """
 
-    def __init__(self, split: Split | None, cache: WordCache, start_matters: bool) -> None:
+    def __init__(self, split: Any, cache: WordCache, start_matters: bool) -> None:
         self.split = split
         self.cache = cache
         self.start_matters = start_matters
@@ -43,7 +44,9 @@ class Words(Step):
             return _add_uncached(self, piece, piece.length) if start <= 0 else 0
         text: Text = Text(piece.data, piece.length, 1, True, False)
         run_up: int64_t = start - RUN_UP
-        self.split.open(piece, utf8.character_start(cython.address(text), run_up) if run_up > 0 else 0)
+        self.split.open(
+            piece, utf8.character_start(cython.address(text), run_up) if run_up > 0 else 0
+        )
         starts: cython.pointer[int64_t] = self.split.reader.starts
         count: cython.Py_ssize_t = self.split.read()
         while count:

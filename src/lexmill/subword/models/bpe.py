@@ -32,7 +32,8 @@ class ListedBpe(Model):
         if self.spec.get("dropout"):
             raise unsupported("BPE dropout")
         rows = resolve_merges(self.spec["merges"], self.ids, len(self.affixes[0]))
-        return listed_merges(rows[self.visible(rows[:, 2]) != NO_ID])
+        merges: Merges = listed_merges(rows[self.visible(rows[:, 2]) != NO_ID])
+        return merges
 
     def kernel(self) -> Bpe:
         kernel = self._character_kernel(self.merges)
@@ -100,7 +101,7 @@ class ListedBpe(Model):
 
 
 class ScoredBpe(ListedBpe):
-    """The key `sentencepiece` gives each id's rank, which others may share, or -1 if it has none."""
+    """The key `sentencepiece` gives each id's rank, which others may share, or else -1."""
 
     def kernel(self) -> Bpe:
         return self._derived[0]
@@ -109,7 +110,9 @@ class ScoredBpe(ListedBpe):
         return None
 
     def to_json(self) -> dict[str, Any]:
-        pairs = [[self.tokens[left], self.tokens[right]] for left, right, _ in self._pairs().tolist()]
+        pairs = [
+            [self.tokens[left], self.tokens[right]] for left, right, _ in self._pairs().tolist()
+        ]
         return {**self.spec, "merges": pairs}
 
     def _pairs(self) -> NDArray[np.int32]:

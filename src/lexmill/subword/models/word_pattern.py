@@ -14,7 +14,7 @@ MOST_FAMILIES = 6
 
 
 def word_pattern(tokens: list[str], marker: str, alphabet: list[str] | None) -> str:
-    """Characters outside `alphabet`, if there is one, fuse into one token, so they stay together."""
+    """Characters outside `alphabet`, if given, fuse into one token, so they stay together."""
     families, before_space = _families(tokens, marker)
     space = source_of(" " + marker)
     # The small families are lumped together, which cuts less often but keeps the scanner small.
