@@ -9,6 +9,7 @@ from public_data import CORPORA, corpus
 from reference import LLM_PATTERNS, random_pattern, random_text, reference_spans, triples
 
 from lexmill.scanner import RuleError, Scanner
+from lexmill.scanner.kernels import machine
 from lexmill.splitters.columns import split_column
 
 LONGER_THAN_A_BLOCK = 5000
@@ -39,7 +40,10 @@ def random_rules(rng, count, beyond):
 
 
 @pytest.mark.parametrize("seed", range(12))
-def test_random_rules_on_random_text(seed):
+def test_random_rules_on_random_text(seed, monkeypatch):
+    if seed % 3 == 2:
+        # So few that most machines have states cut short.
+        monkeypatch.setattr(machine, "SPARE_STATES", 0)
     rng = random.Random(seed)
     for _ in range(25):
         patterns = random_rules(rng, rng.randint(1, 5), beyond=seed % 4 == 0)

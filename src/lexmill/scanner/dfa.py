@@ -40,6 +40,7 @@ class Dfa:
         self._first_wins = first_wins
         self._width = nfa.alphabet.size
         self._bits = functools.cache(bits)
+        self._parts = functools.cache(self._classes_told_apart)
         self._looks_behind = any(step.action == BEHIND for step in nfa.steps)
         self._states: list[tuple[tuple[int, ...], int]] = [((), 0)]
         self._numbers = {self._states[DEAD]: DEAD}
@@ -119,11 +120,7 @@ class Dfa:
         self, row: "array[int]", threads: tuple[int, ...], classes: int, parent: int | None
     ) -> None:
         """Point the classes' columns at the state that the threads make after each of them."""
-        tests = self._nfa.masks_behind(threads) if self._looks_behind else ()
-        parts = [self._nfa.alphabet.everything]
-        for test in tests:
-            parts = [half for part in parts for half in (part & test, part & ~test) if half]
-        for part in parts:
+        for part in self._parts(threads):
             if columns := self._bits(part & classes):
                 key = (threads, part.bit_length() - 1)
                 number = self._numbers.setdefault(key, len(self._states))
@@ -133,6 +130,13 @@ class Dfa:
                         self._parents[number] = (parent, columns[0])
                 for column in columns:
                     row[column] = number
+
+    def _classes_told_apart(self, threads: tuple[int, ...]) -> list[int]:
+        """The groups of classes that the threads' look-behinds can tell apart."""
+        parts = [self._nfa.alphabet.everything]
+        for test in self._nfa.masks_behind(threads) if self._looks_behind else ():
+            parts = [half for part in parts for half in (part & test, part & ~test) if half]
+        return parts
 
     def _suspects(self) -> list[int]:
         steps = self._nfa.steps

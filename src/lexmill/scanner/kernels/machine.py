@@ -6,7 +6,8 @@ holds its latest end. When entry j accepts, the cursor moves to its slot, the en
 go, and a fresh one follows. Dead entries at the front are finished tokens.
 
 Thanks to the gap rule, the last entry always accepts, so every move has a slot to write. Where
-the list would grow too long, it ends in BLIND instead. If BLIND reaches the front, the machine
+the list would grow too long, or the states too many, it ends in BLIND instead; states are made
+breadth first, so those cut short are the rarer ones. If BLIND reaches the front, the machine
 gives up, and the reader starts it again after the last finished token.
 """
 
@@ -28,10 +29,10 @@ from cython.cimports.lexmill.scanner.kernels.layout import (
     State,
 )
 from cython.cimports.libc.stdint import int64_t, uint64_t
-from cython.cimports.libc.string import memcpy, memset
+from cython.cimports.libc.string import memcmp, memcpy, memset
 
 SPARE_STATES = 4000
-STATES_PER_DFA_STATE = 3
+NO_ROW = cython.declare(int64_t, -1)
 
 
 def build_machine(
@@ -43,12 +44,7 @@ def build_machine(
     in `blind_starts` are left to the reader; DFA states `in_string` and kinds in `stops` are
     followed by BLIND.
     """
-    limit = SPARE_STATES + STATES_PER_DFA_STATE * len(dfa.sure)
-    for depth in range(MAX_DEPTH, 2, -1):
-        if machine := Builder(dfa, blind_starts, in_string, kept, stops, depth).build(limit):
-            return machine
-    # Two entries, the second always BLIND, make a number of states linear in the DFA's.
-    return Builder(dfa, blind_starts, b"\0" + b"\1" * len(dfa.sure), kept, stops, 2).build(None)
+    return Builder(dfa, blind_starts, in_string, kept, stops).build()
 
 
 @cython.final
@@ -64,18 +60,14 @@ class Builder:
     stops: bytes
     width: cython.int
     edge: cython.int
-    max_depth: cython.int
+    budget: cython.Py_ssize_t
     states: list[bytes]
     rows: dict[bytes, int]
+    recent: State
+    recent_row: int64_t
 
     def __init__(
-        self,
-        dfa: Any,
-        blind_starts: bytes,
-        in_string: bytes,
-        kept: bytes,
-        stops: bytes,
-        max_depth: int,
+        self, dfa: Any, blind_starts: bytes, in_string: bytes, kept: bytes, stops: bytes
     ) -> None:
         self.targets = dfa.targets
         self.accepts = dfa.accepts
@@ -87,24 +79,22 @@ class Builder:
         self.stops = stops
         self.width = len(dfa.starts)
         self.edge = self.width - 1
-        self.max_depth = max_depth
+        self.budget = SPARE_STATES + len(dfa.sure)
         self.states = []
         self.rows = {}
 
-    def build(self, limit: int | None) -> Any:
+    def build(self) -> Any:
         state = cython.declare(State)
         column: cython.int
         first_rows = array("I")
         for column in range(self.width):
             state = _beginning(self.starts[column])
-            first_rows.append(self._row_of(cython.address(state)))
+            first_rows.append(self._row_of(cython.address(state), True))
 
         moves = array("q")
         row = array("q", [0]) * (self.width + 1)
         cells: int64_t[::1] = row
         for key in self.states:
-            if limit is not None and len(self.states) > limit:
-                return None
             memcpy(cython.address(state), cython.cast(cython.p_char, key), cython.sizeof(State))
             for column in range(self.width):
                 cells[column] = self._move(state, column)
@@ -113,12 +103,20 @@ class Builder:
         return moves, first_rows
 
     @cython.cfunc
-    def _row_of(self, state: cython.pointer[State]) -> uint64_t:
+    def _row_of(self, state: cython.pointer[State], required: cython.bint) -> int64_t:
+        """The state's row, or NO_ROW if it is new, not required, and the budget is spent."""
+        # Most classes lead where the class before them did, and a look-up is the slow part.
+        if self.states and not memcmp(state, cython.address(self.recent), cython.sizeof(State)):
+            return self.recent_row
         key: bytes = cython.cast(cython.p_char, state)[: cython.sizeof(State)]
         row = self.rows.get(key)
         if row is None:
+            if not required and len(self.states) >= self.budget:
+                return NO_ROW
             row = self.rows[key] = len(self.states) * (self.width + 1)
             self.states.append(key)
+        self.recent = state[0]
+        self.recent_row = row
         return row
 
     @cython.cfunc
@@ -139,11 +137,17 @@ class Builder:
             state.entries[slot + 1] = BLIND if stops or self.blind_starts[column] else state.start
             state.depth = slot + 1 if column == self.edge else slot + 2
 
-        following: State = self._advance(state, column)
-        slot = min(slot, following.depth - 1)
+        following = cython.declare(State)
+        short: cython.int
+        for short in range(2):
+            following = self._advance(state, column, short)
+            slot = min(slot, following.depth - 1)
+            following.cursor = slot - _drop_finished(cython.address(following))
+            row: int64_t = self._row_of(cython.address(following), short)
+            if row != NO_ROW:
+                break
         step: int64_t = GIVE_UP if given_up else slot - state.cursor
-        following.cursor = slot - _drop_finished(cython.address(following))
-        move: uint64_t = self._row_of(cython.address(following))
+        move: uint64_t = row
         if kind != NO_RULE:
             move |= cython.cast(uint64_t, kind) << KIND_SHIFT
             move |= cython.cast(uint64_t, self.kept[kind]) << KEPT_SHIFT
@@ -152,18 +156,21 @@ class Builder:
         return move | cython.cast(uint64_t, step) << STEP_SHIFT
 
     @cython.cfunc
-    def _advance(self, state: State, column: cython.int) -> State:
-        """Read a character with each entry, and cut the list where the rest cannot matter."""
+    def _advance(self, state: State, column: cython.int, short: cython.bint) -> State:
+        """Read a character with each entry, and cut the list where the rest cannot matter.
+
+        A `short` list has BLIND after its first living entry, so there are few such lists.
+        """
         following: State = _beginning(self.starts[column])
         index: cython.int
         earlier: cython.int
         entry: cython.int = DEAD
         for index in range(state.depth):
-            if state.entries[index] == BLIND or self.in_string[entry]:
+            if state.entries[index] == BLIND or self.in_string[entry] or (short and entry != DEAD):
                 entry = BLIND
             else:
                 entry = self.targets[state.entries[index] * self.width + column]
-            if entry != BLIND and index == self.max_depth - 1 and not self.sure[entry]:
+            if entry != BLIND and index == MAX_DEPTH - 1 and not self.sure[entry]:
                 entry = BLIND
             for earlier in range(index):
                 if following.entries[earlier] == entry:
