@@ -114,10 +114,18 @@ def test_in_a_single_column_separators_are_text(write):
     assert list(lm.read(name)) == ["Well, yes", "Two\nlines", "text, too", "a;b"]
 
 
-@pytest.mark.parametrize("texts", [['"Open', "middle", 'shut"'], ['"Hi" she said', '"Hi"', '5"']])
+@pytest.mark.parametrize(
+    "texts",
+    [['"Open', "middle", 'shut"'], ['"Hi" she said', '"Hi"', '5"'], ['"Hi, you"', "No, thanks"]],
+)
 def test_bare_quotes_between_tabs_are_text(write, texts):
     name = write("a.tsv", "id\ttext\n" + "".join(f"1\t{text}\n" for text in texts))
     assert list(lm.read(name)) == texts
+
+
+@pytest.mark.parametrize("rows", ['1\t"a, b"\n2\tc\n', '1\t"a, b"\n2\t"c"\n'])
+def test_quotes_that_a_writer_put_between_tabs_are_removed(write, rows):
+    assert list(lm.read(write("a.tsv", "id\ttext\n" + rows))) == ["a, b", "c"]
 
 
 def test_quoting_can_be_turned_off(write):

@@ -182,11 +182,14 @@ class _Table:
         rest = data[plain_end:].splitlines(keepends=True)
         misfits = (row for row in self._rows(rest, quotes=False) if row.problem)
         any_misfit = next(misfits, None) is not None
-        if not any_misfit and self.layout.width > 1:
-            # Each line is a whole row, so a writer that quotes would have wrapped every quote.
-            lines = (line for line in data.splitlines() if b'"' in line)
-            cells = (cell.strip() for line in lines for cell in line.split(b"\t") if b'"' in cell)
-            return all(map(regex.compile(QUOTED_CELL.encode()).fullmatch, cells))
+        if not any_misfit:  # Each line is a whole row, unless there is only one column.
+            lines = [line for line in data.splitlines() if line.strip()]
+            marked = [line for line in lines if b'"' in line]
+            cells = [cell.strip() for line in marked for cell in line.split(b"\t") if b'"' in cell]
+            if all(map(regex.compile(QUOTED_CELL.encode()).fullmatch, cells)):
+                return 2 * len(marked) > len(lines) or _needed_wrapping(cells, data)
+            if self.layout.width > 1:
+                return False
         quoted = self._regular_rows(data, quotes=True)
         if any_misfit and quoted and quoted.end() > plain_end + SURE_BYTES:
             return True
@@ -196,3 +199,12 @@ class _Table:
             return None
         # The first misfit is already taken, so quoting must leave strictly fewer broken rows.
         return len(problems) <= sum(1 for _ in misfits)
+
+
+def _needed_wrapping(cells: list[bytes], data: bytes) -> bool:
+    """Whether a writer had cause to quote just these cells, which could also be quotations."""
+    if any(b'""' in cell for cell in cells):
+        return True
+    # Excel wraps each cell that has a comma, even between tabs.
+    commas = [cell.count(b",") for cell in cells]
+    return all(commas) and sum(commas) == data.count(b",")

@@ -62,6 +62,8 @@ def find_layout(text: str, reading: Reading) -> Layout | None:
     sample = max(samples, key=_regularity)
     if not _regularity(sample):
         sample = _sample(text, NO_SEPARATOR, quotes)
+        if not sample.rows:
+            return None
     return _layout(sample, _unnamed_header(sample.rows, reading), reading)
 
 
@@ -87,8 +89,10 @@ def _layout(sample: Sample, header: Row | None, reading: Reading) -> Layout:
 
 
 def _sample(text: str, separator: str, quotes: bool) -> Sample:
-    spaced = list(islice(_rows(text, separator, quotes, padded=True), SAMPLE_ROWS))
     plain = list(islice(_rows(text, separator, quotes, padded=False), SAMPLE_ROWS))
+    if f"{separator} " not in text:
+        return Sample(separator, False, plain)
+    spaced = list(islice(_rows(text, separator, quotes, padded=True), SAMPLE_ROWS))
     width = _usual_width(spaced)[0]
     seconds = [row.cells[1] for row in plain if len(row.cells) >= width > 1]
     bare = [cell for cell in seconds if cell and not cell.startswith(" ")]
