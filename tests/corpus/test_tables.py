@@ -195,3 +195,13 @@ def test_digits_are_a_name_if_there_is_one_and_else_a_number(write):
     found = [list(lm.read(name, field=field, header=True)) for field in ["2024", "1", "2", 1]]
     assert found == [["a"], ["b"], ["a"], ["7"]]
     assert list(lm.read(write("b.csv", "2,red\n3,blue\n"), field="2")) == ["red", "blue"]
+
+
+def test_one_column_of_a_tsv_file_with_and_without_quoting(write):
+    assert list(lm.read(write("a.tsv", 'text\n"a\nb ""c"""\nd\n'))) == ['a\nb "c"', "d"]
+    assert list(lm.read(write("a.tsv", 'text\n"a\nb"\n5" disk\n'))) == ['"a', 'b"', '5" disk']
+
+
+def test_a_comma_in_every_text_is_not_the_separator(write):
+    name = write("a.csv", "1;Hi, you\n2;No, thanks\n")
+    assert list(lm.read(name, field=2)) == ["Hi, you", "No, thanks"]

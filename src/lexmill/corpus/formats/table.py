@@ -188,7 +188,9 @@ class _Table:
             cells = [cell.strip() for line in marked for cell in line.split(b"\t") if b'"' in cell]
             if all(map(regex.compile(QUOTED_CELL.encode()).fullmatch, cells)):
                 return 2 * len(marked) > len(lines) or _needed_wrapping(cells, data)
-            if self.layout.width > 1:
+            # A writer leaves no quote bare; only in one column may a cell span such lines.
+            unwrapped = regex.sub(rf"(?m)^{QUOTED_CELL}".encode(), b"", data)
+            if self.layout.width > 1 or regex.search(rb'(?m)^[^"\n]+"', unwrapped):
                 return False
         quoted = self._regular_rows(data, quotes=True)
         if any_misfit and quoted and quoted.end() > plain_end + SURE_BYTES:

@@ -59,7 +59,8 @@ def find_layout(text: str, reading: Reading) -> Layout | None:
         if headers:
             header, sample = max(headers, key=lambda pair: len(pair[0].cells))
             return _layout(sample, header, reading)
-    sample = max(samples, key=_regularity)
+    # Between equals, a mark with a space after it is more likely punctuation.
+    sample = max(samples, key=lambda sample: (_regularity(sample), not sample.padded))
     if not _regularity(sample):
         sample = _sample(text, NO_SEPARATOR, quotes)
         if not sample.rows:
