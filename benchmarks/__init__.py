@@ -5,4 +5,5 @@ SECTIONS = [
     "lexing",
     "splitting",
     "vectors",
+    "reading",
 ]
