@@ -29,14 +29,15 @@ class CheckedRule(NamedTuple):
     def compiled(self) -> "regex.Pattern[str]":
         return _compile(self.source, self.label)
 
-    @property
-    def end_probe(self) -> "regex.Pattern[str]":
-        """A pattern whose match is partial if this rule's search comes to the end of the text."""
+    def reads_to_end(self, text: str, position: int) -> bool:
+        """Whether the search for a match here may come to the end of the text."""
         if _RECURSES.search(self.source):
-            return self.compiled
+            # The probe would become a part of what recurs.
+            return True
         # `regex` prefers any whole match to a partial one, so all whole ones must fail. The line
         # end closes a last comment.
-        return _compile(f"(?>{self.source}(?x)\n)(*FAIL)", self.label)
+        probe = _compile(f"(?>{self.source}(?x)\n)(*FAIL)", self.label)
+        return probe.match(text, position, partial=True) is not None
 
 
 def source_of(pattern: Pattern, label: str = "the pattern") -> str:

@@ -101,8 +101,7 @@ class Scanner:
 
     def reads_to_end(self, kind: int, text: str, position: int) -> bool:
         """Whether more text after this one could change what a fallback rule matches here."""
-        found = self._rules[kind].end_probe.match(text, position, partial=True)
-        return found is not None and found.partial
+        return self._rules[kind].reads_to_end(text, position)
 
     def _build_dfa(self, alphabet: Alphabet, *, first_wins: bool) -> Dfa:
         beginnings = alphabet.union(s for rule in self._rules for s in first_sets(rule.tree))
