@@ -1,10 +1,13 @@
-"""A flat lexer for Python, with strings and comments, against the loop from the `re` manual."""
+"""Lexers for Python: a flat one against the `re` manual's loop, and richer ones against that."""
 
+import io
 import json
+import platform
 import re
 import subprocess
 import sys
 import tempfile
+import tokenize
 from collections import namedtuple
 from pathlib import Path
 
@@ -33,6 +36,7 @@ RULES = {
     "OTHER": r".",
 }
 ALTERNATION = re.compile("|".join(f"(?P<{name}>{pattern})" for name, pattern in RULES.items()))
+PYTHON_RULES = Path(__file__).parents[1] / "examples/python.toml"
 Token = namedtuple("Token", ["type", "value"])
 
 SMALL_LEXER = r"""
@@ -59,6 +63,19 @@ def finditer_tokens(text):
         kind = match.lastgroup
         if kind != "WS":
             yield Token(kind, match.group())
+
+
+def python_tokens(text):
+    return tokenize.generate_tokens(io.StringIO(text).readline)
+
+
+def reading_python(texts):
+    kind = value = None
+    for text in texts:
+        for token in python_tokens(text):
+            kind = token.type
+            value = token.string
+    return kind, value
 
 
 def reading(tokenize):
@@ -100,9 +117,53 @@ def rows(corpora):
             loop = on_texts(PEER, inputs, reading(finditer_tokens))
             yield Race("`scan`", label, ours, [loop], targets[1], **size)
         yield from command_line(name, texts)
+        yield from real_languages(name, texts)
     lark = process(named("lark"), "-c", SMALL_LARK)
     ours = process("lexmill", "-c", SMALL_LEXER)
     yield Race("New process to first token", "five rules", ours, [lark], 1)
+
+
+def with_modes():
+    """RULES again, but every bracket and every quote changes the mode."""
+    rules = {name: rule for name, rule in RULES.items() if name not in ("STRING", "BRACKET")}
+    switches = {"OPEN": lm.Rule(r"[(\[{]", push="main"), "CLOSE": lm.Rule(r"[)\]}]", pop=True)}
+    modes = {}
+    for quote in ['"""', "'''", '"', "'"]:
+        mode = f"string{len(modes)}"
+        switches[mode.upper()] = lm.Rule("[rRbBuUfF]{0,2}" + quote, push=mode)
+        text = rf"(?:[^{quote[0]}\\]|\\[\s\S])+" + f"|{quote[0]}" * (len(quote) > 1)
+        modes[mode] = {"END": lm.Rule(quote, pop=True), "TEXT": text}
+    return lm.Lexer(switches | rules, modes=modes, skip=["WS"], errors="token")
+
+
+def real_languages(name, texts):
+    """The peer of a lexer with modes or indentation is our own flat one, on the same text."""
+    settings = lm.Lexer.load(PYTHON_RULES).settings | {"errors": "token"}
+    python = lm.Lexer.from_settings(settings)
+    ours = on_texts("lexmill", texts, reading(python.tokenize))
+    peer = on_texts(f"`tokenize` of Python {platform.python_version()}", texts, reading_python)
+    yield Race("Python's rules, `tokenize`", name, ours, [peer], 10, byte_size(texts))
+
+    unindented = lm.Lexer.from_settings(settings | {"indent": None, "brackets": []})
+    flat = lm.Lexer(RULES, skip=["WS"])
+    for work, lexer, plain in [("Indentation", python, unindented), ("Modes", with_modes(), flat)]:
+        for label, inputs in [(name, texts), (f"{name}, as one text", ["\n".join(texts)])]:
+            for call, run in [("tokenize", reading), ("scan", each)]:
+                ours = on_texts("lexmill", inputs, run(getattr(lexer, call)))
+                peer = on_texts("flat lexmill", inputs, run(getattr(plain, call)))
+                yield Race(f"{work}, `{call}`", label, ours, [peer], 0.5, byte_size(texts))
+
+    with tempfile.TemporaryDirectory() as folder:
+        source = Path(folder, "source.txt")
+        source.write_text("\n".join(texts), encoding="utf-8")
+
+        def from_file(read):
+            with source.open(encoding="utf-8") as file:
+                return reading(python.tokenize)([read(file)])
+
+        ours = Entrant("lexmill", lambda: lambda: from_file(lambda file: file), tuple)
+        peer = Entrant("read whole", lambda: lambda: from_file(lambda file: file.read()), tuple)
+        yield Race("Python's rules, an open file", name, ours, [peer], size=byte_size(texts))
 
 
 def command_line(name, texts):

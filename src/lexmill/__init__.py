@@ -7,8 +7,10 @@ if TYPE_CHECKING:
     from lexmill.corpus import ReadError as ReadError
     from lexmill.corpus import ReadWarning as ReadWarning
     from lexmill.corpus import read as read
+    from lexmill.lexer import Cursor as Cursor
     from lexmill.lexer import Lexer as Lexer
     from lexmill.lexer import LexError as LexError
+    from lexmill.lexer import Rule as Rule
     from lexmill.lexer import Token as Token
     from lexmill.resolve import load_tokenizer as load_tokenizer
     from lexmill.scanner import RuleError as RuleError
@@ -26,10 +28,12 @@ if TYPE_CHECKING:
 _HOMES = {
     "DecodeStream": "subword",
     "IdBatch": "subword",
+    "Cursor": "lexer",
     "LexError": "lexer",
     "Lexer": "lexer",
     "ReadError": "corpus",
     "ReadWarning": "corpus",
+    "Rule": "lexer",
     "RuleError": "scanner",
     "Spans": "scanner",
     "Splitter": "splitters",

@@ -37,7 +37,16 @@ def test_a_file_as_people_type_it(tmp_path, content):
         ("[rules]\nA = 'a'\nerrors = 'token'", r"move it above \[rules\]"),
         ("[rules]\nA = 7", "rule A must be a regular expression"),
         ("[rules]\nA = 'a*'", "rule A can match empty text"),
-        ("skip = [[1]]\n[rules]\nA = 'a'", "skip cannot be"),
+        ("skip = [[1]]\n[rules]\nA = 'a'", "skip names .1., which is no rule"),
+        ("[rules]\nN = '\\n'\nindent = 'N'", r"move it above \[rules\]"),
+        ("[rules]\nA = 'a'\n[modes.m]\nB = 'b'\nbrackets = [['A', 'B']]", "move it above"),
+        ("[rules]\nA = 'a'\n[comment]\nB = 'b'", r"a mode's below \[modes.NAME\]"),
+        ("[rules]\nA = 'a'\n[modes]\nB = 'b'", r"mode B is no table.*\[modes.comment\]"),
+        ("[rules]\nA = { pattern = 'a', convert = 'int' }", "a file holds no code"),
+        ("[rules]\nA = { pattern = 'a', psuh = 'main' }", "'psuh', which is none of"),
+        ("[rules]\nA = { push = 'main' }", "needs one pattern"),
+        ("[rules]\nA = { pattern = 'a', pop = 'false' }", "give true or false"),
+        ("indent = true\n[rules]\nA = 'a'", "indent cannot be True"),
         ("version = 2\n[rules]\nA = 'a'", "upgrade lexmill"),
         (CLEAN.encode("utf-16"), "save the file as UTF-8"),
     ],
@@ -45,3 +54,33 @@ def test_a_file_as_people_type_it(tmp_path, content):
 def test_a_bad_file_names_itself_and_the_remedy(tmp_path, content, message):
     with pytest.raises(lm.RuleError, match=rf"rules\.toml: .*{message}"):
         load(tmp_path, content)
+
+
+def test_rules_may_be_tables_and_may_share_the_names_of_options(tmp_path):
+    content = (
+        "[rules]\nSKIP = ['SKIP']\nINDENT = 'IN'\n[rules.A]\nPattern = 'a'\nignore-case = true"
+    )
+    assert [kind for kind, _ in load(tmp_path, content).tokenize("ASKIPIN")] == [
+        "A",
+        "SKIP",
+        "INDENT",
+    ]
+
+
+def test_the_command_reports_every_error_of_every_file(lexmill, tmp_path, examples):
+    for name, text in {"a.txt": "if $:\n    x\n  y ?", "b.txt": "ok", "c.txt": "(\n"}.items():
+        (tmp_path / name).write_text(text)
+    arguments = ["tokenize", "-t", examples / "python.toml", "a.txt", "b.txt", "c.txt"]
+    result = lexmill(*arguments, "--all-errors")
+    assert result.returncode == 1
+    assert result.stdout.splitlines() == ['b.txt\t1:1\tNAME\t"ok"', 'b.txt\t1:3\tNEWLINE\t""']
+    assert [line.rpartition(": ")[0] for line in result.stderr.splitlines()[::3]] == [
+        "a.txt: line 1, column 4",
+        "a.txt: line 3, column 3",
+        "a.txt: line 3, column 5",
+        "c.txt: line 1, column 1",
+        "lexmill",
+    ]
+    assert result.stderr.endswith("found 4 errors\n")
+    assert "--all-errors" in lexmill(*arguments).stderr
+    assert lexmill(*arguments[:3], "b.txt", "--all-errors").returncode == 0

@@ -2,6 +2,7 @@
 
 import json
 import sys
+from collections.abc import Iterable
 
 import click
 
@@ -31,8 +32,11 @@ LAYOUTS = {
     show_default=True,
     help="text and jsonl give a line a token; ids gives a line of numbers a document.",
 )
+@click.option("--all-errors", is_flag=True, help="With a rules file, report every error and go on.")
 @takes_documents
-def command(documents: Documents, tokenizer: str, vocabulary: str | None, form: str) -> None:
+def command(
+    documents: Documents, tokenizer: str, vocabulary: str | None, form: str, all_errors: bool
+) -> None:
     """Show each token with its type and position.
 
     \b
@@ -43,6 +47,8 @@ def command(documents: Documents, tokenizer: str, vocabulary: str | None, form: 
     from lexmill.cli.kernels.rows import RowWriter
 
     cutter = lm.load_tokenizer(tokenizer)
+    checker = cutter if all_errors and isinstance(cutter, lm.Lexer) else None
+    errors = 0
     if vocabulary:
         cutter = WordTokenizer(cutter, lm.Vocabulary.load(vocabulary))
     quote = json.dumps if form == "jsonl" else printable
@@ -50,11 +56,14 @@ def command(documents: Documents, tokenizer: str, vocabulary: str | None, form: 
     documents.progress = not sys.stdout.isatty()  # A bar would cut into the tokens.
     try:
         for origin, text in documents.with_origins():
+            if checker:
+                errors += _report(checker.find_errors(text, file=str(origin)))
             try:
                 spans = cutter.scan(text)
             except lm.LexError as error:
-                place = f"{origin}: line {error.line}, column {error.column}"
-                raise ValueError(f"{place}: {error.problem}") from None
+                if checker:
+                    continue
+                raise ValueError(f"{origin}: {error.summary} (--all-errors shows all)") from None
             except ValueError as error:
                 raise ValueError(f"{origin}: {error}") from None
             if form == "ids":
@@ -63,3 +72,13 @@ def command(documents: Documents, tokenizer: str, vocabulary: str | None, form: 
                 writer.write_tokens(spans, quote(str(origin)))
     finally:
         writer.flush()
+    if errors:
+        raise ValueError(f"found {errors:,} error{'s' * (errors > 1)}")
+
+
+def _report(errors: Iterable[lm.LexError]) -> int:
+    count = 0
+    for error in errors:
+        click.echo(str(error), err=True)
+        count += 1
+    return count

@@ -1,36 +1,58 @@
 """The error for text that a lexer cannot take, with the line and a caret."""
 
 import re
+from typing import TYPE_CHECKING
 
 from lexmill.display import columns, printable
-from lexmill.scanner.kernels.lines import Lines
+
+if TYPE_CHECKING:
+    from lexmill.lexer.kernels.source import Source
 
 CONTEXT = 60
 
 
 class LexError(ValueError):
-    """`problem` at `line` and `column`, which is character `offset` of the text."""
+    """`problem` at `line` and `column`, which is character `offset` of the text or `file`."""
 
     __module__ = "lexmill"
 
-    def __init__(self, problem: str, line: int, column: int, offset: int, excerpt: str) -> None:
-        super().__init__(problem, line, column, offset, excerpt)
+    def __init__(
+        self,
+        problem: str,
+        line: int,
+        column: int,
+        offset: int,
+        excerpt: str,
+        file: str | None = None,
+    ) -> None:
+        super().__init__(problem, line, column, offset, excerpt, file)
         self.problem = problem
         self.line = line
         self.column = column
         self.offset = offset
         self.excerpt = excerpt
+        self.file = file
+
+    @property
+    def summary(self) -> str:
+        """The message's first line: the place and the problem."""
+        file = "" if self.file is None else f"{self.file}: "
+        return printable(f"{file}line {self.line}, column {self.column}: {self.problem}")
 
     def __str__(self) -> str:
-        return f"line {self.line}, column {self.column}: {self.problem}\n{self.excerpt}"
+        return f"{self.summary}\n{self.excerpt}".rstrip("\n")
 
 
-def error_at(text: str, offset: int, problem: str) -> LexError:
-    lines = Lines(text)
-    lines.locate(offset)
-    before = text[offset - min(lines.column - 1, CONTEXT) : offset]
-    after = re.split("[\r\n]", text[offset : offset + CONTEXT + 1])[0]
-    left = "…" * (lines.column - 1 > CONTEXT) + printable(before.expandtabs(4))
+def error_at(source: "Source", offset: int, problem: str) -> LexError:
+    line, column = source.place(offset)
+    file = None if source.file is None else str(source.file)
+    excerpt = _excerpt(source.text, offset - source.origin, column) if source.text else ""
+    return LexError(problem, line, column, offset, excerpt, file)
+
+
+def _excerpt(text: str, index: int, column: int) -> str:
+    before = text[index - min(column - 1, CONTEXT) : index]
+    after = re.split("[\r\n]", text[index : index + CONTEXT + 1])[0]
+    left = "…" * (column - 1 > CONTEXT) + printable(before.expandtabs(4))
     right = printable(after[:CONTEXT].expandtabs(4)) + "…" * (len(after) > CONTEXT)
-    excerpt = f"    {left}{right}\n    {' ' * columns(left)}^"
-    return LexError(problem, lines.line, lines.column, offset, excerpt)
+    return f"    {left}{right}\n    {' ' * columns(left)}^"

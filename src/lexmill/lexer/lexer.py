@@ -1,11 +1,23 @@
 import functools
 import os
-from collections.abc import Iterable, Iterator, Mapping
-from typing import Any, Literal, Self
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from types import ModuleType
+from typing import TYPE_CHECKING, Any, Literal, Self, TextIO
 
+from lexmill.lexer import faults
 from lexmill.lexer.errors import LexError, error_at
-from lexmill.lexer.kernels.tokens import Token, TokenIterator
-from lexmill.scanner import Pattern, RuleError, Scanner, Spans, source_of
+from lexmill.lexer.grammar import MAIN, Grammar
+from lexmill.lexer.kernels.plan import Plan
+from lexmill.lexer.kernels.source import Source
+from lexmill.lexer.kernels.tokens import Token, find_errors, tokenize
+from lexmill.lexer.rule import RuleLike
+from lexmill.lexer.settings import arguments_from, settings_from
+from lexmill.scanner import RuleError, Spans
+
+if TYPE_CHECKING:
+    import lark
+
+FileName = str | os.PathLike[str] | None
 
 
 class Lexer:
@@ -15,49 +27,36 @@ class Lexer:
     >>> list(lexer.tokenize("x 42"))
     [Token(type='NAME', value='x'), Token(type='NUM', value='42')]
 
-    The longest match wins, and the earlier rule wins a tie; with `match="first"`, the first rule
-    that matches wins. Unmatched text raises `LexError`, or with `errors="token"` becomes an
-    `ERROR` token.
+    A rule is a pattern, a list of literal texts, or a `Rule`. The longest match wins, and the
+    earlier rule wins a tie; with `match="first"`, the first rule that matches wins. Bad text
+    raises `LexError`, or with `errors="token"` becomes an `ERROR` token.
+
+    `modes` holds further sets of rules for a `Rule` to push; the first set is mode `"main"`.
+    `indent` names the rule that ends a line, and adds `INDENT` and `DEDENT` as Python does,
+    except between the rules that `brackets` pairs.
     """
 
     __module__ = "lexmill"
-    __slots__ = ("_error_at", "_scanner", "_settings", "_types")
+    __slots__ = ("_error_at", "_flat", "_grammar", "_lenient", "_plan")
 
     def __init__(
         self,
-        rules: Mapping[str, Pattern],
+        rules: Mapping[str, RuleLike],
         *,
         skip: Iterable[str] = (),
         errors: Literal["raise", "token"] = "raise",
         match: Literal["longest", "first"] = "longest",
+        modes: Mapping[str, Mapping[str, RuleLike]] | None = None,
+        indent: str | None = None,
+        brackets: Iterable[Sequence[str]] = (),
     ) -> None:
-        if not isinstance(rules, Mapping) or not rules:
-            raise RuleError("give the rules as a dict of names and patterns: {'NUM': '[0-9]+'}")
         if errors not in ("raise", "token"):
             raise ValueError(f"errors must be 'raise' or 'token', not {errors!r}")
-        for name in rules:
-            if not isinstance(name, str) or not name:
-                raise RuleError(f"a rule is named {name!r}; name each with a non-empty str")
-        skipped = {skip} if isinstance(skip, str) else set(skip)
-        if unknown := skipped - rules.keys():
-            raise RuleError(
-                f"skip names {min(map(repr, unknown))}, which is no rule; "
-                f"the rules are {', '.join(rules)}"
-            )
-        patterns = {name: source_of(pattern, f"rule {name}") for name, pattern in rules.items()}
-        self._settings: dict[str, Any] = {"rules": patterns, "skip": sorted(skipped)}
-        self._settings |= {"errors": errors, "match": match}
-        self._types = (*rules, "ERROR")
-        self._scanner = Scanner(
-            list(patterns.values()),
-            match=match,
-            skip=[kind for kind, name in enumerate(rules) if name in skipped],
-            keep_gaps=True,
-            labels=[f"rule {name}" for name in rules],
-            strict=True,
-        )
-        explain = functools.partial(_unmatched, self._scanner, self._types)
-        self._error_at = explain if errors == "raise" else None
+        grammar = self._grammar = Grammar(rules, modes or {}, skip, match, indent, brackets)
+        self._plan = Plan(grammar)
+        self._lenient = errors == "token"
+        self._flat = None if grammar.switches or indent else grammar.scanners[0]
+        self._error_at = None if self._lenient else functools.partial(_unmatched, grammar)
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> Self:
@@ -65,53 +64,83 @@ class Lexer:
         from lexmill.lexer.rules_file import read_settings
 
         try:
-            return cls(**read_settings(path))
+            return cls.from_settings(read_settings(path))
         except ValueError as error:
             raise RuleError(f"{os.fspath(path)}: {error}") from None
 
     @classmethod
     def from_settings(cls, settings: Mapping[str, Any]) -> Self:
         """The lexer whose `settings` these are."""
-        return cls(**{**settings, "rules": dict(settings["rules"])})
+        return cls(**arguments_from(settings))
 
     @property
     def settings(self) -> dict[str, Any]:
-        """What defines this lexer, as data that JSON can hold."""
-        rules = [list(rule) for rule in self._settings["rules"].items()]
-        return {**self._settings, "rules": rules, "skip": list(self._settings["skip"])}
+        """What defines this lexer, as data that JSON can hold. With converters, a `ValueError`."""
+        return settings_from(self._arguments())
 
     @property
     def types(self) -> tuple[str, ...]:
-        """The name for each id that `scan` gives: the rules in order, then `ERROR`."""
-        return self._types
+        """The name for each id of `scan`: the rules, `ERROR`, then any `INDENT` and `DEDENT`."""
+        return self._grammar.types
 
     @property
     def slow_rules(self) -> dict[str, str]:
         """The rules that the `regex` package matches, not the automaton, each with the reason."""
-        return {self._types[kind]: reason for kind, reason in self._scanner.fallbacks.items()}
+        return {
+            self.types[actions[number].kind]: reason
+            for scanner, actions in zip(self._grammar.scanners, self._grammar.actions, strict=True)
+            for number, reason in scanner.fallbacks.items()
+        }
 
-    def tokenize(self, text: str) -> Iterator[Token]:
-        """The tokens, one at a time. A `LexError` comes when its place is reached."""
-        return TokenIterator(self._scanner.tables, self._types, text, self._error_at)
+    def tokenize(self, text: str | TextIO, *, file: FileName = None) -> Iterator[Token]:
+        """The tokens of a text or an open file, one at a time. Errors name `file`, if it is given.
 
-    def scan(self, text: str) -> Spans:
-        """All the tokens at once, as arrays."""
-        return self._scanner.scan(text, self._error_at)
+        A `LexError` comes when its place is reached.
+        """
+        return tokenize(self._plan, text, file, self._lenient)
+
+    def scan(self, text: str, *, file: FileName = None) -> Spans:
+        """All the tokens at once, as arrays. No converter is called."""
+        if self._flat is None or file is not None:
+            return Spans(text, *_array_kernels().scan(self._plan, text, file, self._lenient))
+        return self._flat.scan(text, self._error_at)
+
+    def find_errors(self, text: str | TextIO, *, file: FileName = None) -> Iterator[LexError]:
+        """Every error in a text or an open file, in one pass, whatever `errors` is set to."""
+        return find_errors(tokenize(self._plan, text, file, False))
+
+    def for_lark(self) -> "type[lark.lexer.Lexer]":
+        """This lexer as `lark.Lark` takes it: `Lark(grammar, parser="lalr", lexer=...)`."""
+        from lexmill.lexer.lark_adapter import lexer_class
+
+        return lexer_class(self, self._grammar)
+
+    def _arguments(self) -> dict[str, Any]:
+        grammar = self._grammar
+        return {
+            "rules": grammar.modes[MAIN],
+            "skip": sorted(grammar.skip),
+            "errors": "token" if self._lenient else "raise",
+            "match": grammar.match,
+            "modes": {mode: rules for mode, rules in grammar.modes.items() if mode != MAIN},
+            "indent": grammar.indent,
+            "brackets": [list(pair) for pair in grammar.brackets],
+        }
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return functools.partial(type(self), **self._settings), ()
+        return functools.partial(type(self), **self._arguments()), ()
 
     def __repr__(self) -> str:
-        return f"<Lexer of {len(self._types) - 1} rules>"
+        return f"<Lexer of {sum(map(len, self._grammar.actions))} rules>"
 
 
-def _unmatched(scanner: Scanner, types: tuple[str, ...], text: str, offset: int) -> LexError:
-    kind = scanner.unfinished_rule(text, offset)
-    if kind is None:
-        problem = f"no rule matches {text[offset]!r}; remove it, or add a rule for it"
-    else:
-        problem = (
-            f"rule {types[kind]} began at {text[offset]!r} and did not finish; "
-            "complete the token, or add a rule for what is there"
-        )
-    return error_at(text, offset, problem)
+def _unmatched(grammar: Grammar, text: str, offset: int) -> LexError:
+    return error_at(Source(text), offset, faults.unmatched(grammar, 0, text, offset))
+
+
+@functools.cache
+def _array_kernels() -> ModuleType:
+    """Imported on first use, since it needs NumPy."""
+    from lexmill.lexer.kernels import arrays
+
+    return arrays

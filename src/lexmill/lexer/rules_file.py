@@ -1,17 +1,18 @@
-"""Reads a lexer's settings from TOML."""
+"""Reads a lexer's settings from TOML, and names the slips that TOML invites."""
 
 import os
 import tomllib
 from pathlib import Path
 from typing import Any
 
-VERSION = 1
-OPTIONS = {"version": int, "skip": list | str, "errors": str, "match": str, "rules": dict}
+from lexmill.lexer.grammar import MAIN, label
+from lexmill.lexer.settings import OPTIONS, VERSION
+
 _QUOTES = r"write patterns in single quotes, as in NUM = '\d+'"
+_CHOICES = {"errors": ("raise", "token"), "match": ("longest", "first"), "version": (VERSION,)}
 
 
 def read_settings(path: str | os.PathLike[str]) -> dict[str, Any]:
-    """The arguments for `Lexer`."""
     try:
         document = tomllib.loads(Path(path).read_text(encoding="utf-8-sig"))
     except UnicodeDecodeError as error:
@@ -24,28 +25,38 @@ def read_settings(path: str | os.PathLike[str]) -> dict[str, Any]:
         option = key.lower()
         if option not in OPTIONS:
             raise ValueError(
-                f"{key!r} is none of {', '.join(OPTIONS)}; put rules below a line that says [rules]"
+                f"{key!r} is none of {', '.join(OPTIONS)}; put rules below a line that says "
+                "[rules], and a mode's below [modes.NAME]"
             )
         if option in settings:
             raise ValueError(f"{option} is given twice; keep one")
-        if not isinstance(value, OPTIONS[option]):
-            raise ValueError(f"{key} cannot be {value!r}; see the example in docs/lexing.md")
         settings[option] = str(value).lower() if option in ("errors", "match") else value
-    if (version := settings.pop("version", VERSION)) != VERSION:
-        raise ValueError(f"the file is of version {version}, not {VERSION}; upgrade lexmill")
     if not settings.get("rules"):
         raise ValueError("there are no rules; put them below a line that says [rules]")
-    if isinstance(skip := settings.get("skip"), list) and not all(isinstance(n, str) for n in skip):
-        raise ValueError(f"skip cannot be {skip!r}; list the rules' names, as in ['WS']")
-    for name, pattern in settings["rules"].items():
-        _check_rule(name, pattern)
+
+    modes = settings.get("modes")
+    tables = [(MAIN, settings["rules"]), *(modes.items() if isinstance(modes, dict) else ())]
+    tables = [(mode, rules) for mode, rules in tables if isinstance(rules, dict)]
+    names = {name for _, rules in tables for name in rules}
+    for mode, rules in tables:
+        for name, rule in rules.items():
+            if _is_option(name, rule, names):
+                raise ValueError(f"the option {name} stands among the rules; move it above [rules]")
+            pattern = rule.get("pattern") if isinstance(rule, dict) else rule
+            if isinstance(pattern, str) and "\b" in pattern:
+                raise ValueError(
+                    rf"{label(mode, name)} has \b in double quotes, which is a backspace; {_QUOTES}"
+                )
     return settings
 
 
-def _check_rule(name: str, pattern: object) -> None:
-    # TOML puts every line after a table's header in that table.
-    choices = {"errors": ("raise", "token"), "match": ("longest", "first")}
-    if name in OPTIONS and (name == "skip" or pattern in choices.get(name, (VERSION,))):
-        raise ValueError(f"the option {name} stands among the rules; move it above [rules]")
-    if isinstance(pattern, str) and "\b" in pattern:
-        raise ValueError(rf"rule {name} has \b in double quotes, which is a backspace; {_QUOTES}")
+def _is_option(name: str, value: Any, rule_names: set[str]) -> bool:
+    """TOML puts every line after a table's header in that table, an option typed last included."""
+    option = name.lower()
+    items = value if isinstance(value, list) else [value]
+    if option == "brackets":
+        return any(isinstance(item, list) for item in items)
+    if option in ("skip", "indent"):
+        # SKIP = 'SKIP' is a keyword's rule.
+        return all(isinstance(item, str) and item in rule_names and item != name for item in items)
+    return (value.lower() if isinstance(value, str) else value) in _CHOICES.get(option, ())

@@ -1,10 +1,12 @@
-"""Token objects, and the iterator that makes them from a reader's spans."""
+"""Token objects, and the iterator that makes them from a feed's spans."""
 
 from collections.abc import Iterator
 from typing import Any
 
 import cython
 from cython.cimports.cpython.object import PyObject, PyObject_RichCompare
+from cython.cimports.lexmill.lexer.kernels.feed import Feed
+from cython.cimports.lexmill.lexer.kernels.layout import CONVERT, PLAIN, TOO_DEEP
 from cython.cimports.lexmill.lexer.kernels.members import (
     READONLY,
     T_OBJECT_EX,
@@ -13,12 +15,12 @@ from cython.cimports.lexmill.lexer.kernels.members import (
     PyObject_GenericGetDict,
     PyType_Modified,
 )
-from cython.cimports.lexmill.scanner.kernels.layout import Text
-from cython.cimports.lexmill.scanner.kernels.lines import Lines
-from cython.cimports.lexmill.scanner.kernels.reader import Reader
+from cython.cimports.lexmill.lexer.kernels.plan import Plan
+from cython.cimports.lexmill.lexer.kernels.source import Source
 from cython.cimports.lexmill.scanner.kernels.strings import substring
-from cython.cimports.lexmill.scanner.kernels.tables import Tables
-from cython.cimports.lexmill.scanner.kernels.text import view
+
+from lexmill.lexer import faults
+from lexmill.lexer.errors import LexError, error_at
 
 
 @cython.final
@@ -32,7 +34,7 @@ class Token:
     value: Any = cython.declare(object, visibility="readonly")
     start: int = cython.declare(cython.Py_ssize_t, visibility="readonly")
     end: int = cython.declare(cython.Py_ssize_t, visibility="readonly")
-    lines: Lines
+    _source: Source = cython.declare(Source, visibility="readonly")
 
     __match_args__ = ("type", "value")
 
@@ -43,17 +45,29 @@ class Token:
         self.value = value
         self.start = start
         self.end = end
-        self.lines = Lines("", start, line, column)
+        self._source = Source("", None, start, line, column)
 
     @property
     def line(self) -> int:
-        self.lines.locate(self.start)
-        return self.lines.line
+        return self._source.locate(self.start).line
 
     @property
     def column(self) -> int:
-        self.lines.locate(self.start)
-        return self.lines.column
+        return self._source.locate(self.start).column
+
+    @property
+    def lineno(self) -> int:
+        """SLY's name for `line`."""
+        return self._source.locate(self.start).line
+
+    @property
+    def index(self) -> int:
+        """SLY's name for `start`."""
+        return self.start
+
+    def error(self, problem: str) -> LexError:
+        """A `LexError` that points at this token, for a parser to raise."""
+        return error_at(self._source, self.start, problem)
 
     def __iter__(self) -> Iterator[Any]:
         return iter((self.type, self.value))
@@ -106,50 +120,73 @@ _expose_as_slot(_members + 1, "value")
 
 @cython.final
 @cython.cclass
-class TokenIterator:
-    """At unmatched text, raises `error_at(text, offset)`; without that, yields it as a token."""
+class TokenIterator(Feed):
+    """After a `LexError`, it goes on with the next token."""
 
-    reader: Reader
-    text: Text
-    string: object
-    lines: Lines
-    types: tuple[str, ...]
-    error_at: Any
-    fatal_kind: cython.int
     index: cython.Py_ssize_t
-    count: cython.Py_ssize_t
-
-    def __init__(
-        self, tables: Tables, types: tuple[str, ...], string: object, error_at: Any
-    ) -> None:
-        self.text = view(string)
-        self.string = string
-        self.lines = Lines(string)
-        self.types = types
-        self.error_at = error_at
-        self.fatal_kind = -1 if error_at is None else tables.gap
-        self.reader = Reader(tables)
-        self.reader.open(self.text)
 
     def __iter__(self) -> "TokenIterator":
         return self
 
     def __next__(self) -> Token:
-        if self.index >= self.count:
-            self.count = self.reader.read()
-            self.index = 0
-            if self.count == 0:
-                raise StopIteration
-        kind: cython.int = self.reader.kinds[self.index]
-        start: cython.Py_ssize_t = self.reader.starts[self.index]
-        end: cython.Py_ssize_t = self.reader.ends[self.index]
+        if self.index >= self.batch.count and not _refill(self):
+            raise StopIteration
+        kind: cython.int = self.batch.kinds[self.index]
+        start: cython.Py_ssize_t = self.batch.starts[self.index]
+        end: cython.Py_ssize_t = self.batch.ends[self.index]
         self.index += 1
-        if kind == self.fatal_kind:
-            raise self.error_at(self.string, start)
         token: Token = Token.__new__(Token)
-        token.type = self.types[kind]
+        token.type = self.plan.types[kind]
         token.value = substring(cython.address(self.text), start, end)
-        token.start = start
-        token.end = end
-        token.lines = self.lines
+        token.start = self.source.origin + start
+        token.end = self.source.origin + end
+        token._source = self.source
+        if self.plan.handling[kind] != PLAIN:
+            _finish(self, token, kind)
         return token
+
+
+def tokenize(plan: Plan, text: object, file: object, lenient: cython.bint) -> TokenIterator:
+    tokens: TokenIterator = TokenIterator.__new__(TokenIterator)
+    tokens.begin(plan, text, file, lenient)
+    return tokens
+
+
+def find_errors(tokens: TokenIterator) -> Iterator[Any]:
+    """The error for each fault and each token that its converter refuses."""
+    while _refill(tokens):
+        while tokens.index < tokens.batch.count:
+            kind: cython.int = tokens.batch.kinds[tokens.index]
+            if tokens.plan.handling[kind] == PLAIN:
+                tokens.index += 1
+                continue
+            try:
+                next(tokens)
+            except LexError as error:
+                yield error
+                if kind == tokens.plan.error + TOO_DEEP:
+                    return
+
+
+@cython.cfunc
+def _refill(tokens: TokenIterator) -> cython.bint:
+    tokens.index = 0
+    while not tokens.read():
+        if not tokens.next_window():
+            return False
+    return True
+
+
+@cython.cfunc
+def _finish(tokens: TokenIterator, token: Token, kind: cython.int) -> cython.void:
+    """Convert a token's value, or raise if the token is a fault."""
+    if tokens.plan.handling[kind] == CONVERT:
+        try:
+            token.value = tokens.plan.converters[kind](token.value)
+        except Exception as error:
+            if not tokens.lenient:
+                raise token.error(faults.refused(token.type, token.value, error)) from error
+            token.type = "ERROR"
+    elif tokens.is_fatal(kind):
+        origin: cython.Py_ssize_t = tokens.source.origin
+        raise tokens.error(kind, token.start - origin, token.end - origin)

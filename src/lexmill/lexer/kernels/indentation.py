@@ -1,0 +1,248 @@
+"""Adds INDENT and DEDENT to a reader's spans, and drops the line ends that end no statement."""
+
+import cython
+from cython.cimports.lexmill.lexer.kernels.layout import (
+    BAD_DEDENT,
+    DEDENT,
+    INDENT,
+    MAX_NESTING,
+    MIXED_TABS,
+    OPEN_BRACKET,
+    OPEN_MODE,
+    STRAY_BRACKET,
+    TOO_DEEP,
+    Batch,
+    Level,
+    Role,
+)
+from cython.cimports.lexmill.lexer.kernels.memory import add_span, reserve_levels
+from cython.cimports.lexmill.lexer.kernels.plan import Plan
+from cython.cimports.lexmill.scanner.kernels.layout import CARRIAGE_RETURN, NEWLINE, Text
+from cython.cimports.libc.stdint import int32_t, int64_t, uint16_t, uint32_t
+from cython.cimports.libc.stdlib import free
+
+TAB_SIZE = cython.declare(cython.int, 8)
+NO_LINE_START = cython.declare(cython.int, -1)
+
+
+class Indenter:
+    """`text` is the window that spans count from, and begins `origin` characters into the file.
+
+    Until a line's first token comes, `line_start` says where in the file its indentation begins.
+    """
+
+    def __cinit__(self, plan: Plan) -> None:
+        self.plan = plan
+
+    def __dealloc__(self) -> None:
+        free(self.brackets.levels)
+        free(self.blocks.levels)
+
+    def room(self, count: cython.Py_ssize_t) -> cython.Py_ssize_t:
+        """The most spans that `count` can become: each may bring a fault and a block's two."""
+        return 3 * count + self.blocks.depth + 2
+
+    def run(
+        self, spans: cython.pointer[cython.const[Batch]], out: cython.pointer[Batch]
+    ) -> cython.int:
+        reserve_levels(cython.address(self.brackets), spans.count)
+        reserve_levels(cython.address(self.blocks), spans.count)
+        out.may_have_faults |= spans.may_have_faults
+        index: cython.Py_ssize_t = 0
+        while index < spans.count:
+            kind: int32_t = spans.kinds[index]
+            if self.in_line:
+                index = _copy_line(self, spans, index, out)
+            elif self.plan.roles[kind].ends_line:
+                _end_line(self, spans.starts[index], spans.ends[index])
+                index += 1
+            elif kind == self.plan.error + OPEN_MODE:
+                add_span(out, spans.starts[index], spans.ends[index], kind)
+                index += 1
+            else:
+                if self.line_start != NO_LINE_START:
+                    _begin_line(self, spans.starts[index], out)
+                self.in_line = True
+                self.line_start = NO_LINE_START
+                index = _copy_line(self, spans, index, out)
+        return 0
+
+    def finish(self, out: cython.pointer[Batch]) -> cython.int:
+        end: int64_t = self.text.length
+        if self.brackets.depth:
+            _add_fault(self, out, end, end, OPEN_BRACKET)
+        if self.in_line:
+            add_span(out, end, end, self.plan.newline)
+        for _ in range(self.blocks.depth):
+            add_span(out, end, end, self.plan.error + DEDENT)
+        self.finished = True
+        return 0
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def _copy_line(
+    indenter: Indenter,
+    source: cython.pointer[cython.const[Batch]],
+    index: cython.Py_ssize_t,
+    target: cython.pointer[Batch],
+) -> cython.Py_ssize_t:
+    """Copy spans up to a line end outside brackets, and return the index of the next."""
+    spans: Batch = source[0]
+    out: Batch = target[0]
+    roles: cython.pointer[cython.const[Role]] = indenter.plan.roles
+    levels: cython.pointer[Level] = indenter.brackets.levels
+    depth: cython.Py_ssize_t = indenter.brackets.depth
+    origin: int64_t = indenter.origin
+    while index < spans.count:
+        kind: int32_t = spans.kinds[index]
+        start: int64_t = spans.starts[index]
+        role: Role = roles[kind]
+        out.starts[out.count] = start
+        out.ends[out.count] = spans.ends[index]
+        out.kinds[out.count] = kind
+        index += 1
+        if role.ends_line > depth:
+            out.count += 1
+            indenter.in_line = False
+            _end_line(indenter, start, spans.ends[index - 1])
+            break
+        # Written for every token, so that brackets cost no branch.
+        levels[depth + 1].position = origin + start
+        levels[depth + 1].value = role.awaits
+        stray: int64_t = role.closes * (role.closes - levels[depth].value)
+        depth += role.nesting
+        if stray or depth > MAX_NESTING:
+            out.kinds[out.count] = indenter.plan.error + (STRAY_BRACKET if stray else TOO_DEEP)
+            target.may_have_faults = True
+            depth = max(min(depth, MAX_NESTING), 0)
+        out.count += 1 - role.ends_line
+    target.count = out.count
+    indenter.brackets.depth = depth
+    return index
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def _end_line(indenter: Indenter, start: int64_t, end: int64_t) -> cython.void:
+    """The next line begins after the token's last line break, if it has one: `;` has none."""
+    while end > start and not _is_break(_at(cython.address(indenter.text), end - 1)):
+        end -= 1
+    if end > start:
+        indenter.line_start = indenter.origin + end
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+def _begin_line(indenter: Indenter, token: int64_t, out: cython.pointer[Batch]) -> cython.void:
+    """Compare the indentation before a line's first token with that of the open blocks."""
+    text: cython.pointer[Text] = cython.address(indenter.text)
+    start: int64_t = indenter.line_start - indenter.origin
+    line: Level = _measure(text, start, token)
+    if line.position < token:
+        start = _own_line(text, start, token)
+        line = _measure(text, start, token)
+
+    blocks: cython.pointer[Level] = indenter.blocks.levels
+    depth: cython.Py_ssize_t = indenter.blocks.depth
+    if line.value > blocks[depth].value:
+        # As in Python, tabs are ambiguous where 1 and 8 columns for each give different blocks.
+        if line.length <= blocks[depth].length or depth == MAX_NESTING:
+            _add_fault(
+                indenter, out, token, token, TOO_DEEP if depth == MAX_NESTING else MIXED_TABS
+            )
+            return
+        blocks[depth + 1] = line
+        indenter.blocks.depth += 1
+        add_span(out, start, line.position, indenter.plan.error + INDENT)
+        return
+    while line.value < blocks[depth].value:
+        depth -= 1
+    if line.value != blocks[depth].value:
+        _add_fault(indenter, out, token, token, BAD_DEDENT)
+        # The rest of the misplaced block is not blamed again.
+        depth += 1
+        blocks[depth] = line
+    elif line.length != blocks[depth].length:
+        _add_fault(indenter, out, token, token, MIXED_TABS)
+    while indenter.blocks.depth > depth:
+        indenter.blocks.depth -= 1
+        add_span(out, line.position, line.position, indenter.plan.error + DEDENT)
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def _measure(text: cython.pointer[Text], start: int64_t, token: int64_t) -> Level:
+    """The white space from `start` on: where it ends, its columns and its characters."""
+    line: Level = Level(position=start, value=0, length=0)
+    while line.position < token:
+        point: uint32_t = _at(text, line.position)
+        if point == ord(" "):
+            line.value += 1
+        elif point == ord("\t"):
+            line.value += TAB_SIZE - line.value % TAB_SIZE
+        elif point == ord("\f"):
+            line.value = 0
+            line.length = -1
+        else:
+            break
+        line.length += 1
+        line.position += 1
+    return line
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+def _own_line(text: cython.pointer[Text], start: int64_t, token: int64_t) -> int64_t:
+    """Where indentation begins for a token that skipped text precedes.
+
+    That is on the token's own line if it stands first there, as after a comment that takes its
+    line end along. After a backslash, the line is one with that before it.
+    """
+    own: int64_t = token
+    while own > start and _at(text, own - 1) in (ord(" "), ord("\t"), ord("\f")):
+        own -= 1
+    line_end: int64_t = own
+    while line_end > start and _is_break(_at(text, line_end - 1)):
+        line_end -= 1
+    if line_end == own or (line_end > start and _at(text, line_end - 1) == ord("\\")):
+        return start
+    return own
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+def _add_fault(
+    indenter: Indenter, out: cython.pointer[Batch], start: int64_t, end: int64_t, fault: int32_t
+) -> cython.void:
+    add_span(out, start, end, indenter.plan.error + fault)
+    out.may_have_faults = True
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def _at(text: cython.pointer[Text], position: int64_t) -> uint32_t:
+    if text.width == 1:
+        return text.data[position]
+    if text.width == 2:
+        return cython.cast(cython.pointer[uint16_t], text.data)[position]
+    return cython.cast(cython.pointer[uint32_t], text.data)[position]
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def _is_break(point: uint32_t) -> cython.bint:
+    return point in (NEWLINE, CARRIAGE_RETURN)

@@ -1,0 +1,74 @@
+# Structures and constants that the lexer's kernels share.
+
+from libc.stdint cimport int32_t, int64_t, uint16_t, uint32_t
+from lexmill.scanner.kernels.layout cimport BLOCK
+
+# A span's kind is its rule's id, or else one of these counted from the first id after the rules'.
+# All but INDENT and DEDENT are faults, which become a LexError or an ERROR token.
+cdef enum:
+    UNMATCHED = 0
+    INDENT
+    DEDENT
+    STRAY_POP
+    OPEN_MODE
+    STRAY_BRACKET
+    OPEN_BRACKET
+    BAD_DEDENT
+    MIXED_TABS
+    TOO_DEEP
+    UNMATCHED_IN_MODE  # plus the mode's number
+
+# What becomes of a kind of span.
+cdef enum:
+    PLAIN = 0
+    CONVERT
+    FAULT
+
+cdef enum:
+    MAX_NESTING = 10000
+    # No token is taken from the last characters of a window on a file: more text may change it.
+    MARGIN = 256
+
+cdef struct Batch:
+    int64_t* starts
+    int64_t* ends
+    int32_t* kinds
+    Py_ssize_t count
+    Py_ssize_t capacity
+    bint may_have_faults
+
+# The rules of all modes, each mode's gap included, are numbered in one run.
+cdef struct ModeRule:
+    int32_t kind
+    int32_t pops
+    int32_t pushes
+    int32_t target
+
+cdef struct Mode:
+    const int64_t* moves
+    const uint32_t* first_rows
+    const uint16_t* classes
+    int64_t first_rule
+    Py_ssize_t width
+
+# What a kind means to indentation. A pair of brackets goes by its closer's number, from 1.
+cdef struct Role:
+    int32_t ends_line
+    int32_t awaits
+    int32_t closes
+    int32_t nesting
+
+# An open mode, bracket or block. `value` is the mode, the awaited closer, or the block's column.
+cdef struct Level:
+    int64_t position
+    int64_t value
+    int64_t length  # of a block's indentation, in characters
+
+# `levels[0]` is the outermost level, all zeros, and `levels[depth]` the innermost.
+cdef struct Stack:
+    Level* levels
+    Py_ssize_t depth
+    Py_ssize_t capacity
+
+# For each token of a block: the high half of the move that ended it, and where it ends.
+ctypedef int64_t Slots[BLOCK + 2]

@@ -1,0 +1,100 @@
+import io
+import itertools
+import tracemalloc
+
+import pytest
+from public_data import corpus
+
+import lexmill as lm
+
+WORDS = lm.Lexer({"ID": "[a-z]+", "WS": r"\s+"}, skip=["WS"])
+
+
+def described(tokens):
+    return [(*token, token.start, token.end, token.line, token.column) for token in tokens]
+
+
+class Pieces:
+    def __init__(self, pieces):
+        self.pieces = iter(pieces)
+
+    def read(self, size):
+        return next(self.pieces, "")
+
+
+def test_a_token_may_come_in_pieces():
+    assert list(WORDS.tokenize(Pieces(["al", "pha"]))) == [("ID", "alpha")]
+    assert list(WORDS.tokenize(Pieces([]))) == []
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
+def test_a_file_gives_the_tokens_and_places_of_its_text(python, trickle, line_end):
+    text = "\n".join(corpus("code")[:6]).replace("\n", line_end) + "x = '😀' + é"
+    expected = described(python.tokenize(text))
+    assert described(python.tokenize(io.StringIO(text, newline=""))) == expected
+    assert described(python.tokenize(trickle(text, [1, 333, 50]))) == expected
+
+
+@pytest.mark.parametrize(
+    "string",
+    [
+        r'"""[^"]*"""|""',
+        r'("""|")[^"]*\1',
+        r'(?x) ("""|") [^"]* \1  # the same quote',
+        r'"""(?=[^"]*""")|"',
+        r'"(?:[^"]++|(?R))*"',
+    ],
+)
+def test_a_long_match_is_not_cut_short_at_a_window(string):
+    lexer = lm.Lexer({"STRING": string, "OTHER": '[^"]+'}, errors="token")
+    text = 'a """' + "b" * 300_000 + '""" c'
+    assert described(lexer.tokenize(io.StringIO(text))) == described(lexer.tokenize(text))
+
+
+def test_anchors_see_past_a_window(trickle):
+    rules = {"FIRST": r"\Aa", "LAST": "a$", "AFTER": "(?<=a\n)a", "A": "a", "N": "\n"}
+    lexer = lm.Lexer(rules)
+    text = "aa\n" * 900
+    assert list(lexer.tokenize(trickle(text, [3]))) == list(lexer.tokenize(text))
+
+
+def test_errors_name_the_file_and_read_as_on_the_whole_text(script, tmp_path):
+    path = tmp_path / "long.txt"
+    text = "a b\n" * 50_000 + "x = ?; { y\n" + "c " * 100_000 + "? d"
+    path.write_text(text)
+    with path.open() as file:
+        errors = list(map(str, script.find_errors(file)))
+    assert errors == list(map(str, script.find_errors(text, file=path)))
+    assert errors[2].splitlines() == [
+        f"{path}: line 50001, column 8: the text ends inside mode main, which began here; close it",
+        "    x = ?; { y",
+        "           ^",
+    ]
+    with pytest.raises(lm.LexError, match=r"^a\.txt: line 1, column 2"):
+        WORDS.scan("a?", file="a.txt")
+
+
+def test_memory_is_bounded(python):
+    piece = "if x:\n    y = (1,\n 'two')  # three\n" * 1000
+    tracemalloc.start()
+    count = sum(1 for _ in python.tokenize(Pieces(itertools.repeat(piece, 150))))
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert count == 150 * 1000 * 14
+    assert peak < 1_000_000
+
+
+def test_a_huge_token_in_small_pieces_takes_linear_time():
+    (token,) = WORDS.tokenize(Pieces(itertools.repeat("a" * 100, 100_000)))
+    assert token.end == 10_000_000
+
+
+def test_what_is_no_text_file_is_refused(tmp_path):
+    path = tmp_path / "latin.txt"
+    path.write_bytes(b"caf\xe9 noir")
+    with pytest.raises(TypeError, match="open it first"):
+        WORDS.tokenize(path)
+    with path.open("rb") as file, pytest.raises(TypeError, match="open it in text mode"):
+        list(WORDS.tokenize(file))
+    with path.open(encoding="utf-8") as file, pytest.raises(ValueError, match=r"latin\.txt is not"):
+        list(WORDS.tokenize(file))
