@@ -10,7 +10,7 @@ from public_data import CORPORA, corpus
 from sklearn.feature_extraction.text import CountVectorizer, TfidfVectorizer
 
 import lexmill as lm
-from lexmill.vectors import counting, model, tally
+from lexmill.vectors import analyzer, counting, model, tally
 
 PATTERN = r"\b\w\w+\b"
 
@@ -45,6 +45,7 @@ def assert_agrees(ours, theirs, texts, others):
     for fit in (lambda: ours, lambda: ours.fit(iter(texts))):
         assert fit().get_feature_names_out().tolist() == theirs.get_feature_names_out().tolist()
         assert_same(ours.transform(others), expected)
+        assert_same(ours.transform(others[:1]), expected[:1])
 
 
 def random_options(rng):
@@ -66,7 +67,8 @@ def threads(request, monkeypatch):
     if not request.param:
         return 1
     monkeypatch.setattr(counting, "LEAST_TOKENS_FOR_THREADS", 0)
-    monkeypatch.setattr(model, "CHUNK_TOKENS", 1000)
+    monkeypatch.setattr(model, "BATCH_SIZE", 200)
+    monkeypatch.setattr(analyzer, "BATCH_SIZE", 200)
     monkeypatch.setattr(tally, "CHUNK_TOKENS", 1000)
     return 3
 

@@ -1,8 +1,9 @@
 """Cuts documents into numbered words, by whichever road suits the tokenizer."""
 
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from itertools import chain
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -12,9 +13,16 @@ from lexmill.scanner.batches import check_container, python_value, text_batches
 from lexmill.scanner.kernels.texts import Texts
 from lexmill.splitters import Splitter, unicode
 from lexmill.splitters.styles import Style, scanner_for
-from lexmill.threads import map_in_order
+from lexmill.threads import map_in_order, thread_count
 from lexmill.vectors.kernels.folding import fold_words
-from lexmill.vectors.kernels.streams import AS_BARRIER, AS_SPACE, ITSELF, number_texts
+from lexmill.vectors.kernels.streams import (
+    AS_BARRIER,
+    AS_SPACE,
+    ITSELF,
+    Stream,
+    stream_of_numbers,
+    stream_of_texts,
+)
 from lexmill.vectors.settings import Settings
 from lexmill.vectors.token_lists import arrow_token_batches, is_token_column, token_batches
 from lexmill.vocabulary.kernels.index import WordIndex
@@ -22,15 +30,9 @@ from lexmill.vocabulary.kernels.words import WordList
 
 # As in scikit-learn's character n-grams, a run of white space counts as one space.
 CHARACTER_TERMS = Style((("spaces", unicode.SPACE + "{2,}"), ("character", unicode.GRAPHEME)))
+# Large, because the words of each batch are folded and looked up once more.
+BATCH_SIZE = 1 << 22
 STYLES_WITH_BARRIERS = ("words", "treebank")
-
-
-class Stream(NamedTuple):
-    """A batch: its words, each token's int32 number among them, and the int64 ends of its rows."""
-
-    words: WordList
-    numbers: Any
-    row_ends: Any
 
 
 class Analyzer:
@@ -40,11 +42,11 @@ class Analyzer:
         self.tokenizer: Any = tokenizer if callable(tokenizer) else load_tokenizer(tokenizer)
         self.settings = settings
         self.spaced = True
-        self._cut: Callable[[Texts], Stream] = self._by_spans
+        self.cut: Callable[[Texts], Stream] = self._by_spans
         if isinstance(self.tokenizer, Splitter):
             self._adopt_splitter(self.tokenizer)
         elif callable(self.tokenizer):
-            self._cut = self._by_function
+            self.cut = self._by_function
         stop_words = settings.stop_words
         self.stop_words = WordIndex.of(self.terms_of(stop_words)) if stop_words else None
 
@@ -56,7 +58,9 @@ class Analyzer:
         terms: WordList = fold_words(WordList.of(strings), self.settings.lowercase)
         return terms
 
-    def streams(self, documents: Iterable[Any], threads: int | None) -> Iterator[Stream]:
+    def streams(
+        self, documents: Iterable[Any], threads: int | None, size: int = 0
+    ) -> Iterator[Stream]:
         check_container(documents)
         if is_token_column(documents):
             return (self._numbered(*batch) for batch in arrow_token_batches(documents))
@@ -65,29 +69,23 @@ class Analyzer:
             return (self._numbered(*batch) for batch in token_batches(documents))
         # The user's own function may not be fit to run on threads.
         threads = 1 if callable(self.tokenizer) else threads
-        return map_in_order(self._cut, text_batches(documents), threads)
+        size = size or BATCH_SIZE * (1 if thread_count(threads) > 1 else 4)
+        return map_in_order(self.cut, text_batches(documents, size), threads)
 
     def _adopt_splitter(self, splitter: Splitter) -> None:
         style = splitter.settings.get("style")
-        self._cut = self._by_scanner
-        self._scanner = splitter._scanner
-        self._roles = b""
-        # A user's pattern sees lowered text, as in scikit-learn; a style may need the capitals.
-        self._lower_first = self.settings.lowercase and style is None
+        scanner, roles = splitter._scanner, b""
         if style == "characters":
-            self._scanner = scanner_for(CHARACTER_TERMS)
-            self._roles = bytes([AS_SPACE, ITSELF])
+            scanner, roles = scanner_for(CHARACTER_TERMS), bytes([AS_SPACE, ITSELF])
             self.spaced = False
         elif style in STYLES_WITH_BARRIERS:
-            self._roles = bytes(
-                AS_BARRIER if k == "punctuation" else ITSELF for k in splitter.types
+            roles = bytes(
+                AS_BARRIER if kind == "punctuation" else ITSELF for kind in splitter.types
             )
-
-    def _by_scanner(self, texts: Texts) -> Stream:
-        words, numbers, row_ends = number_texts(
-            self._scanner.tables, texts, self._roles, self._lower_first
-        )
-        return Stream(fold_words(words, self.settings.lowercase), numbers, row_ends)
+        # A user's pattern sees lowered text, as in scikit-learn; a style may need the capitals.
+        lowercase = self.settings.lowercase
+        lower_first = lowercase and style is None
+        self.cut = partial(stream_of_texts, scanner.tables, roles, lowercase, lower_first)
 
     def _by_spans(self, texts: Texts) -> Stream:
         tokens = WordList()
@@ -109,7 +107,9 @@ class Analyzer:
     def _numbered(self, tokens: WordList, row_ends: Any) -> Stream:
         index = WordIndex()
         numbers = index.add(tokens)
-        return Stream(fold_words(index.words, self.settings.lowercase), numbers, row_ends)
+        return stream_of_numbers(
+            fold_words(index.words, self.settings.lowercase), numbers, row_ends
+        )
 
 
 def _strings(texts: Texts) -> list[str]:

@@ -6,9 +6,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from lexmill.threads import map_in_order, thread_count
-from lexmill.vectors.analyzer import Analyzer, Stream
+from lexmill.vectors.analyzer import Analyzer
 from lexmill.vectors.kernels.corpus import Corpus
 from lexmill.vectors.kernels.grams import GramCounter, entry_space
+from lexmill.vectors.kernels.streams import Stream
 from lexmill.vocabulary.kernels.words import WordList
 
 TOTAL, ROWS, FIRST_ENTRY = range(3)
@@ -17,9 +18,10 @@ LEAST_TOKENS_FOR_THREADS = 100_000
 
 
 class Counts(NamedTuple):
-    """`figures` has a row for each term, with the columns TOTAL, ROWS and FIRST_ENTRY.
+    """`figures` has a row for each term, with the columns TOTAL and ROWS; 0 means no such term.
 
-    A term's ROWS `entries` each pack a row and a count, as two uint32.
+    With `entries`, the terms are sorted, and a term has ROWS entries from FIRST_ENTRY on. Each
+    packs a row and a count, as two uint32.
     """
 
     terms: WordList
@@ -39,23 +41,26 @@ def corpora(analyzer: Analyzer, streams: Iterable[Stream], size: float) -> Itera
         if len(corpus) >= size:
             yield corpus
             corpus = Corpus(analyzer.stop_words)
-        corpus.add(*stream)
+        corpus.add(stream)
     yield corpus
 
 
 def count_terms(
     analyzer: Analyzer, corpus: Corpus, *, with_entries: bool, prune: bool, threads: int | None
 ) -> Counts:
-    """The corpus's terms, sorted. With `prune`, some or all of the rare ones are left out."""
+    """The corpus's terms. With `prune`, some or all of the rare ones are left out."""
     settings = analyzer.settings
     shortest, longest = settings.ngram_range
+    if longest == 1:
+        terms, figures = corpus.words()
+        return Counts(terms, figures, None, corpus.row_count, corpus.token_count)
     # The word "a b" and the pair "a", "b" are one term, which may be frequent when neither is.
-    ambiguous = longest > 1 and analyzer.spaced and corpus.has_word_with(ord(" "))
+    ambiguous = analyzer.spaced and corpus.has_word_with(ord(" "))
     least_rows = least_count = 1
     if prune and settings.drops_rare_terms and not ambiguous:
         least_rows = settings.row_limits(corpus.row_count)[0]
         least_count = max(settings.min_count, least_rows)
-    corpus.group(least_count)
+    corpus.group(least_count, least_rows)
     entries = None
     if with_entries or ambiguous:
         entries = np.empty(entry_space(corpus, longest - shortest + 1), np.int64)
@@ -74,7 +79,7 @@ def count_terms(
             terms.extend(more)
     counts = Counts(terms, figures, entries, corpus.row_count, corpus.token_count)
     # Sorted word by word is not sorted as text if, say, one character is the start of another.
-    if longest > 1 and not terms.rises().all():
+    if entries is not None and not terms.rises().all():
         counts = counts.take(terms.argsort())
         if ambiguous:
             counts = _merge_equal_terms(counts)

@@ -7,16 +7,18 @@ from typing import Any
 import numpy as np
 from scipy.sparse import csr_array
 
+from lexmill.scanner.batches import BATCH_SIZE
+from lexmill.scanner.kernels.texts import Texts
 from lexmill.threads import map_in_order
 from lexmill.vectors.analyzer import Analyzer
-from lexmill.vectors.counting import FIRST_ENTRY, ROWS, Counts, corpora, count_terms
-from lexmill.vectors.kernels.corpus import Corpus
-from lexmill.vectors.kernels.rows import to_rows, weigh
+from lexmill.vectors.counting import FIRST_ENTRY, ROWS, TOTAL, Counts
+from lexmill.vectors.kernels.lookup import TermLookup
+from lexmill.vectors.kernels.rows import weigh
 from lexmill.vectors.pruning import choose_terms
 from lexmill.vocabulary.kernels.index import WordIndex
 
 NORMS = {None: 0, "l1": 1, "l2": 2}
-CHUNK_TOKENS = 1 << 20
+NO_ROWS = (np.empty(0, np.int64), np.empty(0, np.int32), np.zeros(1, np.int64))
 
 
 class Model:
@@ -32,8 +34,9 @@ class Model:
         return Model, (self.analyzer, self.kept, self.is_complete)
 
     @functools.cached_property
-    def index(self) -> WordIndex:
-        return WordIndex.of(self.kept.terms)
+    def lookup(self) -> TermLookup:
+        terms, analyzer = WordIndex.of(self.kept.terms), self.analyzer
+        return TermLookup(terms, analyzer.stop_words, self.settings.ngram_range, analyzer.spaced)
 
     @functools.cached_property
     def idf(self) -> Any:
@@ -43,32 +46,25 @@ class Model:
         return np.log(max(self.kept.row_count + smoothing, 1) / rows) + 1
 
     def transform(self, documents: Iterable[Any], threads: int | None) -> csr_array:
-        streams = self.analyzer.streams(documents, threads)
-        chunks = corpora(self.analyzer, streams, CHUNK_TOKENS)
-        parts = list(map_in_order(self._transform_corpus, chunks, threads))
+        if type(documents) is list and len(documents) == 1 and type(documents[0]) is str:
+            # One text at a time is how a service calls, and batching would triple its cost.
+            return self.matrix(*self.lookup.rows(self.analyzer.cut(Texts(documents))))
+        streams = self.analyzer.streams(documents, threads, BATCH_SIZE)
+        parts = list(map_in_order(self.lookup.rows, streams, threads))
         if len(parts) == 1:
             return self.matrix(*parts[0])
-        values, indices, offsets = zip(*parts, strict=True)
+        counts, indices, offsets = zip(NO_ROWS, *parts, strict=True)
         sizes = np.concatenate([[0], *map(np.diff, offsets)])
-        return self.matrix(np.concatenate(values), np.concatenate(indices), sizes.cumsum())
+        return self.matrix(np.concatenate(counts), np.concatenate(indices), sizes.cumsum())
 
-    def _transform_corpus(self, corpus: Corpus) -> Any:
-        counts = count_terms(self.analyzer, corpus, with_entries=True, prune=False, threads=1)
-        return self.rows(counts, self.index.find(counts.terms))
-
-    def rows(self, counts: Counts, columns: Any) -> Any:
-        """CSR's three arrays, given each term's column or -1."""
+    def matrix(self, values: Any, indices: Any, offsets: Any) -> csr_array:
+        """The weighted matrix from CSR's arrays of counts, which it takes over."""
         settings = self.settings
-        values, indices, offsets = rows = to_rows(
-            counts.figures, counts.entries, columns, counts.row_count
-        )
         if settings.weighting == "binary":
             values.fill(1)
         elif settings.weighting == "tfidf":
-            values = weigh(rows, self.idf, settings.sublinear_tf, NORMS[settings.norm])
-        return values, indices, offsets
-
-    def matrix(self, values: Any, indices: Any, offsets: Any) -> csr_array:
+            norm = NORMS[settings.norm]
+            values = weigh(values, indices, offsets, self.idf, settings.sublinear_tf, norm)
         if len(values) < 2**31:
             offsets = offsets.astype(np.int32)
         else:
@@ -77,8 +73,6 @@ class Model:
         matrix = csr_array.__new__(csr_array)
         vars(matrix).update(_blank_matrix((len(offsets) - 1, len(self.kept.terms))))
         matrix.data, matrix.indices, matrix.indptr = values, indices, offsets
-        if self.settings.vocabulary is not None:
-            matrix.sort_indices()
         return matrix
 
 
@@ -87,17 +81,17 @@ def _blank_matrix(shape: tuple[int, int]) -> dict[str, Any]:
     return {**vars(csr_array(shape)), "indptr": None}
 
 
-def learn(analyzer: Analyzer, counts: Counts, *, from_tally: bool) -> tuple[Model, Any]:
-    """The model, and the column of each counted term or -1."""
+def learn(analyzer: Analyzer, counts: Counts, *, is_whole: bool) -> tuple[Model, Any]:
+    """The model, and the column of each counted term or -1. `is_whole`: none was pruned yet."""
     settings = analyzer.settings
     if settings.vocabulary is not None:
         return _with_fixed_terms(analyzer, settings.vocabulary, counts)
-    chosen = choose_terms(counts, settings, is_sorted=not from_tally)
+    chosen = choose_terms(counts, settings)
     columns = np.full(len(counts.terms), -1, np.int32)
     columns[chosen] = np.arange(len(chosen))
-    keeps_all = len(chosen) == len(counts.terms)
-    kept = counts if keeps_all and not from_tally else counts.take(chosen)
-    is_complete = keeps_all and (from_tally or not settings.drops_rare_terms)
+    is_complete = is_whole and len(chosen) == int(np.count_nonzero(counts.figures[:, TOTAL]))
+    as_it_is = counts.entries is not None and len(chosen) == len(counts.terms)
+    kept = counts if as_it_is else counts.take(chosen)
     return Model(analyzer, kept, is_complete), columns
 
 

@@ -8,7 +8,7 @@ from lexmill.vectors.counting import ROWS, TOTAL, Counts
 from lexmill.vectors.settings import Settings
 
 
-def choose_terms(counts: Counts, settings: Settings, *, is_sorted: bool) -> Any:
+def choose_terms(counts: Counts, settings: Settings) -> Any:
     """The indices of the terms to keep, in the order of their columns."""
     least, most = settings.row_limits(counts.row_count)
     totals, rows = counts.figures[:, TOTAL], counts.figures[:, ROWS]
@@ -21,7 +21,7 @@ def choose_terms(counts: Counts, settings: Settings, *, is_sorted: bool) -> Any:
     if len(chosen) > limit:
         lowest = np.partition(scores[chosen], -limit)[-limit]
         chosen = chosen[scores[chosen] >= lowest]
-    if not is_sorted:
+    if counts.entries is None:
         chosen = chosen[counts.terms.take(chosen).argsort()]
     if len(chosen) > limit:
         ties = np.flatnonzero(scores[chosen] == lowest)
@@ -41,7 +41,7 @@ def _why_nothing_is_left(counts: Counts, settings: Settings) -> str:
             "there are no terms: every document is empty, or holds only stop words and text "
             "that the tokenizer drops; check the column and the tokenizer"
         )
-    if len(counts.terms) or settings.drops_rare_terms:
+    if counts.figures[:, TOTAL].any() or settings.drops_rare_terms:
         return (
             f"pruning left no terms in {counts.row_count:,} documents; "
             "lower min_df or min_count, or raise max_df"

@@ -11,8 +11,10 @@ from scipy.sparse import csr_array
 from lexmill.files import written_whole
 from lexmill.vectors import storage
 from lexmill.vectors.analyzer import Analyzer
-from lexmill.vectors.counting import ROWS, TOTAL, Counts, corpora, count_terms
+from lexmill.vectors.counting import ROWS, TOTAL, corpora, count_terms
 from lexmill.vectors.estimator import Estimator
+from lexmill.vectors.kernels.corpus import Corpus
+from lexmill.vectors.kernels.rows import to_rows
 from lexmill.vectors.model import Model, learn
 from lexmill.vectors.settings import checked
 from lexmill.vectors.tally import Tally
@@ -75,20 +77,27 @@ class Vectorizer(Estimator):
     def fit(self, documents: Iterable[Any], y: object = None) -> Self:
         """Learn the terms, forgetting any earlier ones. `y` is ignored."""
         analyzer = self._new_analyzer()
-        if analyzer.settings.drops_rare_terms:
-            counts = self._count_at_once(analyzer, documents, with_entries=False)
-        else:
+        if not analyzer.settings.drops_rare_terms:
             counts = Tally.of(analyzer, documents, self.threads).counts()
-        model, _ = learn(analyzer, counts, from_tally=not analyzer.settings.drops_rare_terms)
-        return self._adopt(analyzer, model)
+            return self._adopt(analyzer, learn(analyzer, counts, is_whole=True)[0])
+        corpus = self._whole_corpus(analyzer, documents)
+        counts = count_terms(analyzer, corpus, with_entries=False, prune=True, threads=self.threads)
+        return self._adopt(analyzer, learn(analyzer, counts, is_whole=False)[0])
 
     def fit_transform(self, documents: Iterable[Any], y: object = None) -> csr_array:
         """`fit` and `transform`, reading the documents once."""
         analyzer = self._new_analyzer()
-        counts = self._count_at_once(analyzer, documents, with_entries=True)
-        model, columns = learn(analyzer, counts, from_tally=False)
+        corpus = self._whole_corpus(analyzer, documents)
+        counts = count_terms(analyzer, corpus, with_entries=True, prune=True, threads=self.threads)
+        model, columns = learn(analyzer, counts, is_whole=not analyzer.settings.drops_rare_terms)
         self._adopt(analyzer, model)
-        return model.matrix(*model.rows(counts, columns))
+        if counts.entries is None:
+            return model.matrix(*corpus.rows(columns, len(model.kept.terms)))
+        del corpus
+        matrix = model.matrix(*to_rows(counts.figures, counts.entries, columns, counts.row_count))
+        if analyzer.settings.vocabulary is not None:
+            matrix.sort_indices()
+        return matrix
 
     def partial_fit(self, documents: Iterable[Any], y: object = None) -> Self:
         """Learn from more documents, with the result of one `fit` on them all. Columns may move."""
@@ -170,13 +179,9 @@ class Vectorizer(Estimator):
     def _new_analyzer(self) -> Analyzer:
         return Analyzer(self.tokenizer, checked(vars(self)))
 
-    def _count_at_once(
-        self, analyzer: Analyzer, documents: Iterable[Any], *, with_entries: bool
-    ) -> Counts:
+    def _whole_corpus(self, analyzer: Analyzer, documents: Iterable[Any]) -> Corpus:
         (corpus,) = corpora(analyzer, analyzer.streams(documents, self.threads), math.inf)
-        return count_terms(
-            analyzer, corpus, with_entries=with_entries, prune=True, threads=self.threads
-        )
+        return corpus
 
     def _fitted(self) -> Model:
         """Pruning waits until now, so that many calls of `partial_fit` stay cheap."""
@@ -184,5 +189,5 @@ class Vectorizer(Estimator):
             if not self.__sklearn_is_fitted__():
                 raise NotFitted("this Vectorizer has no terms yet; call fit or fit_transform first")
             analyzer = self._analyzer or self._new_analyzer()
-            self._model, _ = learn(analyzer, (self._tally or Tally()).counts(), from_tally=True)
+            self._model, _ = learn(analyzer, (self._tally or Tally()).counts(), is_whole=True)
         return self._model

@@ -6,22 +6,30 @@ import cython
 from cython.cimports.lexmill.scanner.kernels.buffer import (
     Buffer,
     address_of,
+    bytes_buffer,
     int32_buffer,
     int64_buffer,
 )
-from cython.cimports.lexmill.scanner.kernels.layout import Text
-from cython.cimports.lexmill.vectors.kernels.layout import BARRIER, Cursor, Occurrence
+from cython.cimports.lexmill.scanner.kernels.layout import Text, prefetch
+from cython.cimports.lexmill.vectors.kernels.builder import RowBuilder
+from cython.cimports.lexmill.vectors.kernels.layout import (
+    BARRIER,
+    DROPPED,
+    Cursor,
+    Occurrence,
+    Usage,
+)
+from cython.cimports.lexmill.vectors.kernels.streams import Stream
 from cython.cimports.lexmill.vocabulary.kernels.index import WordIndex
-from cython.cimports.lexmill.vocabulary.kernels.words import WordList
 from cython.cimports.libc.stdint import int32_t, int64_t, uint32_t
 from cython.cimports.libc.string import memchr
 
-DROPPED = cython.declare(int32_t, -2)
+FETCH_AHEAD = cython.declare(cython.Py_ssize_t, 16)
 MAX_TOKENS = 2**32 - 1
 
 
 class Corpus:
-    """`add` batches, then `group` once.
+    """`add` batches, then take `words` and `rows`, or for n-grams `group` once.
 
     `stream` holds word numbers, with a BARRIER after each row. `group` renumbers the words in
     sorted order; rank r is then word `order[r]`, and its `occurrences`, in the order of the text,
@@ -30,13 +38,10 @@ class Corpus:
 
     def __init__(self, stop_words: WordIndex | None) -> None:
         self.index = WordIndex(30)
-        self.token_count = 0
         self.stop_words = stop_words
         self.stream = int32_buffer(0)
         self.row_ends = int64_buffer(0)
-        self.counts = int64_buffer(64)
-        # Word -1 is the barrier: counting it too saves a branch.
-        self.counts.zeros(1)
+        self.usages = bytes_buffer(0)
 
     def __len__(self) -> int:
         return self.stream.size
@@ -45,47 +50,86 @@ class Corpus:
     def row_count(self) -> int:
         return self.row_ends.size
 
-    def add(self, words: WordList, number_array: Any, row_end_array: Any) -> None:
-        """Take a batch: its words, its tokens as int32 numbers of them, and int64 ends of rows."""
-        rows: cython.Py_ssize_t = len(row_end_array)
-        if self.stream.size + len(number_array) + rows > MAX_TOKENS:
+    def add(self, batch: Stream) -> None:
+        rows: cython.Py_ssize_t = batch.row_ends.size
+        if self.stream.size + batch.numbers.size + rows > MAX_TOKENS:
             raise ValueError(
                 f"there are more than {MAX_TOKENS:,} tokens; use partial_fit, and then transform"
             )
-        renumbering: Buffer = _renumbering(self, words)
+        renumbering: Buffer = batch.numbers_in(self.index, True, self.stop_words)
         renumbered = cython.cast(cython.pointer[int32_t], renumbering.data) + 1
-        self.counts.zeros(self.index.words.count + 1 - self.counts.size)
-        counts = cython.cast(cython.pointer[int64_t], self.counts.data) + 1
-        numbers = cython.cast(cython.pointer[int32_t], address_of(number_array))
-        ends = cython.cast(cython.pointer[int64_t], address_of(row_end_array))
-        self.stream.reserve(len(number_array) + rows)
+        self.usages.zeros((self.index.words.count + 1) * cython.sizeof(Usage) - self.usages.size)
+        usages: cython.pointer[Usage] = _usages(self)
+        numbers = cython.cast(cython.pointer[int32_t], batch.numbers.data)
+        ends = cython.cast(cython.pointer[int64_t], batch.row_ends.data)
+        # Room that is never touched costs nothing, and growing costs a copy.
+        if self.stream.size + batch.numbers.size + rows > self.stream.capacity:
+            self.stream.reserve(4 * (self.stream.size + batch.numbers.size + rows))
         stream = cython.cast(cython.pointer[int32_t], self.stream.data)
         size: int64_t = self.stream.size
         row: cython.Py_ssize_t
         index: cython.Py_ssize_t
         with cython.nogil:
             for row in range(rows):
+                row_mark: uint32_t = self.row_ends.size + 1
                 for index in range(ends[row - 1] if row else 0, ends[row]):
                     number: int32_t = renumbered[numbers[index]]
                     stream[size] = number
                     size += number != DROPPED
-                    counts[max(number, BARRIER)] += 1
+                    usage: cython.pointer[Usage] = usages + max(number, BARRIER)
+                    usage.count += 1
+                    usage.rows += usage.last_row != row_mark
+                    usage.last_row = row_mark
                 stream[size] = BARRIER
                 size += 1
                 self.row_ends.append(cython.address(size), 1)
         self.stream.size = size
 
+    @property
+    def token_count(self) -> int:
+        count: int64_t = 0
+        number: cython.Py_ssize_t
+        for number in range(self.index.words.count):
+            count += _usages(self)[number].count
+        return count
+
     def has_word_with(self, byte: cython.int) -> bool:
-        counts = cython.cast(cython.pointer[int64_t], self.counts.data) + 1
         number: cython.Py_ssize_t
         for number in range(self.index.words.count):
             word: Text = self.index.words.word(number)
-            if counts[number] and memchr(word.data, byte, word.length):
+            if _usages(self)[number].count and memchr(word.data, byte, word.length):
                 return True
         return False
 
-    def group(self, least_count: int64_t) -> None:
-        """Words rarer than `least_count` become barriers: no n-gram with them can do better."""
+    def words(self) -> Any:
+        """The words by number, and for each its count and its number of rows, which may be 0."""
+        figures: Buffer = int64_buffer(2 * self.index.words.count)
+        figures.size = 2 * self.index.words.count
+        out = cython.cast(cython.pointer[int64_t], figures.data)
+        number: cython.Py_ssize_t
+        for number in range(self.index.words.count):
+            out[2 * number] = _usages(self)[number].count
+            out[2 * number + 1] = _usages(self)[number].rows
+        return self.index.words, figures.finish().reshape(-1, 2)
+
+    def rows(self, column_array: Any, column_count: cython.Py_ssize_t) -> Any:
+        """CSR's arrays, given each word's int32 column or -1. This uses the corpus up."""
+        columns = cython.cast(cython.pointer[int32_t], address_of(column_array))
+        stream = cython.cast(cython.pointer[int32_t], self.stream.data)
+        ends = cython.cast(cython.pointer[int64_t], self.row_ends.data)
+        builder: RowBuilder = RowBuilder(column_count, self.stream.size)
+        row: cython.Py_ssize_t
+        index: cython.Py_ssize_t
+        with cython.nogil:
+            for row in range(self.row_ends.size):
+                start: int64_t = ends[row - 1] if row else 0
+                for index in range(start, ends[row]):
+                    stream[index] = columns[stream[index]] if stream[index] >= 0 else -1
+                builder.add_row(stream + start, ends[row] - start)
+        return builder.finish()
+
+    def group(self, least_count: int64_t, least_rows: int64_t) -> None:
+        """Words rarer than these limits become barriers: no n-gram with them can do better."""
         word_count: cython.Py_ssize_t = self.index.words.count
         self.order = self.index.words.order()
         self.group_starts = int64_buffer(word_count + 1)
@@ -94,13 +138,13 @@ class Corpus:
         cursors = cython.cast(cython.pointer[Cursor], cursor_buffer.data) + 1
         order = cython.cast(cython.pointer[int32_t], self.order.data)
         starts = cython.cast(cython.pointer[int64_t], self.group_starts.data)
-        counts = cython.cast(cython.pointer[int64_t], self.counts.data) + 1
         rank: cython.Py_ssize_t
         starts[0] = 0
         for rank in range(word_count):
-            count: int64_t = counts[order[rank]]
-            kept: cython.bint = count >= least_count
-            self.token_count += count
+            count: int64_t = _usages(self)[order[rank]].count
+            kept: cython.bint = (
+                count >= least_count and _usages(self)[order[rank]].rows >= least_rows
+            )
             cursors[order[rank]] = Cursor(rank if kept else BARRIER, starts[rank])
             starts[rank + 1] = starts[rank] + count * kept
         cursors[BARRIER] = Cursor(BARRIER, 0)
@@ -121,20 +165,10 @@ class Corpus:
 
 
 @cython.cfunc
-def _renumbering(corpus: Corpus, words: WordList) -> Buffer:
-    """The corpus's number for BARRIER and then for each of a batch's words."""
-    numbers: Buffer = corpus.index.number_words(words, True)
-    renumbering: Buffer = int32_buffer(words.count + 1)
-    barrier: int32_t = BARRIER
-    renumbering.append(cython.address(barrier), 1)
-    renumbering.append(numbers.data, numbers.size)
-    index: cython.Py_ssize_t
-    if corpus.stop_words is not None:
-        numbers = corpus.stop_words.number_words(words, False)
-        for index in range(words.count):
-            if cython.cast(cython.pointer[int32_t], numbers.data)[index] >= 0:
-                cython.cast(cython.pointer[int32_t], renumbering.data)[index + 1] = DROPPED
-    return renumbering
+@cython.inline
+def _usages(corpus: Corpus) -> cython.pointer[Usage]:
+    """Word -1 is the barrier: counting it too saves a branch."""
+    return cython.cast(cython.pointer[Usage], corpus.usages.data) + 1
 
 
 @cython.cfunc
@@ -144,11 +178,13 @@ def _scatter(corpus: Corpus, cursors: cython.pointer[Cursor]) -> cython.void:
     stream = cython.cast(cython.pointer[int32_t], corpus.stream.data)
     ends = cython.cast(cython.pointer[int64_t], corpus.row_ends.data)
     occurrences = cython.cast(cython.pointer[Occurrence], corpus.occurrences.data)
+    last: cython.Py_ssize_t = corpus.stream.size - 1
     nowhere: uint32_t = corpus.occurrences.size
     row: cython.Py_ssize_t
     position: cython.Py_ssize_t
     for row in range(corpus.row_ends.size):
         for position in range(ends[row - 1] if row else 0, ends[row]):
+            prefetch(occurrences + cursors[stream[min(position + FETCH_AHEAD, last)]].place)
             cursor: cython.pointer[Cursor] = cursors + stream[position]
             rank: int32_t = cursor.rank
             occurrences[nowhere if rank < 0 else cursor.place] = Occurrence(row, position)

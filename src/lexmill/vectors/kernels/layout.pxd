@@ -1,8 +1,20 @@
-from libc.stdint cimport int32_t, uint32_t
+from libc.stdint cimport int32_t, int64_t, uint32_t
 
-# In a stream of word numbers: no n-gram runs across this. It sorts before every word.
+# In a stream of word numbers: no n-gram runs across this. A stop word is DROPPED.
 cdef enum:
     BARRIER = -1
+    DROPPED = -2
+
+cdef enum:
+    FEW_COLUMNS = 32
+
+ctypedef int64_t ColumnHistogram[(1 << 11) + 1]
+
+# How often a word occurs, in how many rows, and the last of those plus one.
+cdef struct Usage:
+    uint32_t count
+    uint32_t rows
+    uint32_t last_row
 
 # A word's place in a corpus.
 cdef struct Occurrence:

@@ -60,9 +60,15 @@ def to_rows(
     return count_buffer.finish(), index_buffer.finish(), offset_buffer.finish()
 
 
-def weigh(rows: Any, idf_array: Any, sublinear: cython.bint, norm: cython.int) -> Any:
-    """TF-IDF in place of the counts of `to_rows`. `norm` is 1 or 2 for L1 or L2, or 0 for none."""
-    count_array, index_array, offset_array = rows
+def weigh(
+    count_array: Any,
+    index_array: Any,
+    offset_array: Any,
+    idf_array: Any,
+    sublinear: cython.bint,
+    norm: cython.int,
+) -> Any:
+    """TF-IDF in place of CSR's counts. `norm` is 1 or 2 for L1 or L2, or 0 for none."""
     counts = cython.cast(cython.pointer[int64_t], address_of(count_array))
     weights = cython.cast(cython.p_double, counts)
     indices = cython.cast(cython.pointer[int32_t], address_of(index_array))

@@ -1,10 +1,11 @@
-"""Scans a batch of texts into numbered words."""
+"""A batch of documents as numbered words."""
 
 from typing import Any
 
 import cython
 from cython.cimports.lexmill.scanner.kernels.buffer import (
     Buffer,
+    address_of,
     bytes_buffer,
     int32_buffer,
     int64_buffer,
@@ -13,25 +14,55 @@ from cython.cimports.lexmill.scanner.kernels.layout import Text
 from cython.cimports.lexmill.scanner.kernels.reader import Reader
 from cython.cimports.lexmill.scanner.kernels.tables import Tables
 from cython.cimports.lexmill.scanner.kernels.texts import Texts
-from cython.cimports.lexmill.vectors.kernels.folding import lower_text
-from cython.cimports.lexmill.vectors.kernels.layout import BARRIER
+from cython.cimports.lexmill.vectors.kernels.folding import fold_words, lower_text
+from cython.cimports.lexmill.vectors.kernels.layout import BARRIER, DROPPED
 from cython.cimports.lexmill.vocabulary.kernels.index import WordIndex
+from cython.cimports.lexmill.vocabulary.kernels.words import WordList
 from cython.cimports.libc.stdint import int32_t, int64_t
+from cython.cimports.libc.string import memchr
 
 # What a kind of token stands for: itself, a barrier to n-grams, or a single space.
 ITSELF, AS_BARRIER, AS_SPACE = range(3)
 _SPACE_ROLE = cython.declare(cython.int, AS_SPACE)
 _BARRIER_ROLE = cython.declare(cython.int, AS_BARRIER)
-EXPECTED_WORDS = cython.declare(cython.Py_ssize_t, 1 << 15)
+EXPECTED_WORDS = cython.declare(cython.Py_ssize_t, 1 << 17)
 
 
-def number_texts(tables: Tables, texts: Texts, roles: bytes, lower_first: cython.bint) -> Any:
-    """The distinct words, each token's number among them, and where each text's tokens end.
+class Stream:
+    """`words`, each token's int32 number among them or BARRIER, and the int64 ends of the rows."""
 
-    `roles` has a byte for each kind of token, or is empty if each stands for itself.
-    """
+    def numbers_in(self, index: WordIndex, add: cython.bint, stop_words: WordIndex) -> Buffer:
+        """BARRIER, and then for each word its number in `index`, -1 if none, or DROPPED."""
+        numbers: Buffer = int32_buffer(2 * self.words.count + 1)
+        out = cython.cast(cython.pointer[int32_t], numbers.data) + 1
+        out[BARRIER] = BARRIER
+        index.number_words(self.words, add, out)
+        word: cython.Py_ssize_t
+        if stop_words is not None:
+            stops: cython.pointer[int32_t] = out + self.words.count
+            stop_words.number_words(self.words, False, stops)
+            for word in range(self.words.count):
+                out[word] = DROPPED if stops[word] >= 0 else out[word]
+        return numbers
+
+
+def stream_of_numbers(words: WordList, numbers: Any, row_ends: Any) -> Stream:
+    """From contiguous arrays of int32 and int64."""
+    stream: Stream = Stream()
+    stream.words = words
+    stream.numbers = int32_buffer(len(numbers))
+    stream.numbers.append(address_of(numbers), len(numbers))
+    stream.row_ends = int64_buffer(len(row_ends))
+    stream.row_ends.append(address_of(row_ends), len(row_ends))
+    return stream
+
+
+def stream_of_texts(
+    tables: Tables, roles: bytes, lowercase: cython.bint, lower_first: cython.bint, texts: Texts
+) -> Stream:
+    """`roles` has a byte for each kind of token, or is empty if each stands for itself."""
     reader: Reader = Reader(tables)
-    index: WordIndex = WordIndex(min(texts.size // 16 + 30, EXPECTED_WORDS))
+    index: WordIndex = WordIndex(min(texts.size // 32 + 30, EXPECTED_WORDS))
     scratch: Buffer = bytes_buffer(0)
     numbers: Buffer = int32_buffer(texts.size // 2)
     row_ends: Buffer = int64_buffer(texts.count)
@@ -39,7 +70,7 @@ def number_texts(tables: Tables, texts: Texts, roles: bytes, lower_first: cython
     role_of: cython.p_const_uchar = roles
     bounds = cython.declare(int64_t[2], [0, 1])
     space: int32_t = 0
-    if _SPACE_ROLE in roles:
+    if memchr(role_of, _SPACE_ROLE, len(roles)):
         index.number_spans(b" ", 1, bounds, bounds + 1, 1, True, cython.address(space))
     text = cython.declare(Text)
     row: cython.Py_ssize_t
@@ -59,7 +90,11 @@ def number_texts(tables: Tables, texts: Texts, roles: bytes, lower_first: cython
                 numbers.size += reader.count
             end: int64_t = numbers.size
             row_ends.append(cython.address(end), 1)
-    return index.words, numbers.finish(), row_ends.finish()
+    stream: Stream = Stream.__new__(Stream)
+    stream.words = fold_words(index.words, lowercase)
+    stream.numbers = numbers
+    stream.row_ends = row_ends
+    return stream
 
 
 @cython.cfunc

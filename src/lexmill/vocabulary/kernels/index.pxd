@@ -1,6 +1,5 @@
 cimport cython
 from libc.stdint cimport int32_t, int64_t, uint8_t
-from lexmill.scanner.kernels.buffer cimport Buffer
 from lexmill.vocabulary.kernels.table cimport WordTable
 from lexmill.vocabulary.kernels.words cimport WordList
 
@@ -19,4 +18,4 @@ cdef class WordIndex:
         bint add,
         int32_t* numbers,
     ) except -1 nogil
-    cdef Buffer number_words(self, WordList words, bint add)
+    cdef int number_words(self, WordList words, bint add, int32_t* numbers) except -1

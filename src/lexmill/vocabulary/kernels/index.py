@@ -22,7 +22,7 @@ class WordIndex:
     @staticmethod
     def of(words: WordList) -> WordIndex:
         index: WordIndex = WordIndex(words.count)
-        index.number_words(words, True)
+        index.add(words)
         return index
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -30,22 +30,21 @@ class WordIndex:
 
     def add(self, words: WordList) -> Any:
         """Each word's number, a new one if need be."""
-        return self.number_words(words, True).finish()
+        return _numbers(self, words, True)
 
     def find(self, words: WordList) -> Any:
         """Each word's number, or -1."""
-        return self.number_words(words, False).finish()
+        return _numbers(self, words, False)
 
-    def number_words(self, words: WordList, add: cython.bint) -> Buffer:
-        numbers: Buffer = int32_buffer(words.count)
-        out = cython.cast(cython.pointer[int32_t], numbers.data)
+    def number_words(
+        self, words: WordList, add: cython.bint, numbers: cython.pointer[int32_t]
+    ) -> cython.int:
         bounds: cython.pointer[cython.const[int64_t]] = words.bounds()
         with cython.nogil:
             self.number_spans(
-                words.data.data, words.data.size, bounds, bounds + 1, words.count, add, out
+                words.data.data, words.data.size, bounds, bounds + 1, words.count, add, numbers
             )
-        numbers.size = words.count
-        return numbers
+        return 0
 
     def number_spans(
         self,
@@ -78,3 +77,11 @@ class WordIndex:
             numbers += taken
             count -= taken
         return 0
+
+
+@cython.cfunc
+def _numbers(index: WordIndex, words: WordList, add: cython.bint) -> Any:
+    numbers: Buffer = int32_buffer(words.count)
+    index.number_words(words, add, cython.cast(cython.pointer[int32_t], numbers.data))
+    numbers.size = words.count
+    return numbers.finish()

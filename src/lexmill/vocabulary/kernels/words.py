@@ -94,7 +94,9 @@ class WordList:
         return Text(data=self.data.data + start, length=length, width=1, encoded=True, ascii=False)
 
     def append(self, word: cython.p_const_uchar, size: cython.Py_ssize_t) -> cython.int:
-        memcpy(self.data.reserve(size), word, size)
+        if self.data.size + size > self.data.capacity:
+            self.data.reserve(size)
+        memcpy(self.data.data + self.data.size, word, size)
         return self.end_word(size)
 
     def append_slice(
@@ -113,7 +115,9 @@ class WordList:
         if self.count == MAX_WORDS:
             raise ValueError(f"there are more than {MAX_WORDS:,} words or n-grams; use fewer texts")
         self.data.size += size
-        cython.cast(cython.pointer[int64_t], self.offsets.reserve(1))[0] = self.data.size
+        if self.offsets.size >= self.offsets.capacity:
+            self.offsets.reserve(1)
+        cython.cast(cython.pointer[int64_t], self.offsets.data)[self.offsets.size] = self.data.size
         self.offsets.size += 1
         self.count += 1
         return 0
@@ -135,7 +139,7 @@ class WordList:
 
     def take(self, indices: Any) -> WordList:
         chosen: cython.const[int64_t][::1] = np.ascontiguousarray(indices, np.int64)
-        taken: WordList = WordList(len(chosen))
+        taken: WordList = WordList(len(chosen), self.data.size * len(chosen) // (self.count + 1))
         index: cython.Py_ssize_t
         for index in range(len(chosen)):
             if not 0 <= chosen[index] < self.count:
