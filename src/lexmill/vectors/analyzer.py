@@ -13,7 +13,7 @@ from lexmill.scanner.batches import check_container, python_value, text_batches
 from lexmill.scanner.kernels.texts import Texts
 from lexmill.splitters import Splitter, unicode
 from lexmill.splitters.styles import Style, scanner_for
-from lexmill.threads import map_in_order, thread_count
+from lexmill.threads import map_in_order
 from lexmill.vectors.kernels.folding import fold_words
 from lexmill.vectors.kernels.streams import (
     AS_BARRIER,
@@ -30,8 +30,6 @@ from lexmill.vocabulary.kernels.words import WordList
 
 # As in scikit-learn's character n-grams, a run of white space counts as one space.
 CHARACTER_TERMS = Style((("spaces", unicode.SPACE + "{2,}"), ("character", unicode.GRAPHEME)))
-# Large, because the words of each batch are folded and looked up once more.
-BATCH_SIZE = 1 << 22
 STYLES_WITH_BARRIERS = ("words", "treebank")
 
 
@@ -58,9 +56,7 @@ class Analyzer:
         terms: WordList = fold_words(WordList.of(strings), self.settings.lowercase)
         return terms
 
-    def streams(
-        self, documents: Iterable[Any], threads: int | None, size: int = 0
-    ) -> Iterator[Stream]:
+    def streams(self, documents: Iterable[Any], threads: int | None, size: int) -> Iterator[Stream]:
         check_container(documents)
         if is_token_column(documents):
             return (self._numbered(*batch) for batch in arrow_token_batches(documents))
@@ -69,7 +65,6 @@ class Analyzer:
             return (self._numbered(*batch) for batch in token_batches(documents))
         # The user's own function may not be fit to run on threads.
         threads = 1 if callable(self.tokenizer) else threads
-        size = size or BATCH_SIZE * (1 if thread_count(threads) > 1 else 4)
         return map_in_order(self.cut, text_batches(documents, size), threads)
 
     def _adopt_splitter(self, splitter: Splitter) -> None:

@@ -1,5 +1,6 @@
 """Streams of words to counts of terms."""
 
+import math
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
@@ -13,6 +14,9 @@ from lexmill.vectors.kernels.streams import Stream
 from lexmill.vocabulary.kernels.words import WordList
 
 TOTAL, ROWS, FIRST_ENTRY = range(3)
+# In characters; large, because each batch's words are folded and sorted apart from the others'.
+ONE_THREAD_BATCH = 1 << 25
+SHARED_BATCH = 1 << 22
 SHARES_PER_THREAD = 4
 LEAST_TOKENS_FOR_THREADS = 100_000
 
@@ -20,7 +24,7 @@ LEAST_TOKENS_FOR_THREADS = 100_000
 class Counts(NamedTuple):
     """`figures` has a row for each term, with the columns TOTAL and ROWS; 0 means no such term.
 
-    With `entries`, the terms are sorted, and a term has ROWS entries from FIRST_ENTRY on. Each
+    With `entries`, a term has ROWS entries from FIRST_ENTRY on. Each
     packs a row and a count, as two uint32.
     """
 
@@ -34,26 +38,32 @@ class Counts(NamedTuple):
         return self._replace(terms=self.terms.take(indices), figures=self.figures[indices])
 
 
-def corpora(analyzer: Analyzer, streams: Iterable[Stream], size: float) -> Iterator[Corpus]:
-    """The streams, gathered into one or more corpora of about `size` tokens."""
-    corpus = Corpus(analyzer.stop_words)
-    for stream in streams:
-        if len(corpus) >= size:
-            yield corpus
-            corpus = Corpus(analyzer.stop_words)
-        corpus.add(stream)
-    yield corpus
+def corpora(
+    analyzer: Analyzer, documents: Iterable[Any], threads: int | None, size: float = math.inf
+) -> Iterator[Corpus]:
+    """The documents as one or more corpora of about `size` tokens."""
+    batch_size = min(ONE_THREAD_BATCH if thread_count(threads) == 1 else SHARED_BATCH, 4 * size)
+    batches: list[Stream] = []
+    tokens = 0
+    for stream in analyzer.streams(documents, threads, int(batch_size)):
+        if tokens >= size:
+            yield Corpus(batches, analyzer.stop_words)
+            batches, tokens = [], 0
+        batches.append(stream)
+        tokens += len(stream)
+    yield Corpus(batches, analyzer.stop_words)
 
 
 def count_terms(
     analyzer: Analyzer, corpus: Corpus, *, with_entries: bool, prune: bool, threads: int | None
 ) -> Counts:
-    """The corpus's terms. With `prune`, some or all of the rare ones are left out."""
+    """The corpus's terms, sorted. With `prune`, some or all of the rare ones are left out."""
     settings = analyzer.settings
     shortest, longest = settings.ngram_range
+    figures = corpus.figures()
+    words = Counts(corpus.words, figures, None, corpus.row_count, int(figures[:, TOTAL].sum()))
     if longest == 1:
-        terms, figures = corpus.words()
-        return Counts(terms, figures, None, corpus.row_count, corpus.token_count)
+        return words
     # The word "a b" and the pair "a", "b" are one term, which may be frequent when neither is.
     ambiguous = analyzer.spaced and corpus.has_word_with(ord(" "))
     least_rows = least_count = 1
@@ -77,9 +87,9 @@ def count_terms(
         terms, figures = parts[0][0], np.concatenate([figures for _, figures in parts])
         for more, _ in parts[1:]:
             terms.extend(more)
-    counts = Counts(terms, figures, entries, corpus.row_count, corpus.token_count)
+    counts = words._replace(terms=terms, figures=figures, entries=entries)
     # Sorted word by word is not sorted as text if, say, one character is the start of another.
-    if entries is not None and not terms.rises().all():
+    if not terms.rises().all():
         counts = counts.take(terms.argsort())
         if ambiguous:
             counts = _merge_equal_terms(counts)

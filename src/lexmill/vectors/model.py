@@ -81,16 +81,17 @@ def _blank_matrix(shape: tuple[int, int]) -> dict[str, Any]:
     return {**vars(csr_array(shape)), "indptr": None}
 
 
-def learn(analyzer: Analyzer, counts: Counts, *, is_whole: bool) -> tuple[Model, Any]:
-    """The model, and the column of each counted term or -1. `is_whole`: none was pruned yet."""
+def learn(analyzer: Analyzer, counts: Counts, *, from_tally: bool) -> tuple[Model, Any]:
+    """The model, and the column of each counted term or -1."""
     settings = analyzer.settings
     if settings.vocabulary is not None:
         return _with_fixed_terms(analyzer, settings.vocabulary, counts)
-    chosen = choose_terms(counts, settings)
+    chosen = choose_terms(counts, settings, is_sorted=not from_tally)
     columns = np.full(len(counts.terms), -1, np.int32)
     columns[chosen] = np.arange(len(chosen))
+    is_whole = from_tally or not settings.drops_rare_terms
     is_complete = is_whole and len(chosen) == int(np.count_nonzero(counts.figures[:, TOTAL]))
-    as_it_is = counts.entries is not None and len(chosen) == len(counts.terms)
+    as_it_is = not from_tally and len(chosen) == len(counts.terms)
     kept = counts if as_it_is else counts.take(chosen)
     return Model(analyzer, kept, is_complete), columns
 

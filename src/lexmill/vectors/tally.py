@@ -24,7 +24,7 @@ class Tally:
     @classmethod
     def of(cls, analyzer: Analyzer, documents: Iterable[Any], threads: int | None) -> "Tally":
         tally = cls()
-        for corpus in corpora(analyzer, analyzer.streams(documents, threads), CHUNK_TOKENS):
+        for corpus in corpora(analyzer, documents, threads, CHUNK_TOKENS):
             tally.add(
                 count_terms(analyzer, corpus, with_entries=False, prune=False, threads=threads)
             )

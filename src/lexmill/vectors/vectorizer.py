@@ -1,5 +1,4 @@
 import functools
-import math
 import os
 from collections.abc import Iterable
 from typing import Any, Literal, Self
@@ -13,7 +12,6 @@ from lexmill.vectors import storage
 from lexmill.vectors.analyzer import Analyzer
 from lexmill.vectors.counting import ROWS, TOTAL, corpora, count_terms
 from lexmill.vectors.estimator import Estimator
-from lexmill.vectors.kernels.corpus import Corpus
 from lexmill.vectors.kernels.rows import to_rows
 from lexmill.vectors.model import Model, learn
 from lexmill.vectors.settings import checked
@@ -79,17 +77,17 @@ class Vectorizer(Estimator):
         analyzer = self._new_analyzer()
         if not analyzer.settings.drops_rare_terms:
             counts = Tally.of(analyzer, documents, self.threads).counts()
-            return self._adopt(analyzer, learn(analyzer, counts, is_whole=True)[0])
-        corpus = self._whole_corpus(analyzer, documents)
+            return self._adopt(analyzer, learn(analyzer, counts, from_tally=True)[0])
+        (corpus,) = corpora(analyzer, documents, self.threads)
         counts = count_terms(analyzer, corpus, with_entries=False, prune=True, threads=self.threads)
-        return self._adopt(analyzer, learn(analyzer, counts, is_whole=False)[0])
+        return self._adopt(analyzer, learn(analyzer, counts, from_tally=False)[0])
 
     def fit_transform(self, documents: Iterable[Any], y: object = None) -> csr_array:
         """`fit` and `transform`, reading the documents once."""
         analyzer = self._new_analyzer()
-        corpus = self._whole_corpus(analyzer, documents)
+        (corpus,) = corpora(analyzer, documents, self.threads)
         counts = count_terms(analyzer, corpus, with_entries=True, prune=True, threads=self.threads)
-        model, columns = learn(analyzer, counts, is_whole=not analyzer.settings.drops_rare_terms)
+        model, columns = learn(analyzer, counts, from_tally=False)
         self._adopt(analyzer, model)
         if counts.entries is None:
             return model.matrix(*corpus.rows(columns, len(model.kept.terms)))
@@ -179,15 +177,11 @@ class Vectorizer(Estimator):
     def _new_analyzer(self) -> Analyzer:
         return Analyzer(self.tokenizer, checked(vars(self)))
 
-    def _whole_corpus(self, analyzer: Analyzer, documents: Iterable[Any]) -> Corpus:
-        (corpus,) = corpora(analyzer, analyzer.streams(documents, self.threads), math.inf)
-        return corpus
-
     def _fitted(self) -> Model:
         """Pruning waits until now, so that many calls of `partial_fit` stay cheap."""
         if self._model is None:
             if not self.__sklearn_is_fitted__():
                 raise NotFitted("this Vectorizer has no terms yet; call fit or fit_transform first")
             analyzer = self._analyzer or self._new_analyzer()
-            self._model, _ = learn(analyzer, (self._tally or Tally()).counts(), is_whole=True)
+            self._model, _ = learn(analyzer, (self._tally or Tally()).counts(), from_tally=True)
         return self._model

@@ -111,8 +111,7 @@ class GramCounter:
             return 0
 
         prefix: cython.Py_ssize_t = self.spelling.size
-        order = cython.cast(cython.pointer[int32_t], self.corpus.order.data)
-        word: Text = self.corpus.index.words.word(order[rank])
+        word: Text = self.corpus.words.word(rank)
         if n > 1 and self.spaced:
             self.spelling.append(b" ", 1)
         self.spelling.append(word.data, word.length)

@@ -1,4 +1,4 @@
-from libc.stdint cimport int32_t, int64_t, uint32_t
+from libc.stdint cimport int64_t, uint32_t
 
 # In a stream of word numbers: no n-gram runs across this. A stop word is DROPPED.
 cdef enum:
@@ -20,11 +20,6 @@ cdef struct Usage:
 cdef struct Occurrence:
     uint32_t row
     uint32_t position
-
-# A word's rank, and the place for its next occurrence.
-cdef struct Cursor:
-    int32_t rank
-    uint32_t place
 
 # A cell of the matrix, in its term's list.
 cdef struct Entry:

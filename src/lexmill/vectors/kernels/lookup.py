@@ -36,7 +36,10 @@ class TermLookup:
         self.spaced = spaced
 
     def rows(self, stream: Stream) -> Any:
-        column_buffer: Buffer = stream.numbers_in(self.terms, False, self.stop_words)
+        found_buffer: Buffer = int32_buffer(stream.words.count)
+        found = cython.cast(cython.pointer[int32_t], found_buffer.data)
+        self.terms.number_words(stream.words, False, found)
+        column_buffer: Buffer = stream.renumbering(found, self.stop_words)
         word_columns = cython.cast(cython.pointer[int32_t], column_buffer.data) + 1
         numbers = cython.cast(cython.pointer[int32_t], stream.numbers.data)
         ends = cython.cast(cython.pointer[int64_t], stream.row_ends.data)

@@ -1,4 +1,5 @@
 cimport cython
+from libc.stdint cimport int32_t
 from lexmill.scanner.kernels.buffer cimport Buffer
 from lexmill.vocabulary.kernels.index cimport WordIndex
 from lexmill.vocabulary.kernels.words cimport WordList
@@ -9,4 +10,4 @@ cdef class Stream:
     cdef Buffer numbers
     cdef Buffer row_ends
 
-    cdef Buffer numbers_in(self, WordIndex index, bint add, WordIndex stop_words)
+    cdef Buffer renumbering(self, const int32_t* new_numbers, WordIndex stop_words)

@@ -3,6 +3,7 @@
 from typing import Any
 
 import cython
+import numpy as np
 from cython.cimports.lexmill.scanner.kernels.buffer import (
     Buffer,
     address_of,
@@ -18,6 +19,7 @@ from cython.cimports.lexmill.vectors.kernels.folding import fold_words, lower_te
 from cython.cimports.lexmill.vectors.kernels.layout import BARRIER, DROPPED
 from cython.cimports.lexmill.vocabulary.kernels.index import WordIndex
 from cython.cimports.lexmill.vocabulary.kernels.words import WordList
+from cython.cimports.libc.math import pow
 from cython.cimports.libc.stdint import int32_t, int64_t
 from cython.cimports.libc.string import memchr
 
@@ -25,29 +27,36 @@ from cython.cimports.libc.string import memchr
 ITSELF, AS_BARRIER, AS_SPACE = range(3)
 _SPACE_ROLE = cython.declare(cython.int, AS_SPACE)
 _BARRIER_ROLE = cython.declare(cython.int, AS_BARRIER)
-EXPECTED_WORDS = cython.declare(cython.Py_ssize_t, 1 << 17)
 
 
 class Stream:
-    """`words`, each token's int32 number among them or BARRIER, and the int64 ends of the rows."""
+    """`words`, each token's int32 number among them, and the int64 ends of the rows.
 
-    def numbers_in(self, index: WordIndex, add: cython.bint, stop_words: WordIndex) -> Buffer:
-        """BARRIER, and then for each word its number in `index`, -1 if none, or DROPPED."""
-        numbers: Buffer = int32_buffer(2 * self.words.count + 1)
+    A number may also be BARRIER, and the last of each row is.
+    """
+
+    def __len__(self) -> int:
+        return self.numbers.size
+
+    def renumbering(
+        self, new_numbers: cython.pointer[cython.const[int32_t]], stop_words: WordIndex
+    ) -> Buffer:
+        """BARRIER, and then for each word its new number, or DROPPED for a stop word."""
+        numbers: Buffer = int32_buffer(self.words.count + 1)
         out = cython.cast(cython.pointer[int32_t], numbers.data) + 1
         out[BARRIER] = BARRIER
-        index.number_words(self.words, add, out)
-        word: cython.Py_ssize_t
         if stop_words is not None:
-            stops: cython.pointer[int32_t] = out + self.words.count
-            stop_words.number_words(self.words, False, stops)
-            for word in range(self.words.count):
-                out[word] = DROPPED if stops[word] >= 0 else out[word]
+            stop_words.number_words(self.words, False, out)
+        word: cython.Py_ssize_t
+        for word in range(self.words.count):
+            out[word] = DROPPED if stop_words is not None and out[word] >= 0 else new_numbers[word]
         return numbers
 
 
 def stream_of_numbers(words: WordList, numbers: Any, row_ends: Any) -> Stream:
-    """From contiguous arrays of int32 and int64."""
+    """From arrays that have no barriers yet."""
+    numbers = np.insert(np.asarray(numbers, np.int32), row_ends, BARRIER)
+    row_ends = row_ends + np.arange(1, len(row_ends) + 1, dtype=np.int64)
     stream: Stream = Stream()
     stream.words = words
     stream.numbers = int32_buffer(len(numbers))
@@ -62,15 +71,19 @@ def stream_of_texts(
 ) -> Stream:
     """`roles` has a byte for each kind of token, or is empty if each stands for itself."""
     reader: Reader = Reader(tables)
-    index: WordIndex = WordIndex(min(texts.size // 32 + 30, EXPECTED_WORDS))
+    role_of: cython.p_const_uchar = roles
+    # About as many words as English has in so much text (Heaps' law); characters are far fewer.
+    is_characters: cython.bint = memchr(role_of, _SPACE_ROLE, len(roles)) != cython.NULL
+    expected: cython.double = 30 if is_characters else 4 * pow(texts.size, 0.64)
+    index: WordIndex = WordIndex(min(cython.cast(int64_t, expected), texts.size // 4) + 2)
     scratch: Buffer = bytes_buffer(0)
-    numbers: Buffer = int32_buffer(texts.size // 2)
+    numbers: Buffer = int32_buffer(texts.size + texts.count)
     row_ends: Buffer = int64_buffer(texts.count)
     has_roles: cython.bint = len(roles) > 0
-    role_of: cython.p_const_uchar = roles
     bounds = cython.declare(int64_t[2], [0, 1])
     space: int32_t = 0
-    if memchr(role_of, _SPACE_ROLE, len(roles)):
+    barrier: int32_t = BARRIER
+    if is_characters:
         index.number_spans(b" ", 1, bounds, bounds + 1, 1, True, cython.address(space))
     text = cython.declare(Text)
     row: cython.Py_ssize_t
@@ -88,6 +101,7 @@ def stream_of_texts(
                 if has_roles:
                     _apply_roles(reader, role_of, space, out)
                 numbers.size += reader.count
+            numbers.append(cython.address(barrier), 1)
             end: int64_t = numbers.size
             row_ends.append(cython.address(end), 1)
     stream: Stream = Stream.__new__(Stream)

@@ -14,7 +14,7 @@ from cython.cimports.lexmill.scanner.kernels.buffer import (
     int32_buffer,
     int64_buffer,
 )
-from cython.cimports.lexmill.scanner.kernels.layout import Text, swap_bytes
+from cython.cimports.lexmill.scanner.kernels.layout import Text, prefetch, swap_bytes
 from cython.cimports.lexmill.scanner.kernels.text import view
 from cython.cimports.lexmill.scanner.kernels.texts import Texts
 from cython.cimports.lexmill.vocabulary.kernels.layout import Record
@@ -112,8 +112,7 @@ class WordList:
 
     def end_word(self, size: cython.Py_ssize_t) -> cython.int:
         """Make a word of the `size` bytes that were written just past the last one."""
-        if self.count == MAX_WORDS:
-            raise ValueError(f"there are more than {MAX_WORDS:,} words or n-grams; use fewer texts")
+        _check_count(self.count + 1)
         self.data.size += size
         if self.offsets.size >= self.offsets.capacity:
             self.offsets.reserve(1)
@@ -132,10 +131,14 @@ class WordList:
             self.append_slice(cython.address(text), starts[index], ends[index])
 
     def extend(self, other: WordList) -> None:
+        _check_count(self.count + other.count)
+        ends = cython.cast(cython.pointer[int64_t], self.offsets.reserve(other.count))
         index: cython.Py_ssize_t
         for index in range(other.count):
-            word: Text = other.word(index)
-            self.append(word.data, word.length)
+            ends[index] = self.data.size + other.bounds()[index + 1]
+        self.data.append(other.data.data, other.data.size)
+        self.offsets.size += other.count
+        self.count += other.count
 
     def take(self, indices: Any) -> WordList:
         chosen: cython.const[int64_t][::1] = np.ascontiguousarray(indices, np.int64)
@@ -175,6 +178,40 @@ class WordList:
                 cython.cast(cython.pointer[int32_t], order.data)[index] = records[index].position
         order.size = self.count
         return order
+
+    def distinct(self, ranks: cython.pointer[int32_t]) -> WordList:
+        """The words sorted, each once; `ranks` gets the place there of each of ours."""
+        order_buffer: Buffer = self.order()
+        order = cython.cast(cython.pointer[int32_t], order_buffer.data)
+        distinct: WordList = WordList(self.count, self.data.size)
+        index: cython.Py_ssize_t
+        with cython.nogil:
+            for index in range(self.count):
+                prefetch(self.bounds() + order[min(index + 16, self.count - 1)])
+                prefetch(self.data.data + self.bounds()[order[min(index + 8, self.count - 1)]])
+                word: Text = self.word(order[index])
+                if index == 0 or not _same(self.word(order[index - 1]), word):
+                    distinct.append(word.data, word.length)
+                ranks[order[index]] = distinct.count - 1
+        return distinct
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(-1)
+def _check_count(count: cython.Py_ssize_t) -> cython.int:
+    if count > MAX_WORDS:
+        raise ValueError(f"there are more than {MAX_WORDS:,} words or n-grams; use fewer texts")
+    return 0
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def _same(first: Text, second: Text) -> cython.bint:
+    return first.length == second.length and memcmp(first.data, second.data, first.length) == 0
 
 
 @cython.cfunc
