@@ -1,3 +1,4 @@
+# distutils: extra_compile_args = -funroll-loops
 """The hot loop: runs the machine over one block of characters.
 
 One run waits on the latency of each load, so several run side by side. All but the first lane
@@ -7,6 +8,7 @@ two agree, which takes a few characters unless the guess fell inside a string.
 
 import cython
 from cython.cimports.lexmill.scanner.kernels.layout import (
+    BLOCK,
     GIVE_UP,
     LANES,
     NEWLINE,
@@ -15,6 +17,7 @@ from cython.cimports.lexmill.scanner.kernels.layout import (
     LaneRows,
     Run,
     Unit,
+    prefetch,
 )
 from cython.cimports.lexmill.scanner.kernels.tables import Tables
 from cython.cimports.libc.stdint import int64_t, uint8_t, uint16_t, uint32_t
@@ -72,9 +75,13 @@ def _trace(
     move: int64_t = first_row
     done: cython.Py_ssize_t = 0
     index: cython.Py_ssize_t
-    if length >= LANES * SHORTEST_LANE:
-        done = length - length % LANES
-        move = _trace_lanes(tables, units, length // LANES, first_row, trace)
+    if length == BLOCK:
+        # With a stride that the C compiler knows, there are registers for twice the lanes.
+        done = BLOCK
+        move = _trace_lanes(tables, units, LANES, BLOCK // LANES, first_row, trace)
+    elif length >= LANES // 2 * SHORTEST_LANE:
+        done = length - length % (LANES // 2)
+        move = _trace_lanes(tables, units, LANES // 2, length // (LANES // 2), first_row, trace)
     for index in range(done, length):
         move = (moves + classes[units[index]])[cython.cast(uint32_t, move)]
         trace[index] = move
@@ -86,11 +93,13 @@ def _trace(
 
 
 @cython.cfunc
+@cython.inline
 @cython.nogil
 @cython.exceptval(check=False)
 def _trace_lanes(
     tables: Tables,
     units: cython.pointer[Unit],
+    lanes: cython.Py_ssize_t,
     stride: cython.Py_ssize_t,
     first_row: uint32_t,
     trace: cython.pointer[int64_t],
@@ -102,19 +111,21 @@ def _trace_lanes(
     index: cython.Py_ssize_t
     move: int64_t
     rows[0] = first_row
-    for lane in range(1, LANES):
+    for lane in range(1, lanes):
         rows[lane] = tables.first_rows[classes[units[lane * stride - 1]]]
     for index in range(stride):
-        for lane in range(LANES):
+        # The processor does not see that the lanes will go on to the next block.
+        prefetch(units + lanes * (stride + index))
+        for lane in range(lanes):
             move = (moves + classes[units[lane * stride + index]])[rows[lane]]
             trace[lane * stride + index] = move
             rows[lane] = cython.cast(uint32_t, move)
 
-    for lane in range(1, LANES):
+    for lane in range(1, lanes):
         move = trace[lane * stride - 1]
         for index in range(lane * stride, (lane + 1) * stride):
             move = (moves + classes[units[index]])[cython.cast(uint32_t, move)]
             if move == trace[index]:
                 break
             trace[index] = move
-    return trace[LANES * stride - 1]
+    return trace[lanes * stride - 1]

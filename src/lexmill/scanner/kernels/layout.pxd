@@ -41,7 +41,7 @@ cdef enum:
 cdef enum:
     BLOCK = 2048  # units scanned at a time
     SMALLEST_BLOCK = 48
-    LANES = 4
+    LANES = 8
     SHORTEST_LANE = 24
     ENOUGH_SPANS = 256
     MAX_SPANS = BLOCK + ENOUGH_SPANS + 2  # the most that one `Reader.read` gives
@@ -89,6 +89,7 @@ cdef struct State:
 cdef enum:
     STRING_CACHE_BITS = 15
     STRING_KEY_BYTES = 16
+    STAGED_STRINGS = 64
 
 cdef struct CachedString:
     uint64_t key[2]  # the token's units, padded with zeros
@@ -96,3 +97,7 @@ cdef struct CachedString:
     PyObject* string
 
 ctypedef CachedString StringCache[1 << STRING_CACHE_BITS]
+
+cdef struct StringStage:
+    CachedString wanted[STAGED_STRINGS]
+    CachedString* slots[STAGED_STRINGS]

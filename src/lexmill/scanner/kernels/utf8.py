@@ -7,8 +7,10 @@ from cython.cimports.lexmill.scanner.kernels.layout import (
     Decoded,
     Text,
     Unit,
+    prefetch,
 )
-from cython.cimports.libc.stdint import uint8_t, uint16_t, uint32_t
+from cython.cimports.libc.stdint import uint8_t, uint16_t, uint32_t, uint64_t
+from cython.cimports.libc.string import memcpy
 
 
 @cython.cfunc
@@ -23,16 +25,24 @@ def _begins_character(byte: uint8_t) -> cython.bint:
 @cython.inline
 @cython.nogil
 @cython.exceptval(check=False)
-def _all_ascii(units: cython.pointer[Unit], length: cython.Py_ssize_t) -> cython.bint:
-    seen: Unit = 0
-    index: cython.Py_ssize_t
-    for index in range(length):
-        seen |= units[index]
-    return seen < 0x80
+def _next_16_are_ascii(units: cython.pointer[Unit]) -> cython.bint:
+    largest: Unit = ~0
+    ones: uint64_t = cython.cast(uint64_t, -1) // largest
+    seen: uint64_t = 0
+    word: uint64_t = 0
+    index: cython.size_t
+    for index in range(2 * cython.sizeof(largest)):
+        memcpy(cython.address(word), cython.cast(cython.p_char, units) + 8 * index, 8)
+        seen |= word
+    return seen & ~(ones * 0x7F) == 0
 
 
 def is_ascii(data: cython.p_const_uchar, length: cython.Py_ssize_t) -> cython.bint:
-    return _all_ascii(cython.cast(cython.pointer[uint8_t], data), length)
+    seen: uint8_t = 0
+    index: cython.Py_ssize_t
+    for index in range(length):
+        seen |= data[index]
+    return seen < 0x80
 
 
 def count_characters(data: cython.p_const_uchar, length: cython.Py_ssize_t) -> cython.Py_ssize_t:
@@ -105,7 +115,7 @@ def decode(
     chunk: cython.Py_ssize_t
     index: cython.Py_ssize_t
     for chunk in range(0, length, 16):
-        if chunk + 16 <= length and is_ascii(data + chunk, 16):
+        if chunk + 16 <= length and _next_16_are_ascii(cython.cast(cython.p_uchar, data) + chunk):
             _widen(data + chunk, chunk, points + count, offsets + count)
             count += 16
             continue
@@ -177,7 +187,8 @@ def _encode(
     chunk: cython.Py_ssize_t
     index: cython.Py_ssize_t
     for chunk in range(0, length, 16):
-        if chunk + 16 <= length and _all_ascii(units + chunk, 16):
+        prefetch(units + chunk + 256)
+        if chunk + 16 <= length and _next_16_are_ascii(units + chunk):
             for index in range(16):
                 copy[index] = units[chunk + index]
             for index in range(16):
