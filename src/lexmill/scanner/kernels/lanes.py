@@ -122,10 +122,31 @@ def _trace_lanes(
             rows[lane] = cython.cast(uint32_t, move)
 
     for lane in range(1, lanes):
-        move = trace[lane * stride - 1]
-        for index in range(lane * stride, (lane + 1) * stride):
-            move = (moves + classes[units[index]])[cython.cast(uint32_t, move)]
-            if move == trace[index]:
-                break
-            trace[index] = move
+        _correct(tables, units, lane * stride, (lane + 1) * stride, trace)
     return trace[lanes * stride - 1]
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+def _correct(
+    tables: Tables,
+    units: cython.pointer[Unit],
+    index: cython.Py_ssize_t,
+    end: cython.Py_ssize_t,
+    trace: cython.pointer[int64_t],
+) -> cython.void:
+    """Carry the run before a lane into it, until the two agree."""
+    moves: cython.pointer[cython.const[int64_t]] = cython.address(tables.moves[0])
+    classes: cython.pointer[uint16_t] = tables.classes
+    move: int64_t = trace[index - 1]
+    while index < end:
+        row: cython.pointer[cython.const[int64_t]] = moves + cython.cast(uint32_t, move)
+        previous: int64_t = move
+        # Inside a string the state stays as it is, and then no load need wait for the last.
+        while index < end and move == previous:
+            move = row[classes[units[index]]]
+            if move == trace[index]:
+                return
+            trace[index] = move
+            index += 1
