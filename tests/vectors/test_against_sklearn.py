@@ -1,12 +1,14 @@
 """Terms and matrices against scikit-learn's, given the same tokens and options."""
 
 import random
+import runpy
 import unicodedata
+from pathlib import Path
 
 import numpy as np
 import pytest
 import regex
-from public_data import CORPORA, corpus
+from public_data import CORPORA, corpus, public_file
 from sklearn.feature_extraction.text import CountVectorizer, TfidfVectorizer
 
 import lexmill as lm
@@ -156,3 +158,24 @@ def test_english_stop_words_and_idf():
     theirs = TfidfVectorizer(stop_words="english").fit(texts)
     assert ours.vocabulary_ == theirs.vocabulary_
     assert np.allclose(ours.idf_, theirs.idf_)
+
+
+@pytest.mark.filterwarnings("ignore:Your stop_words")
+@pytest.mark.parametrize("lowercase", [True, False])
+def test_subword_terms_are_the_vocabularys_tokens(lowercase):
+    tokenizer = lm.Tokenizer.load(public_file("tokenizers/cl100k_base.tiktoken"))
+    texts = corpus("multilingual")[::25]
+    options = {"lowercase": lowercase, "ngram_range": (1, 2), "stop_words": ["Ġthe"]}
+    ours = lm.Vectorizer(tokenizer, **options)
+    theirs = oracle(tokenizer=tokenizer.split, **options)
+    assert_agrees(ours, theirs, texts, texts[:2])
+
+
+def test_the_example_is_as_accurate_as_with_scikit_learn():
+    table = public_file("tables/SMSSpamCollection.tsv")
+    accuracy = runpy.run_path(Path(__file__).parents[2] / "examples/classify.py")["accuracy"]
+    assert (
+        accuracy(table, lm.Vectorizer(weighting="tfidf"))
+        >= accuracy(table, TfidfVectorizer())
+        > 0.97
+    )

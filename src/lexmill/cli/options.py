@@ -8,8 +8,8 @@ tokenizer_option = click.option(
     metavar="NAME",
     default="words",
     show_default=True,
-    help="A style (whitespace, punctuation, words, characters), a rules .toml file, "
-    "or a saved vocabulary.",
+    help="A style (whitespace, punctuation, words, characters, treebank, sentences), a rules "
+    ".toml file, a saved vocabulary, a subword tokenizer's file or folder, or a hub name.",
 )
 
 threads_option = click.option(

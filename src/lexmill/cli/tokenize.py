@@ -52,9 +52,15 @@ def command(
     if vocabulary:
         cutter = WordTokenizer(cutter, lm.Vocabulary.load(vocabulary))
     quote = json.dumps if form == "jsonl" else printable
-    writer = RowWriter(sys.stdout.buffer, LAYOUTS.get(form, ""), list(map(quote, cutter.types)))
+    types = [] if form == "ids" else list(map(quote, cutter.types))
+    writer = RowWriter(sys.stdout.buffer, LAYOUTS.get(form, ""), types)
     documents.progress = not sys.stdout.isatty()  # A bar would cut into the tokens.
     try:
+        if form == "ids" and hasattr(cutter, "encode_batch"):
+            for texts in documents.text_columns():
+                for ids in cutter.encode_batch(texts, add_special_tokens=False):
+                    writer.write_ids(ids)
+            return
         for origin, text in documents.with_origins():
             if checker:
                 errors += _report(checker.find_errors(text, file=str(origin)))

@@ -81,7 +81,9 @@ def command(
         if not using:
             vectorizer.save(f"{stem}.vectorizer")
     rows, columns = matrix.shape
-    click.echo(f"{printable(path)}: {rows:,} documents, {columns:,} terms", err=True)
+    click.echo(
+        f"{printable(path)}: {rows:,} x {columns:,}, a row a document and a column a term", err=True
+    )
 
 
 def _refuse_fitting_options(options: dict[str, Any]) -> None:

@@ -9,7 +9,7 @@ import numpy as np
 
 from lexmill.lexer import LexError
 from lexmill.resolve import load_tokenizer
-from lexmill.scanner.batches import check_container, python_value, text_batches
+from lexmill.scanner.batches import BATCH_SIZE, check_container, python_value, text_batches
 from lexmill.scanner.kernels.texts import Texts
 from lexmill.splitters import Splitter, unicode
 from lexmill.splitters.styles import Style, scanner_for
@@ -41,10 +41,16 @@ class Analyzer:
         self.settings = settings
         self.spaced = True
         self.cut: Callable[[Texts], Stream] = self._by_spans
+        self._lowers_terms = settings.lowercase
         if isinstance(self.tokenizer, Splitter):
             self._adopt_splitter(self.tokenizer)
         elif callable(self.tokenizer):
             self.cut = self._by_function
+        elif hasattr(self.tokenizer, "encode_batch"):
+            # The text is lowered, not the tokens, in which a capital such as Ġ may be a marker.
+            self._lowers_terms = False
+            self._subwords = self.terms_of(list(self.tokenizer.types))
+            self.cut = self._by_ids
         stop_words = settings.stop_words
         self.stop_words = WordIndex.of(self.terms_of(stop_words)) if stop_words else None
 
@@ -53,7 +59,7 @@ class Analyzer:
 
     def terms_of(self, strings: list[str]) -> WordList:
         """The user's strings, spelled as terms are."""
-        terms: WordList = fold_words(WordList.of(strings), self.settings.lowercase)
+        terms: WordList = fold_words(WordList.of(strings), self._lowers_terms)
         return terms
 
     def streams(self, documents: Iterable[Any], threads: int | None, size: int) -> Iterator[Stream]:
@@ -65,6 +71,9 @@ class Analyzer:
             return (self._numbered(*batch) for batch in token_batches(documents))
         # The user's own function may not be fit to run on threads.
         threads = 1 if callable(self.tokenizer) else threads
+        if not isinstance(self.tokenizer, Splitter):
+            # The other roads hold far more memory for each token.
+            size = min(size, BATCH_SIZE)
         return map_in_order(self.cut, text_batches(documents, size), threads)
 
     def _adopt_splitter(self, splitter: Splitter) -> None:
@@ -95,16 +104,27 @@ class Analyzer:
         return self._numbered(tokens, np.array(row_ends, np.int64))
 
     def _by_function(self, texts: Texts) -> Stream:
-        strings = map(str.lower, _strings(texts)) if self.settings.lowercase else _strings(texts)
-        (batch,) = token_batches(map(self.tokenizer, strings), texts.first_row, size=None)
+        token_lists = map(self.tokenizer, self._lowered(texts))
+        (batch,) = token_batches(token_lists, texts.first_row, size=None)
         return self._numbered(*batch)
+
+    def _by_ids(self, texts: Texts) -> Stream:
+        batch = self.tokenizer.encode_batch(
+            self._lowered(texts), add_special_tokens=False, threads=1
+        )
+        words, numbers = self._subwords, batch.ids
+        if len(numbers) < len(words):
+            used, numbers = np.unique(numbers, return_inverse=True)
+            words = words.take(used)
+        return stream_of_numbers(words, numbers, batch.offsets[1:])
+
+    def _lowered(self, texts: Texts) -> list[str]:
+        return list(map(str.lower, _strings(texts))) if self.settings.lowercase else _strings(texts)
 
     def _numbered(self, tokens: WordList, row_ends: Any) -> Stream:
         index = WordIndex()
         numbers = index.add(tokens)
-        return stream_of_numbers(
-            fold_words(index.words, self.settings.lowercase), numbers, row_ends
-        )
+        return stream_of_numbers(fold_words(index.words, self._lowers_terms), numbers, row_ends)
 
 
 def _strings(texts: Texts) -> list[str]:

@@ -122,13 +122,15 @@ class WordList:
         return 0
 
     def add_spans(self, spans: Any) -> None:
+        """Append the text of each span that has any; a lexer's DEDENT has none."""
         string = spans.text
         text: Text = view(string)
         starts: cython.const[int64_t][::1] = spans.starts
         ends: cython.const[int64_t][::1] = spans.ends
         index: cython.Py_ssize_t
         for index in range(len(starts)):
-            self.append_slice(cython.address(text), starts[index], ends[index])
+            if starts[index] < ends[index]:
+                self.append_slice(cython.address(text), starts[index], ends[index])
 
     def extend(self, other: WordList) -> None:
         _check_count(self.count + other.count)
