@@ -4,6 +4,7 @@
 SECTIONS = [
     "lexing",
     "splitting",
+    "english",
     "vectors",
     "reading",
 ]

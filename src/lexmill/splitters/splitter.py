@@ -3,7 +3,9 @@ from typing import TYPE_CHECKING, Any, Self
 
 from lexmill.scanner import Pattern, Scanner, Spans, source_of
 from lexmill.scanner.kernels.strings import split
-from lexmill.splitters.styles import STYLES, Style, scanner_for
+from lexmill.splitters.catalog import STYLES
+from lexmill.splitters.options import checked_options
+from lexmill.splitters.styles import Style, scanner_for
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -14,19 +16,25 @@ class Splitter:
 
     >>> Splitter("words").split("Don't panic!")
     ["Don't", 'panic', '!']
+    >>> Splitter("treebank", keep_hyphenated=True).split("Don't second-guess!")
+    ['Do', "n't", 'second-guess', '!']
+
+    `treebank` takes the options `keep_contractions`, `keep_hyphenated`, `abbreviations` and
+    `exceptions`; `sentences` takes `abbreviations` and `split_lines`.
     """
 
     __module__ = "lexmill"
     __slots__ = ("_scanner", "_settings", "_types")
 
-    def __init__(self, style: str = "words") -> None:
+    def __init__(self, style: str = "words", **options: Any) -> None:
         name = str(style).lower()
         if name not in STYLES:
             raise ValueError(
                 f"there is no style {style!r}; choose one of {', '.join(STYLES)}, "
                 "or give a pattern to Splitter.matching or Splitter.at"
             )
-        self._adopt(STYLES[name], style=name)
+        options = checked_options(name, STYLES[name], options)
+        self._adopt(STYLES[name](**options), style=name, **options)
 
     @classmethod
     def matching(cls, pattern: Pattern) -> Self:
@@ -38,7 +46,8 @@ class Splitter:
     def at(cls, pattern: Pattern, *, keep: bool = False) -> Self:
         """The pattern's matches are the delimiters, tokens too if `keep`. No token is empty."""
         source = source_of(pattern)
-        style = Style((("delimiter", source),), skip=() if keep else ("delimiter",), between="text")
+        skip = () if keep else ("delimiter",)
+        style = Style((("delimiter", source),), skip, between="text")
         return cls.__new__(cls)._adopt(style, at=source, keep=bool(keep))
 
     @classmethod
@@ -52,7 +61,7 @@ class Splitter:
         return cls(**options)
 
     def _adopt(self, rules: Style, /, **settings: Any) -> Self:
-        self._scanner: Scanner = scanner_for(rules)
+        self._scanner: Scanner = scanner_for(rules, built_in="style" in settings)
         self._types = rules.types
         self._settings = settings
         return self
@@ -60,7 +69,10 @@ class Splitter:
     @property
     def settings(self) -> dict[str, Any]:
         """What defines this splitter, as data that JSON can hold."""
-        return dict(self._settings)
+        return {
+            name: list(value) if isinstance(value, list) else value
+            for name, value in self._settings.items()
+        }
 
     @property
     def types(self) -> tuple[str, ...]:

@@ -1,52 +1,49 @@
-"""The styles, as tables of rules. The longest match wins, and the earlier rule wins a tie."""
+"""What a style is made of, and how it becomes a scanner."""
 
 import functools
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 from lexmill.scanner import Scanner
-from lexmill.splitters import unicode
+from lexmill.scanner.regrouping import Cut, Joining
+
+# A kind and a pattern; then the length and kind of each further token cut from a match's end.
+Rule: TypeAlias = tuple[str, str, *tuple[tuple[int, str], ...]]
 
 
 class Style(NamedTuple):
-    """`rules` pairs a kind with a pattern. Unmatched text is of the kind `between`, or dropped."""
+    """The longest match wins, and the earlier rule wins a tie.
 
-    rules: tuple[tuple[str, str], ...]
+    Unmatched text is of the kind `between`, or dropped. `kinds` numbers the kinds of token where
+    that is not one for each rule: where rules share a kind, have tails, or are joined.
+    """
+
+    rules: tuple[Rule, ...]
     skip: tuple[str, ...] = ()
     between: str | None = None
+    kinds: tuple[str, ...] = ()
+    joining: Joining | None = None
 
     @property
     def types(self) -> tuple[str, ...]:
-        kinds = tuple(kind for kind, _ in self.rules)
+        kinds = self.kinds or tuple(kind for kind, *_ in self.rules)
         return kinds if self.between is None else (*kinds, self.between)
 
 
-STYLES = {
-    "whitespace": Style((("word", r"[^\s\x1c-\x1f]+"),)),
-    "punctuation": Style(
-        (
-            ("word", r"""(?:[^\s\x1c-\x1f,.:;?_!"()'*-]|-(?!-))+"""),
-            ("punctuation", r"""--|[,.:;?_!"()'*]"""),
-        )
-    ),
-    "words": Style(
-        (
-            ("space", unicode.SPACE_SEGMENT),
-            ("emoji", unicode.EMOJI),
-            ("punctuation", unicode.PUNCTUATION),
-            ("number", unicode.NUMBER),
-            ("word", unicode.WORD),
-            ("other", unicode.WORD_SEGMENT),
-        ),
-        skip=("space",),
-    ),
-    "characters": Style((("character", unicode.GRAPHEME),)),
-}
-
-
 @functools.lru_cache(maxsize=64)
-def scanner_for(style: Style) -> Scanner:
+def scanner_for(style: Style, *, built_in: bool = False) -> Scanner:
     return Scanner(
-        [pattern for _, pattern in style.rules],
-        skip=[index for index, (kind, _) in enumerate(style.rules) if kind in style.skip],
+        [pattern for _, pattern, *_ in style.rules],
+        skip=[index for index, (kind, *_) in enumerate(style.rules) if kind in style.skip],
         keep_gaps=style.between is not None,
+        well_formed=built_in,
+        cuts=_cuts(style) if style.kinds and not style.joining else (),
+        joining=style.joining,
     )
+
+
+def _cuts(style: Style) -> list[Cut]:
+    numbers = dict.fromkeys(style.skip, 0) | {kind: n for n, kind in enumerate(style.kinds)}
+    return [
+        Cut(numbers[kind], tuple((length, numbers[tail]) for length, tail in tails))
+        for kind, _, *tails in style.rules
+    ]

@@ -1,0 +1,1 @@
+"""The `treebank` and `sentences` styles, and the word lists that they share."""
