@@ -8,6 +8,9 @@ from importlib.metadata import version
 
 from benchmarks.corpora import byte_size, fresh
 
+# A call that takes this long varies little, and is made only once.
+LONG_SECONDS = 5
+
 
 @dataclass
 class Entrant:
@@ -44,6 +47,8 @@ class Race:
         expected = None
         for round_number in range(rounds):
             for index, entrant in enumerate(entrants):
+                if round_number and best[index] > LONG_SECONDS:
+                    continue
                 call = entrant.prepare()
                 gc.collect()
                 start = time.perf_counter()
