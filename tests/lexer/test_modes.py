@@ -59,6 +59,27 @@ def test_nesting_up_to_the_limit(lex, script):
     assert lex(script, "/*" * 10_000 + "*/" * 10_000 + "x") == [("NAME", "x")]
 
 
+def test_pops_return_to_the_right_mode_from_any_depth(types, script):
+    rng = random.Random(0)
+
+    def nested(depth):
+        if depth == 0:
+            return "x", "NAME"
+        text, kinds = nested(depth - 1)
+        if rng.random() < 0.5:
+            return f"{{{text}}}y", f"LBRACE {kinds} RBRACE NAME"
+        return f'"${{{text}}}y"', f"QUOTE INSERT {kinds} RBRACE TEXT QUOTE"
+
+    texts, kinds = zip(*(nested(rng.randint(0, 30)) for _ in range(200)), strict=True)
+    assert types(script, " ".join(texts)) == " ".join(kinds)
+
+
+def test_look_behind_reaches_across_a_switch(types):
+    inner = {"EDGE": Rule(r"\bx", pop=True), "INSIDE": Rule("x", pop=True)}
+    lexer = lm.Lexer({"OPEN": Rule("[a!]", push="inner")}, modes={"inner": inner})
+    assert types(lexer, "ax!x" * 300) == " ".join(["OPEN INSIDE OPEN EDGE"] * 300)
+
+
 def test_error_tokens(lex, script):
     assert lex(lenient(script), "} ?? /*") == [("ERROR", "}"), ("ERROR", "??"), ("ERROR", "")]
     with pytest.raises(lm.LexError, match="nested more than"):

@@ -56,6 +56,7 @@ class Scanner:
             for pattern, label in zip(patterns, labels or ["the pattern"] * self.gap, strict=True)
         ]
         alphabet = _alphabet(self._rules)
+        self.sets = tuple(alphabet.masks)
         dfa = self._build_dfa(alphabet, first_wins=match == "first")
         if strict:
             self._check_winners(dfa)

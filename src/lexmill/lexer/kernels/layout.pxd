@@ -1,7 +1,6 @@
 # Structures and constants that the lexer's kernels share.
 
-from libc.stdint cimport int32_t, int64_t, uint16_t, uint32_t
-from lexmill.scanner.kernels.layout cimport BLOCK
+from libc.stdint cimport int32_t, int64_t
 
 # A span's kind is its rule's id, or else one of these counted from the first id after the rules'.
 # All but INDENT and DEDENT are faults, which become a LexError or an ERROR token.
@@ -43,13 +42,7 @@ cdef struct ModeRule:
     int32_t pops
     int32_t pushes
     int32_t target
-
-cdef struct Mode:
-    const int64_t* moves
-    const uint32_t* first_rows
-    const uint16_t* classes
-    int64_t first_rule
-    Py_ssize_t width
+    int32_t mode
 
 # What a kind means to indentation. A pair of brackets goes by its closer's number, from 1.
 cdef struct Role:
@@ -69,6 +62,3 @@ cdef struct Stack:
     Level* levels
     Py_ssize_t depth
     Py_ssize_t capacity
-
-# For each token of a block: the high half of the move that ended it, and where it ends.
-ctypedef int64_t Slots[BLOCK + 2]

@@ -1,7 +1,7 @@
 """A reader that can change modes, and stop short in a window on a file, as the scanner's cannot.
 
-Each mode has its own machine. Lanes cannot guess the mode, so this runs a single one, and at a
-move that finishes a rule with `push` or `pop` carries on in the next mode's table.
+The machine of all the modes guesses at some pops (see `lexmill.lexer.contexts`). This keeps the
+true stack, and takes a block's tokens for as long as each was found in the right mode.
 """
 
 import cython
@@ -13,29 +13,26 @@ from cython.cimports.lexmill.lexer.kernels.layout import (
     TOO_DEEP,
     Batch,
     Level,
-    Mode,
     ModeRule,
-    Slots,
 )
 from cython.cimports.lexmill.lexer.kernels.memory import add_span, reserve_levels, reserve_spans
 from cython.cimports.lexmill.lexer.kernels.plan import Plan
+from cython.cimports.lexmill.scanner.kernels.lanes import run_machine
 from cython.cimports.lexmill.scanner.kernels.layout import (
     BLOCK,
     ENOUGH_SPANS,
     GAP_SHIFT,
-    GIVE_UP,
     KEPT_SHIFT,
     KIND_MASK,
     KIND_SHIFT,
     MAX_SPANS,
     SMALLEST_BLOCK,
-    STEP_SHIFT,
-    STOP_SHIFT,
-    Unit,
+    Run,
+    Text,
 )
-from cython.cimports.lexmill.scanner.kernels.matcher import Matcher, class_at
+from cython.cimports.lexmill.scanner.kernels.matcher import Matcher, class_at, class_before
 from cython.cimports.lexmill.scanner.kernels.text import view
-from cython.cimports.libc.stdint import int32_t, int64_t, uint8_t, uint16_t, uint32_t
+from cython.cimports.libc.stdint import int32_t, int64_t
 from cython.cimports.libc.stdlib import free
 
 
@@ -89,22 +86,24 @@ class ModeReader:
 @cython.exceptval(-1)
 def _advance(reader: ModeReader) -> cython.int:
     """Take the tokens that the next block finishes, or else a single one."""
-    slots = cython.declare(Slots)
+    run = cython.declare(Run)
+    text: cython.pointer[Text] = cython.address(reader.text)
     start: cython.Py_ssize_t = reader.position
-    # The text's last character is left to the matcher, which knows about `$` and the edge.
-    length: cython.Py_ssize_t = min(reader.block_size, reader.limit - start - 1)
-    units: cython.p_const_void = reader.text.data + start * reader.text.width
-    reserve_levels(cython.address(reader.stack), length + 1)
-    count: cython.Py_ssize_t
-    if reader.text.width == 1:
-        count = _run(reader, cython.cast(cython.pointer[uint8_t], units), length, slots)
-    elif reader.text.width == 2:
-        count = _run(reader, cython.cast(cython.pointer[uint16_t], units), length, slots)
-    else:
-        count = _run(reader, cython.cast(cython.pointer[uint32_t], units), length, slots)
-    _take_spans(reader, slots + 1, count)
+    length: cython.Py_ssize_t = min(reader.block_size, reader.limit - start)
+    reserve_levels(cython.address(reader.stack), length)
+    before: cython.int = class_before(reader.plan.machine, text, start)
+    count: cython.Py_ssize_t = run_machine(
+        reader.plan.machine,
+        text.data + start * text.width,
+        text.width,
+        length,
+        _context(reader) * reader.plan.machine.width + before,
+        start + length == text.length,
+        cython.address(run),
+    )
+    _take_spans(reader, cython.address(run), count)
     reader.block_size = min(2 * (reader.position - start) + SMALLEST_BLOCK, BLOCK)
-    if count == 0:
+    if reader.position == start:
         with cython.gil:
             _match_one(reader)
     return 0
@@ -113,90 +112,50 @@ def _advance(reader: ModeReader) -> cython.int:
 @cython.cfunc
 @cython.nogil
 @cython.exceptval(check=False)
-def _run(
-    reader: ModeReader,
-    units: cython.pointer[Unit],
-    length: cython.Py_ssize_t,
-    slots: cython.pointer[int64_t],
-) -> cython.Py_ssize_t:
-    """Put the tokens that a block finishes in the slots after the first, and count them."""
-    modes: cython.pointer[Mode] = reader.plan.modes
-    rules: cython.pointer[cython.const[ModeRule]] = reader.plan.rules
-    levels: cython.pointer[Level] = reader.stack.levels
-    depth: cython.Py_ssize_t = reader.stack.depth
-    base: int64_t = reader.origin + reader.position
-    mode: Mode = modes[levels[depth].value]
-    before: cython.Py_ssize_t = mode.classes[(units - 1)[0]] if reader.position else mode.width - 1
-    cursor: cython.pointer[int64_t] = slots
-    index: cython.Py_ssize_t = 0
-    cursor[0] = 0
-    while True:
-        settled: cython.pointer[int64_t] = cursor
-        # A token's first move finishes nothing, so it needs no slot.
-        move: int64_t = (mode.moves + mode.classes[units[index]])[mode.first_rows[before]]
-        row: uint32_t = cython.cast(uint32_t, move)
-        index += 1
-        while index < length:
-            move = (mode.moves + mode.classes[units[index]])[row]
-            if move >> STEP_SHIFT == GIVE_UP:
-                break
-            cursor += move >> STEP_SHIFT
-            cursor[0] = ((move >> KIND_SHIFT) + mode.first_rule) << KIND_SHIFT | index
-            if move >> STOP_SHIFT & 1:
-                break
-            row = cython.cast(uint32_t, move)
-            index += 1
-        if not move >> STOP_SHIFT & 1:
-            cursor -= 1 + mode.moves[row + mode.width]
-            break
-
-        rule: cython.pointer[cython.const[ModeRule]] = rules + _rule_in(cursor[0])
-        outer: cython.Py_ssize_t = depth - rule.pops
-        if outer < 0 or outer + rule.pushes > MAX_NESTING:
-            break
-        levels[outer + 1].position = base + cython.cast(uint32_t, (cursor - 1)[0])
-        levels[outer + 1].value = rule.target
-        depth = outer + rule.pushes
-        mode = modes[levels[depth].value]
-        before = mode.classes[units[index - 1]]
-
-    # A switch that was not made above is a fault or was known too late: the matcher takes it.
-    if cursor > settled:
-        rule = rules + _rule_in(cursor[0])
-        cursor -= rule.pops | rule.pushes
-    reader.stack.depth = depth
-    return cursor - slots
-
-
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(check=False)
-def _rule_in(slot: int64_t) -> cython.Py_ssize_t:
-    return slot >> KIND_SHIFT & KIND_MASK
+def _context(reader: ModeReader) -> cython.Py_ssize_t:
+    outermost: cython.Py_ssize_t = max(reader.stack.depth + 1 - reader.plan.context_length, 0)
+    context: cython.Py_ssize_t = reader.stack.levels[outermost].value
+    depth: cython.Py_ssize_t
+    for depth in range(outermost + 1, reader.stack.depth + 1):
+        mode: cython.Py_ssize_t = reader.stack.levels[depth].value
+        context = reader.plan.pushed[context * reader.plan.mode_count + mode]
+    return context
 
 
 @cython.cfunc
 @cython.nogil
 @cython.exceptval(check=False)
 def _take_spans(
-    reader: ModeReader, slots: cython.pointer[int64_t], slot_count: cython.Py_ssize_t
+    reader: ModeReader, run: cython.pointer[Run], mark_count: cython.Py_ssize_t
 ) -> cython.void:
-    """Write every token, but advance only past those that are kept."""
+    """Take tokens up to one that is of the wrong mode, or is a switch that cannot be made."""
     rules: cython.pointer[cython.const[ModeRule]] = reader.plan.rules
+    level: cython.pointer[Level] = reader.stack.levels + reader.stack.depth
+    floor: cython.pointer[Level] = reader.stack.levels
     batch: Batch = reader.batch
+    origin: int64_t = reader.origin
     base: int64_t = reader.position
     position: int64_t = base
     seen: int64_t = 0
     index: cython.Py_ssize_t
-    for index in range(slot_count):
-        slot: int64_t = slots[index]
+    for index in range(1, mark_count + 1):
+        mark: cython.Py_ssize_t = run.marks[index]
+        move: int64_t = run.trace[mark]
+        rule: ModeRule = rules[move >> KIND_SHIFT & KIND_MASK]
+        outer: cython.pointer[Level] = level - rule.pops
+        if rule.mode != level.value or outer < floor or outer + rule.pushes > floor + MAX_NESTING:
+            break
+        # Written for every token, so that a switch costs no branch.
+        outer[1].position = origin + position
+        outer[1].value = rule.target
+        level = outer + rule.pushes
         batch.starts[batch.count] = position
-        position = base + cython.cast(uint32_t, slot)
+        position = base + mark
         batch.ends[batch.count] = position
-        batch.kinds[batch.count] = rules[_rule_in(slot)].kind
-        batch.count += slot >> KEPT_SHIFT & 1
-        seen |= slot
+        batch.kinds[batch.count] = rule.kind
+        batch.count += move >> KEPT_SHIFT & 1
+        seen |= move
+    reader.stack.depth = level - floor
     reader.batch.count = batch.count
     reader.batch.may_have_faults |= seen >> GAP_SHIFT & 1
     reader.position = position
@@ -214,7 +173,8 @@ def _match_one(reader: ModeReader) -> cython.int:
         reader.limit = start
         return 0
     reader.position = matcher.end
-    rule: ModeRule = reader.plan.rules[reader.plan.modes[mode].first_rule + matcher.kind]
+    first_rule: cython.Py_ssize_t = reader.plan.first_rules[mode]
+    rule: ModeRule = reader.plan.rules[first_rule + matcher.kind]
     outer: cython.Py_ssize_t = reader.stack.depth - rule.pops
     if outer < 0:
         _add_fault(reader, start, matcher.end, reader.plan.error + STRAY_POP)

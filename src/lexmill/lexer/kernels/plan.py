@@ -1,16 +1,16 @@
 """Everything that the kernels need of a lexer, laid out for C. Never changed once built."""
 
 from array import array
-from itertools import chain
+from itertools import accumulate, chain
 from typing import Any
 
 import cython
 from cython.cimports.lexmill.lexer.kernels import layout
-from cython.cimports.lexmill.lexer.kernels.layout import Mode, ModeRule, Role
+from cython.cimports.lexmill.lexer.kernels.layout import ModeRule, Role
 from cython.cimports.lexmill.scanner.kernels.matcher import Matcher
 from cython.cimports.lexmill.scanner.kernels.tables import Tables
 from cython.cimports.lexmill.scanner.kernels.text import view
-from cython.cimports.libc.stdlib import calloc, free
+from cython.cimports.libc.stdint import int32_t
 
 
 class Plan:
@@ -43,9 +43,6 @@ class Plan:
             self.roles = cython.cast(cython.pointer[Role], cython.cast(cython.p_char, roles))
         _lay_out_modes(self)
 
-    def __dealloc__(self) -> None:
-        free(self.modes)
-
 
 def first_match(tables: Tables, text: str) -> tuple[int, int]:
     """The rule that takes the start of a text, which is not empty, and where its token ends."""
@@ -62,24 +59,29 @@ def _packed(rows: Any) -> bytes:
 def _mode_rules(grammar: Any) -> list[tuple[int, ...]]:
     rows: list[tuple[int, ...]] = []
     for mode, rules in enumerate(grammar.actions):
-        rows += [(kind, pop, push is not None, push or 0) for kind, pop, push in rules]
-        rows.append((grammar.error + layout.UNMATCHED_IN_MODE + mode, 0, 0, 0))
+        rows += [(kind, pop, push is not None, push or 0, mode) for kind, pop, push in rules]
+        rows.append((grammar.error + layout.UNMATCHED_IN_MODE + mode, 0, 0, 0, mode))
     return rows
 
 
 @cython.cfunc
 def _lay_out_modes(plan: Plan) -> cython.void:
-    plan.modes = cython.cast(cython.pointer[Mode], calloc(len(plan.tables), cython.sizeof(Mode)))
-    if plan.modes == cython.NULL:
-        raise MemoryError
-    mode: cython.pointer[Mode] = plan.modes
-    first_rule: cython.Py_ssize_t = 0
-    tables: Tables
-    for tables in plan.tables:
-        mode.moves = cython.address(tables.moves[0])
-        mode.first_rows = cython.address(tables.first_rows[0])
-        mode.classes = tables.classes
-        mode.first_rule = first_rule
-        mode.width = tables.width
-        first_rule += tables.gap + 1
-        mode += 1
+    actions = plan.grammar.actions
+    plan.mode_count = len(actions)
+    plan.first_rules = (0, *accumulate([len(rules) + 1 for rules in actions]))
+    plan.machine = plan.tables[0]
+    plan.context_length = 1
+    if not plan.switches:
+        return
+    from lexmill.lexer.kernels.folding import fold
+
+    plan.machine, contexts = fold(plan.grammar, plan.first_rules)
+    plan.context_length = contexts.length
+    pushed: bytes = _packed(
+        [
+            [contexts.after(number, False, mode) for mode in range(plan.mode_count)]
+            for number in range(len(contexts.all) if contexts.length > 1 else 0)
+        ]
+    )
+    plan.pushed = cython.cast(cython.pointer[int32_t], cython.cast(cython.p_char, pushed))
+    plan._owners += (pushed,)

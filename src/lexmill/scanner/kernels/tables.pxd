@@ -25,3 +25,5 @@ cdef class Tables:
     cdef const uint8_t* needs_regex
     cdef list candidates
     cdef tuple _owners
+
+cdef uint16_t* class_table(list runs) except NULL

@@ -44,7 +44,7 @@ class Tables:
         self.width = alphabet.size
         self.final_newline = alphabet.final_newline
         self.edge = alphabet.edge
-        self.classes = _class_table(alphabet.runs)
+        self.classes = class_table(alphabet.runs)
         self.starts = dfa.starts
         self.targets = dfa.targets
         self.accepts = dfa.accepts
@@ -55,8 +55,7 @@ class Tables:
         free(self.classes)
 
 
-@cython.cfunc
-def _class_table(runs: list[tuple[int, int]]) -> cython.pointer[uint16_t]:
+def class_table(runs: list[Any]) -> cython.pointer[uint16_t]:
     """A class for each code point. Class 0 is left unwritten, so most pages are never touched."""
     classes = cython.cast(cython.pointer[uint16_t], calloc(CODE_POINTS, cython.sizeof(uint16_t)))
     if classes == cython.NULL:
