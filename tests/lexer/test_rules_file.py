@@ -33,6 +33,8 @@ def test_a_file_as_people_type_it(tmp_path, content):
         ("[rules]\nA = 'a'\nA = 'b'", "each name once"),
         ("NUM = '1'", r"below a line that says \[rules\]"),
         ("", "no rules"),
+        ("[rules]\nA =\xa0'a'", "line 2.*a no-break space"),
+        (f"```toml\n{CLEAN}```", "line 1.*a Markdown fence"),
         ("[rules]\nA = 'a'\nskip = ['A']", r"move it above \[rules\]"),
         ("[rules]\nA = 'a'\nerrors = 'token'", r"move it above \[rules\]"),
         ("[rules]\nA = 7", "rule A must be a regular expression"),

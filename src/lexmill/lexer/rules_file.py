@@ -9,16 +9,21 @@ from lexmill.lexer.grammar import MAIN, label
 from lexmill.lexer.settings import OPTIONS, VERSION
 
 _QUOTES = r"write patterns in single quotes, as in NUM = '\d+'"
+_PASTED = {"```": "a Markdown fence", "\xa0": "a no-break space", "‘": "curly quotes"}
 _CHOICES = {"errors": ("raise", "token"), "match": ("longest", "first"), "version": (VERSION,)}
 
 
 def read_settings(path: str | os.PathLike[str]) -> dict[str, Any]:
     try:
-        document = tomllib.loads(Path(path).read_text(encoding="utf-8-sig"))
+        text = Path(path).read_text(encoding="utf-8-sig")
+        document = tomllib.loads(text)
     except UnicodeDecodeError as error:
         raise ValueError(f"byte {error.start} is not UTF-8; save the file as UTF-8") from None
     except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise ValueError(f"not valid TOML: {error}; give each name once, and {_QUOTES}") from None
+        remedy = f"give each name once, and {_QUOTES}"
+        if pasted := [name for sign, name in _PASTED.items() if sign in text]:
+            remedy = f"the file has {pasted[0]}, which TOML does not take; else {remedy}"
+        raise ValueError(f"not valid TOML: {error}; {remedy}") from None
 
     settings: dict[str, Any] = {}
     for key, value in document.items():

@@ -36,7 +36,7 @@ class Plan:
         )
         rules: bytes = _packed(_mode_rules(grammar))
         roles: bytes = _packed(grammar.roles + [(0, 0, 0, 0)] * faults)
-        self._owners = (handling, rules, roles)
+        self._owners: tuple[bytes, ...] = (handling, rules, roles)
         self.handling = handling
         self.rules = cython.cast(cython.pointer[ModeRule], cython.cast(cython.p_char, rules))
         if grammar.roles:
