@@ -14,6 +14,7 @@ COMMANDS = [
     "decode",
     "count",
     "vectorize",
+    "inspect",
 ]
 
 

@@ -28,3 +28,9 @@ class Spans:
 
     def __repr__(self) -> str:
         return f"Spans(ids={self.ids}, starts={self.starts}, ends={self.ends})"
+
+    def _repr_html_(self) -> str:
+        """A notebook shows the text with its tokens in colour."""
+        from lexmill.inspection.markup import spans_html
+
+        return spans_html(self)

@@ -1,0 +1,127 @@
+"""`lexmill inspect`."""
+
+import contextlib
+import os
+import shutil
+import sys
+from collections.abc import Iterable
+
+import click
+
+import lexmill as lm
+from lexmill.cli.inputs import takes_documents
+from lexmill.cli.options import threads_option
+from lexmill.corpus import Documents
+from lexmill.corpus.batches import Batch
+from lexmill.corpus.sources import PAGE_SUFFIXES
+from lexmill.files import written_whole
+from lexmill.inspection.summary import summarize
+from lexmill.inspection.terminal import TerminalView
+
+TERMINAL_SAMPLE = 400
+PAGE_SAMPLE = 2000
+LARGEST_SAMPLE = 100_000
+
+
+@click.command("inspect")
+@click.option(
+    "-t",
+    "--tokenizer",
+    "names",
+    metavar="NAME",
+    multiple=True,
+    default=["words"],
+    show_default=True,
+    help="A style, a rules .toml file, a saved vocabulary, or a subword model's file or hub "
+    "name. Give several to compare them.",
+)
+@click.option("--text", "texts", multiple=True, help="Inspect this text instead of an INPUT.")
+@click.option("--html", "page", metavar="FILE", help="Also write a self-contained page.")
+@click.option(
+    "--top",
+    metavar="N",
+    type=click.IntRange(0),
+    default=10,
+    show_default=True,
+    help="How many of the most frequent tokens to show.",
+)
+@click.option(
+    "--sample",
+    metavar="N",
+    type=click.IntRange(1, LARGEST_SAMPLE),
+    help=f"How many characters to colour.  [default: {TERMINAL_SAMPLE}; {PAGE_SAMPLE} in a page]",
+)
+@click.option("--color/--no-color", "colour", default=None, help="[default: in a terminal]")
+@threads_option
+@takes_documents
+def command(
+    documents: Documents,
+    names: tuple[str, ...],
+    texts: tuple[str, ...],
+    page: str | None,
+    top: int,
+    sample: int | None,
+    colour: bool | None,
+    threads: int | None,
+) -> None:
+    """Show a summary and a picture of the tokens.
+
+    \b
+    Examples:
+      lexmill inspect story.txt
+      lexmill inspect --text "Don't panic!" -t words -t openai-community/gpt2
+      lexmill inspect reviews.csv --field body --html reviews.html
+    """
+    title, batches = _given(texts) if texts else (_title(documents), documents.batches())
+    if page is not None:
+        _check_page(page, documents)
+    tokenizers = {name: lm.load_tokenizer(name) for name in names}
+    size = sample or (TERMINAL_SAMPLE if page is None else PAGE_SAMPLE)
+    # Opened first, so that a path that cannot be written is not found out after a long count.
+    with contextlib.nullcontext() if page is None else written_whole(page) as file:
+        summary = summarize(title, batches, tokenizers, top=top, sample_size=size, threads=threads)
+        if file:
+            from lexmill.inspection.page import draw_page
+
+            file.write(draw_page(summary).encode())
+    view = TerminalView(
+        shutil.get_terminal_size().columns, _wants_colour() if colour is None else colour
+    )
+    sys.stdout.buffer.write(view.draw(summary, sample or TERMINAL_SAMPLE).encode())
+
+
+def _given(texts: tuple[str, ...]) -> tuple[str, Iterable[Batch]]:
+    if click.get_current_context().params["inputs"]:
+        raise click.UsageError("give either --text or an INPUT; put a text with spaces in quotes")
+    for text in texts:
+        try:
+            text.encode()
+        except UnicodeEncodeError as error:
+            raise ValueError(
+                f"--text is not valid UTF-8 at character {error.start + 1}; "
+                "put it in a file and give --encoding"
+            ) from None
+    return "Text", [Batch(list(texts), [("text", range(1, len(texts) + 1))])]
+
+
+def _title(documents: Documents) -> str:
+    first, *others = documents.sources
+    return f"{first.name} and {len(others):,} more" if others else first.name
+
+
+def _check_page(page: str, documents: Documents) -> None:
+    """`--html *.txt`, typed as if the option were a switch, must not cost the first file."""
+    if page in ("", "-"):
+        raise click.UsageError("--html takes the name of a file, such as tokens.html")
+    if not (os.path.isfile(page) and os.path.getsize(page)):
+        return
+    if not page.lower().endswith(PAGE_SUFFIXES):
+        raise ValueError(f"--html would replace {page}, which is no page; name a .html file")
+    if any(source.path and os.path.samefile(source.path, page) for source in documents.sources):
+        raise ValueError(f"--html would replace {page}, which is an input; name another file")
+
+
+def _wants_colour() -> bool:
+    if os.environ.get("NO_COLOR"):
+        return False
+    return sys.stdout.isatty() and os.environ.get("TERM") != "dumb"

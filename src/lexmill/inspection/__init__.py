@@ -1,0 +1,1 @@
+"""Shows people their tokens: a summary, drawn for a terminal, a page or a notebook."""

@@ -1,0 +1,209 @@
+"""Counts one tokenizer's tokens over many batches, with no Python object for a token."""
+
+import threading
+from abc import ABC, abstractmethod
+from collections import defaultdict
+from collections.abc import Callable
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lexmill.inspection.kernels.counting import WordCounts
+from lexmill.inspection.samples import Token
+from lexmill.lexer import Lexer
+from lexmill.resolve import AnyTokenizer
+from lexmill.scanner import Spans
+from lexmill.scanner.kernels.texts import Texts
+from lexmill.splitters import Splitter
+from lexmill.vocabulary.kernels.words import WordList
+from lexmill.vocabulary.tokenizer import WordTokenizer
+from lexmill.vocabulary.vocabulary import Vocabulary
+
+if TYPE_CHECKING:
+    from lexmill.subword import Tokenizer
+
+Numbers: TypeAlias = NDArray[np.int64]
+
+# Tokens this far from where a text was cut are taken to be those of the whole text.
+MARGIN = 1 << 12
+
+
+class Totals(NamedTuple):
+    """`counts` has one for each distinct token; `labels` gives the tokens at some of its places.
+
+    `order` sorts such places, so that ties fall the same way however the threads ran.
+    """
+
+    counts: Numbers
+    unknown: int
+    labels: Callable[[Numbers], list[str]]
+    order: Callable[[Numbers], Numbers]
+
+
+class TokenCounter(ABC):
+    """Each thread counts by itself, and `totals` joins their counts."""
+
+    @abstractmethod
+    def add(self, texts: Texts) -> Numbers:
+        """Count a batch, and return the number of tokens in each text."""
+
+    @abstractmethod
+    def totals(self) -> Totals: ...
+
+    @abstractmethod
+    def scan(self, text: str) -> Spans: ...
+
+    @abstractmethod
+    def token(self, text: str, start: int, end: int, number: int) -> Token: ...
+
+    def scan_start(self, text: str, size: int) -> Spans:
+        return self.scan(text[:size])
+
+    def first_tokens(self, text: str, *, count: int = 0, before: int = 0) -> list[Token]:
+        """The first `count` tokens, or those that start `before` a place."""
+        size = before + 4 * MARGIN
+        while True:
+            spans = self.scan_start(text, size)
+            wanted = len(spans) if before >= len(text) else int((spans.starts < before).sum())
+            wanted = max(count, wanted)
+            is_settled = wanted <= len(spans) and spans.ends[:wanted].max(initial=0) < size - MARGIN
+            if is_settled or len(spans.text) == len(text):
+                columns = (a[:wanted].tolist() for a in (spans.starts, spans.ends, spans.ids))
+                return [self.token(text, *row) for row in zip(*columns, strict=True)]
+            size *= 4
+
+
+class SliceCounter(TokenCounter):
+    """For tokens that are slices of the text. A `vocabulary` says which of them are known."""
+
+    def __init__(self, cutter: Splitter | Lexer, vocabulary: Vocabulary | None = None) -> None:
+        self._cutter = cutter
+        self._vocabulary = vocabulary
+        self._threads: dict[int, WordCounts] = defaultdict(WordCounts)
+
+    def totals(self) -> Totals:
+        first, *others = self._threads.values() or [WordCounts()]
+        index = first.index
+        places = [np.arange(len(index.words)), *(index.add(part.index.words) for part in others)]
+        counts = np.zeros(len(index.words), np.int64)
+        for numbers, part in zip(places, [first, *others], strict=True):
+            counts[numbers] += part.finish()
+        unknown = 0
+        if self._vocabulary is not None:
+            known = index.find(WordList.of(list(self._vocabulary)))
+            unknown = int(counts.sum() - counts[known[known >= 0]].sum())
+        return Totals(
+            counts,
+            unknown,
+            labels=lambda places: index.words.take(places).strings(),
+            order=lambda places: places[index.words.take(places).argsort()],
+        )
+
+    def scan(self, text: str) -> Spans:
+        return self._cutter.scan(text)
+
+    def token(self, text: str, start: int, end: int, number: int) -> Token:
+        token = Token(start, end, number, text[start:end], self._cutter.types[number])
+        if (vocabulary := self._vocabulary) is None:
+            return token
+        if token.label in vocabulary:
+            return token._replace(id=vocabulary[token.label])
+        stand_in = None if vocabulary.unknown is None else vocabulary[vocabulary.unknown]
+        return token._replace(id=stand_in, unknown=True)
+
+
+class SplitterCounter(SliceCounter):
+    _cutter: Splitter
+
+    def add(self, texts: Texts) -> Numbers:
+        counts = self._threads[threading.get_ident()]
+        lengths: Numbers = counts.add_texts(self._cutter._scanner.tables, texts)
+        return lengths
+
+
+class LexerCounter(SliceCounter):
+    """Text that no rule matches is an unknown token, since seeing it is the point."""
+
+    def __init__(self, lexer: Lexer) -> None:
+        super().__init__(Lexer.from_settings({**lexer.settings, "errors": "token"}))
+        self._error = self._cutter.types.index("ERROR")
+        self._errors: list[int] = []
+
+    def add(self, texts: Texts) -> Numbers:
+        strings = texts.source if isinstance(texts.source, list) else texts.source.to_pylist()
+        words = WordList()
+        kinds = []
+        for spans in map(self.scan, strings):
+            words.add_spans(spans)
+            kinds.append(spans.ids)
+        self._threads[threading.get_ident()].add_words(words)
+        self._errors.append(int(np.count_nonzero(np.concatenate(kinds) == self._error)))
+        return np.fromiter(map(len, kinds), np.int64)
+
+    def totals(self) -> Totals:
+        return super().totals()._replace(unknown=sum(self._errors))
+
+    def token(self, text: str, start: int, end: int, number: int) -> Token:
+        return super().token(text, start, end, number)._replace(unknown=number == self._error)
+
+    def scan_start(self, text: str, size: int) -> Spans:
+        """All of it, since a string or a comment may close at any distance."""
+        return self.scan(text)
+
+
+class SubwordCounter(TokenCounter):
+    """Counts ids, without the model's frame."""
+
+    def __init__(self, tokenizer: "Tokenizer") -> None:
+        self._tokenizer = tokenizer
+        model = tokenizer._definition.spec["model"]
+        named = model.get("unk_token")
+        self._unknown = model.get("unk_id") if named is None else tokenizer.token_to_id(named)
+        self._threads: dict[int, Numbers] = defaultdict(self._zeros)
+
+    def _zeros(self) -> Numbers:
+        return np.zeros(self._tokenizer.vocab_size, np.int64)
+
+    def add(self, texts: Texts) -> Numbers:
+        batch = self._tokenizer.encode_batch(texts.source, add_special_tokens=False, threads=1)
+        np.add.at(self._threads[threading.get_ident()], batch.ids, 1)
+        return batch.lengths
+
+    def totals(self) -> Totals:
+        counts = sum(self._threads.values(), self._zeros())
+        used = np.flatnonzero(counts)
+        return Totals(
+            counts[used],
+            0 if self._unknown is None else int(counts[self._unknown]),
+            labels=lambda places: list(map(self._label, used[places].tolist())),
+            order=np.sort,
+        )
+
+    def scan(self, text: str) -> Spans:
+        return self._tokenizer.scan(text)
+
+    def token(self, text: str, start: int, end: int, number: int) -> Token:
+        spelling = self._tokenizer.id_to_token(number) or ""
+        return Token(start, end, number, self._label(number), spelling, number == self._unknown)
+
+    def _label(self, number: int) -> str:
+        """The vocabulary's spelling, unless it is a code for bytes, like `Ġthe` or `<0x0A>`."""
+        from lexmill.subword.characters import spell_bytes
+        from lexmill.subword.decoders import fallback_bytes
+
+        spelling = self._tokenizer.id_to_token(number) or ""
+        data = self._tokenizer.decode_bytes([number])
+        if spell_bytes(data) == spelling or fallback_bytes(spelling) == data:
+            return data.decode(errors="surrogateescape")
+        return spelling
+
+
+def counter_for(tokenizer: AnyTokenizer) -> TokenCounter:
+    if isinstance(tokenizer, WordTokenizer):
+        return SplitterCounter(tokenizer.cutter, tokenizer.vocabulary)
+    if isinstance(tokenizer, Splitter):
+        return SplitterCounter(tokenizer)
+    if isinstance(tokenizer, Lexer):
+        return LexerCounter(tokenizer)
+    return SubwordCounter(tokenizer)
