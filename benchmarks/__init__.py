@@ -7,4 +7,5 @@ SECTIONS = [
     "english",
     "vectors",
     "reading",
+    "inspecting",
 ]

@@ -11,8 +11,8 @@ from lexmill.inspection.summary import Findings, Summary, counted, percent
 from lexmill.inspection.visible import label, readable
 
 SAMPLE_HELP = (
-    "Point at a token, or tab to a text and use the arrow keys, for its type, id and position. "
-    "A striped character is split among tokens; a wavy line marks an unknown token."
+    "Point at a token, or use Tab and the arrows, for details. "
+    "Stripes mark a character split among tokens; a wavy line, an unknown token."
 )
 
 
