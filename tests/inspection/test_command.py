@@ -32,6 +32,14 @@ def test_tokenizers_stand_side_by_side(inspect):
     assert "[A][␣][c]" in output
 
 
+def test_paths_are_shortened_while_they_stay_distinct(inspect):
+    for folder in ["a/x", "b/x", "b/y"]:
+        Path(folder).mkdir(parents=True)
+        Path(folder, "r.toml").write_text("[rules]\nANY = '.'\n")
+    assert "  x/r.toml   y/r.toml\n" in inspect("--text=z", "-ta/x/r.toml", "-tb/y/r.toml")
+    assert "  a/x/r.toml   b/x/r.toml\n" in inspect("--text=z", "-ta/x/r.toml", "-tb/x/r.toml")
+
+
 def test_parts_of_a_character_are_shown_as_bytes(inspect):
     output = inspect("--text", "Hi 🙂 é\n", "-t", hub_file("openai-community/gpt2"))
     assert "[Hi][␣🙂][␣é][↵]" in output

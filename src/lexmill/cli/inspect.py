@@ -5,6 +5,7 @@ import os
 import shutil
 import sys
 from collections.abc import Iterable
+from pathlib import Path
 
 import click
 
@@ -75,7 +76,7 @@ def command(
     title, batches = _given(texts) if texts else (_title(documents), documents.batches())
     if page is not None:
         _check_page(page, documents)
-    tokenizers = {name: lm.load_tokenizer(name) for name in names}
+    tokenizers = {short: lm.load_tokenizer(name) for short, name in _short_names(names).items()}
     size = sample or (TERMINAL_SAMPLE if page is None else PAGE_SAMPLE)
     # Opened first, so that a path that cannot be written is not found out after a long count.
     with contextlib.nullcontext() if page is None else written_whole(page) as file:
@@ -107,6 +108,12 @@ def _given(texts: tuple[str, ...]) -> tuple[str, Iterable[Batch]]:
 def _title(documents: Documents) -> str:
     first, *others = documents.sources
     return f"{first.name} and {len(others):,} more" if others else first.name
+
+
+def _short_names(names: tuple[str, ...]) -> dict[str, str]:
+    """Paths by their last two parts, as hub names are, unless that makes two of them alike."""
+    short = {str(Path(*Path(name).parts[-2:])): name for name in names}
+    return short if len(short) == len(set(names)) else {name: name for name in names}
 
 
 def _check_page(page: str, documents: Documents) -> None:
