@@ -8,12 +8,13 @@ import pysbd
 
 import lexmill as lm
 from benchmarks import treebanks
-from benchmarks.corpora import byte_size
+from benchmarks.corpora import byte_size, fresh
 from benchmarks.lexing import process
-from benchmarks.race import Figure, Race, each, measured, named, on_texts
+from benchmarks.race import Entrant, Figure, Race, each, measured, named, on_texts
 
 TITLE = "English"
 BLINGFIRE = named("blingfire")
+CHUNK_MODELS = ["openai-community/gpt2", "sentence-transformers/all-MiniLM-L6-v2"]
 TARGETS = {
     ("treebank", "en_ewt-ud-dev"): 98.5,
     ("treebank", "en_pud-ud-test"): 99.7,
@@ -58,6 +59,8 @@ def rows(corpora):
     prose = corpora.names(code=False)[-1]
     yield from speed("treebank", blingfire_words, 4, prose, corpora)
     yield from speed("sentences", blingfire_sentences, 10, prose, corpora)
+    for name in corpora.names():
+        yield from chunks(name, corpora.texts(name))
 
 
 def accuracy(folder):
@@ -98,3 +101,20 @@ def speed(style, peer_split, target, name, corpora):
     ours = process("lexmill", "-c", f"import lexmill; lexmill.Splitter({style!r}).split('Hi.')")
     peer = process(BLINGFIRE, "-c", f"import blingfire; blingfire.{function}('Hi.')")
     yield Race(f"`{style}`, new process to first token", "one word", ours, [peer])
+
+
+def chunks(name, texts):
+    for model in CHUNK_MODELS:
+        ours = cold("lexmill", model, texts, "chunk", max_tokens=256, overlap=32)
+        peer = cold("our `encode`", model, texts, "encode")
+        work = f"`chunk`, {model.partition('/')[2]}"
+        yield Race(work, name, ours, [peer], 0.333, size=byte_size(texts))
+
+
+def cold(name, model, texts, method, **options):
+    def prepare():
+        call = functools.partial(getattr(lm.Tokenizer.load(model), method), **options)
+        copies = fresh(texts)
+        return lambda: each(call)(copies)
+
+    return Entrant(name, prepare)

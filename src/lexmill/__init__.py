@@ -4,6 +4,7 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from lexmill.chunks import Chunk as Chunk
     from lexmill.corpus import ReadError as ReadError
     from lexmill.corpus import ReadWarning as ReadWarning
     from lexmill.corpus import read as read
@@ -26,6 +27,7 @@ if TYPE_CHECKING:
 
 # Each name is imported on first use, so that a small lexer never waits for SciPy or Arrow.
 _HOMES = {
+    "Chunk": "chunks",
     "DecodeStream": "subword",
     "IdBatch": "subword",
     "Cursor": "lexer",

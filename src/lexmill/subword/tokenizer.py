@@ -9,6 +9,7 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
+from lexmill.chunks import Chunk, chunk
 from lexmill.files import written_whole
 from lexmill.scanner import Spans
 from lexmill.subword import formats
@@ -126,6 +127,13 @@ class Tokenizer:
         """The tokens as the vocabulary spells them, such as `##ing`."""
         ids = self.encode(text, add_special_tokens=False, allow_special=allow_special)
         return list(map(self.types.__getitem__, ids))
+
+    def chunk(self, text: str, max_tokens: int = 256, *, overlap: int = 0) -> list[Chunk]:
+        """Pieces of `text` that each encode to at most `max_tokens` ids, frame included.
+
+        They end at paragraphs, else sentences, else words, and repeat up to `overlap` tokens.
+        """
+        return self._plain.run(lambda encoder: chunk(encoder.count, text, max_tokens, overlap))
 
     def model_inputs(
         self,

@@ -1,0 +1,118 @@
+import functools
+import json
+import random
+from itertools import pairwise
+
+import pytest
+import tokenizers
+from public_data import CORPORA, corpus, hub_file
+
+import lexmill as lm
+
+GPT2 = "openai-community/gpt2"
+MINILM = "sentence-transformers/all-MiniLM-L6-v2"
+PIECES = [
+    "tea",
+    " green",
+    " It",
+    ".",
+    " ",
+    " ",
+    "\n",
+    "\n\n",
+    "\r\n",
+    "🍵",
+    "中文。",
+    "e\u0301",
+    "x" * 90,
+]
+
+
+@functools.cache
+def model(name):
+    return lm.Tokenizer.load(hub_file(name))
+
+
+def texts_of(text, max_tokens, overlap=0, name=GPT2):
+    return [chunk.text for chunk in model(name).chunk(text, max_tokens=max_tokens, overlap=overlap)]
+
+
+@pytest.mark.parametrize("name", [GPT2, MINILM, "google-t5/t5-small"])
+@pytest.mark.parametrize(("max_tokens", "overlap"), [(9, 0), (12, 5), (40, 37), (128, 32)])
+def test_chunks_fit_and_cover_the_text(name, max_tokens, overlap):
+    oracle = tokenizers.Tokenizer.from_file(str(hub_file(name)))
+    oracle.no_truncation()
+    oracle.no_padding()
+    rng = random.Random(max_tokens)
+    texts = ["".join(rng.choices(PIECES, k=k)) for k in [*range(1, 40), 300]]
+    texts += [text[:1500] for source in CORPORA for text in corpus(source)[:: 1 << 10][:3]]
+    for text in texts:
+        chunks = model(name).chunk(text, max_tokens=max_tokens, overlap=overlap)
+        assert (chunks[0].start, chunks[-1].end) == (0, len(text))
+        for chunk in chunks:
+            assert chunk.text == text[chunk.start : chunk.end]
+            assert len(oracle.encode(chunk.text)) == chunk.tokens <= max_tokens
+        for first, second in pairwise(chunks):
+            assert first.start < second.start <= first.end < second.end
+            shared = text[second.start : first.end]
+            assert len(oracle.encode(shared, add_special_tokens=False)) <= overlap
+
+
+@pytest.mark.parametrize(
+    ("max_tokens", "marked"),
+    [
+        (99, "One two. Three.\n\nFour."),
+        (10, "One two.\n\n|Three four. Five six."),
+        (9, "Ask Dr. Lee now. |He is in. Go."),
+        (6, "one two\n|  three four five"),
+        (4, "one two three four| five six"),
+        (3, "tea |🍵| ok"),
+    ],
+)
+def test_the_best_place_is_cut(max_tokens, marked):
+    assert texts_of(marked.replace("|", ""), max_tokens) == marked.split("|")
+
+
+def test_a_cluster_that_fits_is_kept_whole():
+    astronaut = "👩🏽‍🚀"
+    budget = model(GPT2).count(astronaut) + 4
+    assert texts_of(astronaut * 3, budget) == [astronaut] * 3
+
+
+def test_overlap_repeats_whole_words_with_or_without_spaces():
+    assert texts_of("a b c d e f g h", 6, 2, MINILM) == ["a b c d ", "c d e f ", "e f g h"]
+    assert texts_of("一二三四五六", 6, 2, MINILM) == ["一二三四", "三四五六"]
+
+
+@pytest.mark.parametrize("name", [GPT2, MINILM])
+@pytest.mark.parametrize("unit", ["a", " ", "\n", "!", "中", "a "])
+def test_long_runs_take_linear_time(name, unit):
+    text = "wow " + unit * 200_000
+    assert "".join(texts_of(text, 128, name=name)) == text
+
+
+def test_an_empty_text_has_no_chunks():
+    assert texts_of("", 5) == []
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (("tea", 2, 0, MINILM), "at least 3, since the model adds 2"),
+        (("tea", 8, 6, MINILM), "from 0 to 5"),
+        (("tea", 8, -1), "from 0 to 7"),
+        (("tea🍵", 2), "'🍵' at offset 3 takes 3 tokens; raise max_tokens"),
+    ],
+)
+def test_an_impossible_budget_is_refused(arguments, message):
+    with pytest.raises(ValueError, match=message):
+        texts_of(*arguments)
+
+
+def test_the_command(lexmill):
+    text = "Thé is hot. It is green."
+    result = lexmill("chunk", "-t", hub_file(GPT2), "--max-tokens", 7, stdin=text)
+    rows = [json.loads(line) for line in result.stdout.splitlines()]
+    assert [row["text"] for row in rows] == ["Thé is hot. ", "It is green."]
+    assert [text[row["start"] : row["end"]] for row in rows] == [row["text"] for row in rows]
+    assert "no subword tokenizer" in lexmill("chunk", "-t", "words", stdin=text).stderr
