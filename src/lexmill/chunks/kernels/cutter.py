@@ -48,6 +48,9 @@ class Cutter:
     done: cython.Py_ssize_t
     piece: str  # the text last tried
     tokens: cython.Py_ssize_t  # and its count
+    scanned_style: str
+    scanned_limit: cython.Py_ssize_t
+    scanned_ends: list[int]
 
     def __init__(self, count: Any, text: str, max_tokens: Any, overlap: Any) -> None:
         self.count = count
@@ -79,10 +82,12 @@ class Cutter:
 
     @cython.cfunc
     def _find_chunk(self) -> cython.bint:
+        self.piece = ""
+        self.scanned_style = ""
         room: cython.Py_ssize_t = self.max_tokens - self.frame
         if self.length - self.start <= room * self.ratio and self._fits(self.length):
             return True
-        reach: cython.Py_ssize_t = self._reach(room + SEAM_TOKENS)
+        reach: cython.Py_ssize_t = self._reach_by_guess(room)
         if reach == self.length and self._fits(reach):
             return True
         level: str
@@ -101,8 +106,9 @@ class Cutter:
 
     @cython.cfunc
     def _fits(self, end: cython.Py_ssize_t) -> cython.bint:
-        self.piece = self.text[self.start : end]
-        self.tokens = self.count(self.piece, True)
+        if end - self.start != len(self.piece):
+            self.piece = self.text[self.start : end]
+            self.tokens = self.count(self.piece, True)
         return self.tokens <= self.max_tokens
 
     @cython.cfunc
@@ -128,9 +134,28 @@ class Cutter:
         return max((end - self.start) * excess // (2 * self.tokens), 1)
 
     @cython.cfunc
-    def _reach(self, left: cython.Py_ssize_t) -> cython.Py_ssize_t:
+    def _reach_by_guess(self, room: cython.Py_ssize_t) -> cython.Py_ssize_t:
+        """Count the likeliest chunk first, since then only the text past it is left to count."""
+        limit: cython.Py_ssize_t = self.start + cython.cast(cython.Py_ssize_t, room * self.ratio)
+        if self.piece:  # All the rest was tried, and is too much.
+            limit = self.start + len(self.piece) * self.max_tokens // self.tokens
+        end: cython.Py_ssize_t = NOWHERE
+        level: str
+        for level in LEVELS_BETWEEN_WORDS:
+            if end <= self.done and limit < self.length:
+                end = self._last_end(level, limit)
+        if end > self.done:
+            self._fits_with_space(end)
+            left: cython.Py_ssize_t = self.max_tokens - self.tokens
+            if 2 * self.tokens > self.max_tokens:
+                self.ratio = min(len(self.piece) / (self.tokens - self.frame + 0.5), HIGHEST_RATIO)
+            if left >= -2 * CLOSE_TOKENS:
+                return self._reach(self.start + len(self.piece), left + SEAM_TOKENS)
+        return self._reach(self.start, room + SEAM_TOKENS)
+
+    @cython.cfunc
+    def _reach(self, place: cython.Py_ssize_t, left: cython.Py_ssize_t) -> cython.Py_ssize_t:
         """A place a little past the point at which `left` tokens are used up, or the text's end."""
-        place: cython.Py_ssize_t = self.start
         longest: cython.Py_ssize_t = self.length
         while left >= 0 and place < self.length:
             aim: cython.double = 0.9 * left if left > 2 * CLOSE_TOKENS else left + 1.0
@@ -138,7 +163,7 @@ class Cutter:
             end: cython.Py_ssize_t = self._word_end(min(place + step + 1, self.length))
             tokens: cython.Py_ssize_t = self.count(self.text[place:end], False)
             if tokens > CLOSE_TOKENS or end - place > NEARBY:
-                self.ratio = min((end - place) / (tokens + 0.5), HIGHEST_RATIO)
+                self.ratio = min((self.ratio + (end - place) / (tokens + 0.5)) / 2, HIGHEST_RATIO)
             if tokens > left + CLOSE_TOKENS and step > NEARBY:
                 longest = step * 3 // 4
             else:
@@ -164,14 +189,23 @@ class Cutter:
             while limit > self.done and (self._is_space(limit - 1) or not self._is_space(limit)):
                 limit -= 1
         elif level != "code points":
-            window_end: cython.Py_ssize_t = min(limit + NEARBY, self.length)
-            ends = _splitter(level).scan(self.text[self.start : window_end]).ends.tolist()
-            # The last token ends only because the window does.
-            for end in reversed(ends[: len(ends) - (window_end < self.length)]):
+            for end in reversed(self._token_ends(level, limit)):
                 if self.start + end <= limit:
                     return self.start + end
             return NOWHERE
         return limit
+
+    @cython.cfunc
+    def _token_ends(self, style: str, limit: cython.Py_ssize_t) -> list[int]:
+        """Counted from `start`, up to `limit` at least. One scan mostly serves a whole chunk."""
+        if style != self.scanned_style or limit > self.scanned_limit:
+            self.scanned_style = style
+            self.scanned_limit = limit + (limit - self.start) // 8
+            end: cython.Py_ssize_t = self.scanned_limit + NEARBY
+            self.scanned_ends = _splitter(style).scan(self.text[self.start : end]).ends.tolist()
+            if end < self.length:
+                del self.scanned_ends[-1:]  # It ends only because the window does.
+        return self.scanned_ends
 
     @cython.cfunc
     def _last_line_end(self, limit: cython.Py_ssize_t, breaks: cython.int) -> cython.Py_ssize_t:
@@ -210,12 +244,21 @@ class Cutter:
                 best = place
                 if tokens * 8 >= self.overlap * 7:
                     break
-        window: cython.Py_ssize_t = max(best - NEARBY, self.start)
+        return self._sentence_start(best)
+
+    @cython.cfunc
+    def _sentence_start(self, best: cython.Py_ssize_t) -> cython.Py_ssize_t:
+        """The first start of a sentence from `best` on, if it is no more than halfway to `done`."""
         middle: cython.Py_ssize_t = (best + self.done) // 2
-        for offset in (
-            _splitter("sentences").scan(self.text[window : self.done]).starts.tolist()[1:]
-        ):
-            place = window + offset
+        if self.scanned_style != "sentences":
+            self.start = max(best - NEARBY, self.start)
+        place: cython.Py_ssize_t
+        for end in self._token_ends("sentences", middle):
+            place = self.start + end
+            while place < middle and self._is_space(place):
+                place += 1
+            if self._is_space(place):
+                continue
             if place == best or (best < place <= middle and self._within_overlap(place)):
                 return place
         return best

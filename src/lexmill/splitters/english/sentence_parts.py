@@ -19,6 +19,9 @@ CLOSERS = rf"(?:{CLOSER}|[“‘«])+"
 SIGN = rf"[^\w{BLANK}{TERMINATORS}{BULLETS}{BRACKETS},;:]"
 SPACE_NEXT = rf"(?![^{BLANK}])"
 END = rf"(?:\[\d+\]|[¹²³⁰⁴-⁹])*{SPACE_NEXT}"  # A footnote's number may follow a sentence.
+# No sentence ends between a word and a letter that is no list marker. A word takes such a space
+# with it, which leaves a third fewer parts to walk over.
+INNER_SPACE = "(?: (?=[g-zA-Z]))"
 LINE_END = r"(?:\r\n|\r(?!\n)|[\n\v\x85\u2028])"
 CONSONANTS = "[b-df-hj-np-tv-xz]+"
 SPACED_DOTS = r"\.[ \xa0]\.[ \xa0]\."
@@ -74,7 +77,7 @@ def part_rules(abbreviations: Sequence[str], split_lines: bool) -> tuple[Rule, .
 
 def _word(kind: str, pattern: str) -> Rule:
     """Quotes, dashes and the like before a word belong to the sentence that the word is in."""
-    return (kind, f"{SIGN}*(?:{pattern})")
+    return (kind, f"{SIGN}*(?:{pattern}){INNER_SPACE}?")
 
 
 def _dotted(kind: str, pattern: str) -> Rule:
