@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 
 from lexmill.corpus.batches import Batch, Origin, Texts, gathered
 from lexmill.corpus.formats.detect import SUFFIXES, detect_format, parser
-from lexmill.corpus.formats.reading import Reading
+from lexmill.corpus.formats.reading import Cutter, Reading
 from lexmill.corpus.options import Options
 from lexmill.corpus.progress import Progress
 from lexmill.corpus.report import ReadWarning, Report, error_at
@@ -93,14 +93,18 @@ class Documents:
         """How tokenizers and vectorizers take these documents, without a `str` for each."""
         return (batch.texts for batch in self.batches())
 
-    def batches(self) -> Iterator[Batch]:
+    def columns_in_parts(self, cut: Cutter) -> Iterator[Texts]:
+        """As `text_columns`, but a text file is never held whole: `cut` makes parts of it."""
+        return (batch.texts for batch in self.batches(cut))
+
+    def batches(self, cut: Cutter | None = None) -> Iterator[Batch]:
         """Yield some megabytes at a time, then warn of whatever was empty or left out."""
         report = self.report = Report()
-        yield from gathered(self._all_batches(report))
+        yield from gathered(self._all_batches(report, cut))
         for note in report.notes():
             warnings.warn(note, ReadWarning, stacklevel=3)
 
-    def _all_batches(self, report: Report) -> Iterator[Batch]:
+    def _all_batches(self, report: Report, cut: Cutter | None) -> Iterator[Batch]:
         sizes = [source.size() for source in self.sources]
         total = None if None in sizes else sum(filter(None, sizes))
         done = 0
@@ -109,7 +113,7 @@ class Documents:
                 if size is None and not self._claim_pipe(source, report):
                     continue
                 with opened(source) as stream:
-                    for batch in self._source_batches(source, stream, report):
+                    for batch in self._source_batches(source, stream, report, cut):
                         yield batch
                         progress.show(done + stream.consumed())
                     done += size or stream.consumed()
@@ -124,7 +128,9 @@ class Documents:
         self._drained.add(source)
         return True
 
-    def _source_batches(self, source: Source, stream: Stream, report: Report) -> Iterator[Batch]:
+    def _source_batches(
+        self, source: Source, stream: Stream, report: Report, cut: Cutter | None
+    ) -> Iterator[Batch]:
         format = detect_format(source, stream.head, self.options, self._wants_table)
         if format is None and source.found:
             report.binary_files.append(source.name)
@@ -133,10 +139,11 @@ class Documents:
             remedy = "Export it as text, CSV, JSON Lines or Parquet, or give --input-format."
             raise error_at(source.name, None, f"this is a binary file. {remedy}")
         before = report.documents
+        is_one = format == "text" and self.options.per == "file"
         parts = parser(format, stream.head, self.options.encoding)
-        for texts, rows in parts(Reading(stream, format, self.options, report)):
+        for texts, rows in parts(Reading(stream, format, self.options, report, cut)):
             if len(texts):
-                report.documents += len(texts)
+                report.documents = before + 1 if is_one else report.documents + len(texts)
                 report.missing += 0 if format == "text" else _count_empty(texts)
                 yield Batch(texts, [(source.name, rows)])
         if report.documents == before:

@@ -1,6 +1,6 @@
 """What the readers of all formats share."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import TypeAlias
 from unicodedata import normalize
@@ -15,6 +15,8 @@ LISTED_FIELDS = 100
 LISTED_NAME_LENGTH = 60
 
 Part: TypeAlias = tuple[Texts, Rows]
+# From a text in blocks of any shape to the same text in parts that can be worked on apart.
+Cutter: TypeAlias = Callable[[Iterable[str]], Iterable[str]]
 
 
 @dataclass
@@ -25,6 +27,7 @@ class Reading:
     format: str
     options: Options
     report: Report
+    cut: Cutter | None = None
 
     @property
     def field(self) -> str | int:

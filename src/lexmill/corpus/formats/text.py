@@ -12,8 +12,16 @@ def parts(reading: Reading) -> Iterator[Part]:
 
 
 def _whole(reading: Reading) -> Iterator[Part]:
-    text = "".join(decoded(reading.stream, reading.options.encoding))
-    yield [_with_line_ends(text, reading)], [None]
+    blocks = _translated(reading)
+    for text in reading.cut(blocks) if reading.cut else ["".join(blocks)]:
+        yield [text], [None]
+
+
+def _translated(reading: Reading) -> Iterator[str]:
+    line_ends = _line_end_decoder(reading)
+    yield from map(line_ends.decode, decoded(reading.stream, reading.options.encoding))
+    if last := line_ends.decode("", final=True):
+        yield last
 
 
 def _lines(reading: Reading) -> Iterator[Part]:
@@ -48,10 +56,9 @@ def _paragraph(lines: list[str], reading: Reading) -> str:
 
 def _numbered_lines(reading: Reading) -> Iterator[tuple[int, list[str]]]:
     for block in line_blocks(reading.stream, reading.options.encoding):
-        text = _with_line_ends(block.text(), reading)
+        text = _line_end_decoder(reading).decode(block.text(), final=True)
         yield block.line, io.StringIO(text, newline="").readlines()
 
 
-def _with_line_ends(text: str, reading: Reading) -> str:
-    translate = not reading.options.keep_line_ends
-    return io.IncrementalNewlineDecoder(None, translate).decode(text, final=True)
+def _line_end_decoder(reading: Reading) -> io.IncrementalNewlineDecoder:
+    return io.IncrementalNewlineDecoder(None, translate=not reading.options.keep_line_ends)
