@@ -15,6 +15,7 @@ COMMANDS = [
     "decode",
     "count",
     "vectorize",
+    "train",
     "inspect",
 ]
 

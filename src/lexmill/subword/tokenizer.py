@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from lexmill.chunks import Chunk, chunk
 from lexmill.files import written_whole
-from lexmill.scanner import Spans
+from lexmill.scanner import Pattern, Spans
 from lexmill.subword import formats
 from lexmill.subword.batch import HUGE_TEXT, IdBatch, encode_all
 from lexmill.subword.decoding import Decoder, DecodeStream
@@ -72,11 +72,54 @@ class Tokenizer:
         except TokenizerError as error:
             raise TokenizerError(f"{origin}: {error}") from None
 
+    @classmethod
+    def train(
+        cls,
+        texts: Iterable[str | None],
+        *,
+        model: str = "bpe",
+        vocab_size: int = 32000,
+        special_tokens: Iterable[str] | None = None,
+        pattern: "Pattern | None" = None,
+        lowercase: bool = False,
+        min_frequency: int = 1,
+        longest_token: int | None = None,
+        threads: int | None = None,
+        progress: bool = True,
+    ) -> "Tokenizer":
+        """Learn a `bpe`, `wordpiece` or `unigram` vocabulary, in one pass over the texts.
+
+        `pattern` says what a word is, by name or as a regular expression. `longest_token` counts
+        bytes for BPE, and else characters. docs/training.md has each model's defaults.
+
+        >>> lm.Tokenizer.train(["low lower lowest"], vocab_size=260).split("low slow")
+        ['low', 'Ġ', 's', 'low']
+        """
+        from lexmill.subword import training
+
+        settings = training.Settings.checked(
+            model=model,
+            vocab_size=vocab_size,
+            special_tokens=special_tokens,
+            pattern=pattern,
+            lowercase=lowercase,
+            min_frequency=min_frequency,
+            longest_token=longest_token,
+        )
+        counted = training.count_words(settings, texts, threads, progress)
+        return cls(training.learn(settings, counted, threads, progress).definition)
+
     def save(self, path: str | os.PathLike[str]) -> None:
-        """Write a tokenizer.json; into the folder, if `path` is one."""
+        """Write a tokenizer.json; into the folder, if `path` is one.
+
+        A name that ends in .tiktoken gets a rank file instead, which only byte-level BPE has.
+        """
+        from lexmill.subword.training import is_rank_file, rank_file
+
+        write = rank_file if is_rank_file(path) else msgspec.json.encode
         target = os.path.join(path, "tokenizer.json") if os.path.isdir(path) else path
         with written_whole(target) as file:
-            file.write(msgspec.json.encode(self.to_dict()))
+            file.write(write(self.to_dict()))
 
     def to_dict(self) -> dict[str, Any]:
         """A copy of what `save` writes."""

@@ -1,0 +1,98 @@
+"""`lexmill train`."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+import lexmill as lm
+from lexmill.cli.inputs import takes_documents
+from lexmill.cli.options import threads_option
+from lexmill.corpus import Documents
+from lexmill.display import printable
+from lexmill.subword import training
+
+
+@click.command("train")
+@click.option(
+    "-o",
+    "--output",
+    "outputs",
+    metavar="FILE",
+    required=True,
+    multiple=True,
+    help="A tokenizer.json, or a rank file if it ends in .tiktoken. Repeat it for both.",
+)
+@click.option(
+    "--model", type=click.Choice(training.MODELS, False), default="bpe", show_default=True
+)
+@click.option(
+    "--vocab-size",
+    metavar="N",
+    type=click.IntRange(1),
+    default=32000,
+    show_default=True,
+    help="Entries in all, with the alphabet and special tokens.",
+)
+@click.option(
+    "--special-token",
+    "special_tokens",
+    metavar="TOKEN",
+    multiple=True,
+    help="Repeat it for each; they take the place of the model's usual ones.",
+)
+@click.option(
+    "--pattern", help="What a word is: gpt2, cl100k, llama3, o200k or a regular expression."
+)
+@click.option("--lowercase", is_flag=True, help="Lower-case text, now and when it is encoded.")
+@click.option(
+    "--min-frequency",
+    metavar="N",
+    type=click.IntRange(0),
+    default=1,
+    help="Learn no token seen fewer times.",
+)
+@click.option(
+    "--longest-token",
+    metavar="N",
+    type=click.IntRange(1),
+    help="In bytes for BPE, and else in characters.",
+)
+@threads_option
+@takes_documents
+def command(
+    documents: Documents,
+    outputs: tuple[str, ...],
+    special_tokens: tuple[str, ...],
+    threads: int | None,
+    **options: Any,
+) -> None:
+    """Train a subword tokenizer.
+
+    \b
+    Examples:
+      lexmill train corpus/ -o tokenizer.json
+      lexmill train a.jsonl --model wordpiece --lowercase --vocab-size 8000 -o bert.json
+    """
+    settings = training.Settings.checked(special_tokens=special_tokens or None, **options)
+    for output in outputs:
+        _check_output(output, settings)
+    counted = training.count_words(settings, documents, threads)
+    trained = training.learn(settings, counted, threads, progress=True)
+    tokenizer = lm.Tokenizer(trained.definition)
+    for output in outputs:
+        tokenizer.save(output)
+    click.echo(
+        f"{printable(', '.join(outputs))}: {tokenizer.vocab_size:,} entries from "
+        f"{counted.text_bytes:,} bytes and {len(counted.words):,} distinct words; "
+        f"{counted.text_bytes / trained.token_count:.2f} bytes per token",
+        err=True,
+    )
+
+
+def _check_output(output: str, settings: training.Settings) -> None:
+    """Before the work, which may be long."""
+    if not Path(output if output.endswith("/") else Path(output).parent).is_dir():
+        raise click.UsageError(f"{output} names no file in a folder that exists; change -o")
+    if training.is_rank_file(output):
+        training.check_outline(training.outline(settings))

@@ -1,0 +1,48 @@
+"""Lays words out as the cells that layout.pxd describes."""
+
+from typing import Any
+
+import cython
+import numpy as np
+from cython.cimports.lexmill.subword.training.kernels.layout import EDGE, WEIGHT_BITS
+from cython.cimports.libc.stdint import int64_t, uint8_t, uint32_t
+
+Letter = cython.fused_type(uint8_t, uint32_t)
+MAX_CELLS = 2**32 - 1
+
+
+def lay_out(
+    letters: cython.const[Letter][::1],
+    bounds: cython.const[int64_t][::1],
+    counts: cython.const[int64_t][::1],
+    first_symbols: cython.const[uint32_t][::1],
+    later_symbols: cython.const[uint32_t][::1],
+) -> Any:
+    """Word i is `letters[bounds[i]:bounds[i + 1]]`; the two tables give each letter's symbol."""
+    copies = np.count_nonzero(np.asarray(counts).view(np.uint8).reshape(-1, 8), axis=1)
+    size = 1 + int(copies @ (np.diff(bounds) + 1))
+    if size > MAX_CELLS:
+        raise ValueError(
+            f"the distinct words have more than {MAX_CELLS:,} letters; train on a sample"
+        )
+    result = np.full(size, EDGE, np.uint32)
+    cells: uint32_t[::1] = result
+    position: cython.Py_ssize_t = 1
+    word: cython.Py_ssize_t
+    index: cython.Py_ssize_t
+    for word in range(len(counts)):
+        start: int64_t = bounds[word]
+        length: int64_t = bounds[word + 1] - start
+        count: int64_t = counts[word]
+        place: uint32_t = 0
+        while count:
+            if count & 0xFF:
+                weight: uint32_t = place << 8 | count & 0xFF
+                cells[position] = first_symbols[letters[start]] << WEIGHT_BITS | weight
+                for index in range(1, length):
+                    symbol: uint32_t = later_symbols[letters[start + index]]
+                    cells[position + index] = symbol << WEIGHT_BITS | weight
+                position += length + 1
+            count >>= 8
+            place += 1
+    return result

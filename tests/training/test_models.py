@@ -1,0 +1,233 @@
+"""What holds for all three models."""
+
+import functools
+import json
+import math
+import pickle
+import random
+import re
+import tracemalloc
+
+import pyarrow as pa
+import pytest
+import tokenizers
+from public_data import corpus
+from subword_texts import assert_same, random_texts
+
+import lexmill as lm
+from lexmill.subword import training
+from lexmill.subword.training import seams
+
+pytestmark = pytest.mark.filterwarnings("ignore:the vocabulary is smaller")
+each_model = pytest.mark.parametrize("model", training.MODELS)
+FIVE_LINES = ["the cat sat", "on the mat", "and the dog", "sat on", "the log"]
+
+
+@functools.cache
+def sample():
+    return corpus("multilingual")[::60] + corpus("prose")[::150] + corpus("code")[::200]
+
+
+@functools.cache
+def trained(model, **options):
+    return lm.Tokenizer.train(sample(), model=model, vocab_size=5000, **options)
+
+
+def as_dict(counted):
+    return dict(zip(counted.words.strings(), counted.counts.tolist(), strict=True))
+
+
+@each_model
+@pytest.mark.parametrize(
+    "options", [{}, {"lowercase": True, "pattern": "gpt2"}, {"pattern": r" ?[^ ]+"}], ids=str
+)
+def test_saved_file_gives_our_ids_in_tokenizers(model, options, tmp_path):
+    tokenizer = trained(model, **options)
+    tokenizer.save(tmp_path)
+    oracle = tokenizers.Tokenizer.from_file(str(tmp_path / "tokenizer.json"))
+    assert oracle.get_vocab_size() == tokenizer.vocab_size == len(set(tokenizer.types)) == 5000
+    texts = random_texts(200, extra=["<0x41>"]) + corpus("multilingual")[1::500]
+    assert_same(tokenizer, oracle, texts)
+    assert_same(lm.Tokenizer.load(tmp_path), oracle, texts[:50])
+
+
+@each_model
+def test_saved_file_gives_our_ids_in_transformers(model, tmp_path):
+    from transformers import PreTrainedTokenizerFast
+
+    trained(model).save(tmp_path)
+    oracle = PreTrainedTokenizerFast(tokenizer_file=str(tmp_path / "tokenizer.json"))
+    texts = random_texts(200)
+    ids = trained(model).encode_batch(texts, allow_special=True).tolist()
+    assert oracle(texts)["input_ids"] == ids
+
+
+@each_model
+def test_same_bytes_for_any_threads_order_or_container(model, tmp_path):
+    texts = sample() * 5
+    sources = [(texts, 1), (texts, 4), (reversed(texts), 2), (pa.array(texts), 3)]
+    for number, (source, threads) in enumerate(sources):
+        tokenizer = lm.Tokenizer.train(source, model=model, vocab_size=5000, threads=threads)
+        tokenizer.save(tmp_path / f"{number}.json")
+    assert len({path.read_bytes() for path in tmp_path.iterdir()}) == 1
+
+
+@each_model
+def test_counts_of_shares_pickle_and_merge_in_any_order(model):
+    settings = training.Settings.checked(model=model, vocab_size=5000)
+    count = pickle.loads(pickle.dumps(functools.partial(training.count_words, settings)))
+    shares = [count(texts) for texts in (sample()[2::3], [], sample()[::3], sample()[1::3])]
+    merged = training.merge_counts(pickle.loads(pickle.dumps(shares)))
+    assert merged.text_bytes == len("".join(sample()).encode())
+    result = training.learn(settings, merged)
+    assert lm.Tokenizer(result.definition).to_dict() == trained(model).to_dict()
+    batch = trained(model).encode_batch(sample(), add_special_tokens=False)
+    assert result.token_count == len(batch.ids)
+
+
+@each_model
+@pytest.mark.parametrize("pattern", [None, "gpt2", "cl100k", "llama3", "o200k"])
+def test_parts_hold_the_words_of_the_whole(model, pattern, monkeypatch):
+    monkeypatch.setattr(seams, "PART_SIZE", 1)
+    settings = training.Settings.checked(model=model, pattern=pattern, lowercase=True)
+    text = "".join(random_texts(1500, extra=["a ", "中 ", "1,", "İ.", "s\n"]))
+    parts = list(seams._parts(seams.SEAMS[model], [text[:999], text[999:]]))
+    assert len(parts) > 500
+    whole = training.count_words(settings, [text])
+    assert as_dict(training.count_words(settings, parts)) == as_dict(whole)
+
+
+def test_a_huge_file_is_streamed_and_no_line_is_dropped(tmp_path):
+    path = tmp_path / "corpus.txt"
+    path.write_bytes(b"one two " * 8_000_000 + b"end\r\n" * 1_000_000)
+    documents = lm.read(path)
+    tracemalloc.start()
+    counted = training.count_words(training.Settings.checked(), documents)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert as_dict(counted) == {
+        "one": 1,
+        " one": 7_999_999,
+        " two": 8_000_000,
+        " end": 1,
+        "end": 999_999,
+        "\n": 1_000_000,
+    }
+    assert documents.report.documents == 1
+    assert peak < path.stat().st_size / 2
+
+
+@pytest.mark.parametrize("container", [list, pa.array])
+def test_a_huge_text_is_counted_whole(container):
+    texts = container(["tea", " é tea" * 1_000_000, "tea"])
+    counted = training.count_words(training.Settings.checked(), texts, threads=2)
+    assert as_dict(counted) == {"tea": 2, " é": 1_000_000, " tea": 1_000_000}
+
+
+@each_model
+def test_little_text_gives_a_smaller_vocabulary_and_a_warning(model):
+    with pytest.warns(UserWarning, match=r"smaller than asked.* of 1,000 entries") as notes:
+        tokenizer = lm.Tokenizer.train(FIVE_LINES, model=model, vocab_size=1000)
+    assert f"only {tokenizer.vocab_size} of" in str(notes[0].message)
+    assert notes[0].filename == __file__
+    assert len(tokenizer.split("the cat sat")) == 3
+
+
+@each_model
+def test_every_size_from_the_alphabets_is_met_exactly(model):
+    with pytest.raises(ValueError, match="cannot hold the alphabet") as error:
+        lm.Tokenizer.train(FIVE_LINES, model=model, vocab_size=10)
+    least = int(re.search(r"at least (\d+)", str(error.value))[1])
+    with pytest.raises(ValueError, match="cannot hold the alphabet"):
+        lm.Tokenizer.train(FIVE_LINES, model=model, vocab_size=least - 1)
+    for size in range(least, least + 8):
+        assert lm.Tokenizer.train(FIVE_LINES, model=model, vocab_size=size).vocab_size == size
+
+
+@each_model
+def test_odd_little_corpora_load_in_tokenizers(model):
+    generator = random.Random(0)
+    for seed in range(25):
+        texts = random_texts(generator.choice([1, 4, 30]), seed, extra=["##", "##a", "<0x41>"])
+        pattern = generator.choice([None, r"\S+"])
+        tokenizer = lm.Tokenizer.train(texts, model=model, vocab_size=900, pattern=pattern)
+        assert len(set(tokenizer.types)) == tokenizer.vocab_size
+        oracle = tokenizers.Tokenizer.from_str(json.dumps(tokenizer.to_dict()))
+        assert_same(tokenizer, oracle, texts)
+
+
+@each_model
+def test_special_tokens_come_first_and_are_never_learned(model):
+    specials = ["<unk>", "<sep>", "cat"]
+    texts = ["a,cat,<sep>"] * 9
+    tokenizer = lm.Tokenizer.train(texts, model=model, special_tokens=specials, pattern=r"[^,]+")
+    assert tokenizer.special_tokens == {"<unk>": 0, "<sep>": 1, "cat": 2}
+    assert min(tokenizer.encode(texts[0])) > 2
+    assert tokenizer.encode("<sep>", allow_special=True) == [1]
+
+
+def test_an_unknown_token_is_added_where_the_model_needs_one():
+    for model, unknown in [("wordpiece", "[UNK]"), ("unigram", "<unk>")]:
+        tokenizer = lm.Tokenizer.train(FIVE_LINES, model=model, special_tokens=["<x>"])
+        assert tokenizer.special_tokens == {"<x>": 0, unknown: 1}
+
+
+@each_model
+def test_longest_token_and_min_frequency(model):
+    tokenizer = lm.Tokenizer.train(
+        ["abcdefgh"] * 3 + ["xyz"], model=model, longest_token=4, min_frequency=2
+    )
+    learned = [token.removeprefix("##") for token in tokenizer.types if token[0] not in "<["]
+    assert max(map(len, learned)) == 4
+    assert not any("xy" in token or "yz" in token for token in learned)
+
+
+@each_model
+def test_lowercase(model):
+    tokenizer = lm.Tokenizer.train(["Été ÉTÉ"], model=model, lowercase=True)
+    assert tokenizer.decode(tokenizer.encode("ÉTÉ"), skip_special_tokens=True) == "été"
+
+
+def test_wordpiece_has_berts_frame_and_keeps_vowel_marks():
+    tokenizer = lm.Tokenizer.train(["किताब पानी"], model="wordpiece", lowercase=True)
+    assert tokenizer.decode(tokenizer.encode("पानी")) == "[CLS] पानी [SEP]"
+
+
+def test_unigram_round_trips_and_its_scores_are_probabilities():
+    tokenizer = trained("unigram")
+    for text in random_texts(500):
+        assert tokenizer.decode(tokenizer.encode(text)) == text
+    scores = [score for _, score in tokenizer.to_dict()["model"]["vocab"][4:]]
+    assert sum(map(math.exp, scores)) == pytest.approx(1, abs=1e-3)
+
+
+@each_model
+@pytest.mark.parametrize("texts", [[], [""], ["", None]])
+def test_empty_input(model, texts):
+    with pytest.raises(ValueError, match="nothing to train on: the input is empty"):
+        lm.Tokenizer.train(texts, model=model)
+
+
+@pytest.mark.parametrize(
+    ("texts", "options", "message"),
+    [
+        ([" \n"], {"model": "wordpiece"}, "holds no words"),
+        ("corpus.txt", {}, "not one string"),
+        (["a", 7], {}, "row 1"),
+        (["a"], {"model": "ngram"}, "choose one of bpe, wordpiece, unigram"),
+        (["a"], {"vocab_size": 1e4}, "vocab_size must be a whole number"),
+        (["a"], {"vocab_size": 10**9}, "at most 2,000,000"),
+        (["a"], {"min_frequency": -1}, "min_frequency"),
+        (["a"], {"longest_token": 0}, "longest_token"),
+        (["a"], {"special_tokens": "<s>"}, "must be a list"),
+        (["a"], {"special_tokens": [""]}, "is no text"),
+        (["a"], {"special_tokens": ["a"]}, "also a letter"),
+        (["a"], {"pattern": "gpt5"}, "no pattern named 'gpt5'"),
+        (["a"], {"pattern": "(a"}, "malformed"),
+        (["a"], {"pattern": "a*"}, "empty text"),
+        (["a"], {"threads": 0}, "threads"),
+    ],
+)
+def test_bad_input(texts, options, message):
+    with pytest.raises(ValueError, match=message):
+        lm.Tokenizer.train(texts, **options)
