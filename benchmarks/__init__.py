@@ -6,6 +6,7 @@ SECTIONS = [
     "splitting",
     "english",
     "vectors",
+    "training",
     "reading",
     "inspecting",
 ]

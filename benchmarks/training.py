@@ -1,0 +1,107 @@
+"""`Tokenizer.train` and `lexmill train` against gigabpe, tokenizers and sentencepiece."""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+from functools import partial
+from pathlib import Path
+
+import gigabpe
+
+import lexmill as lm
+from benchmarks.corpora import byte_size
+from benchmarks.memory import compare_peaks
+from benchmarks.race import Entrant, Figure, Race, named, on_texts
+from benchmarks.training_peers import PEERS, set_aside, train_ours
+
+TITLE = "Training"
+SIZE = 32000
+NAMES = {"wordpiece": "WordPiece", "unigram": "Unigram"}
+QUALITY_TARGETS = {"wordpiece": 1, "unigram": 0.99}
+GIGABPE_SCRIPT = (
+    "import gigabpe, sys; "
+    f"gigabpe.train_tokenizer([sys.argv[1]], {SIZE}, sys.argv[2], pretokenizer='bytelevel')"
+)
+
+
+def our_bpe(path, **options):
+    return lm.Tokenizer.train(lm.read(path), vocab_size=SIZE, special_tokens=[], **options)
+
+
+def their_bpe(path):
+    threads = len(os.sched_getaffinity(0))
+    return gigabpe.train_bpe([str(path)], SIZE, pretokenizer="bytelevel", threads=threads)[1]
+
+
+def check_merges(texts, folder):
+    """gigabpe takes each line as a text, where we read a file as one: so we are given its lines."""
+    path = folder / "sample.txt"
+    path.write_bytes("\n".join(texts[:: len(texts) // 300 + 1]).encode())
+    lines = [line.decode() for line in path.open("rb")]
+    ours = lm.Tokenizer.train(lines, vocab_size=2000, special_tokens=[], pattern="gpt2")
+    theirs = gigabpe.train_bpe([str(path)], 2000, pretokenizer="bytelevel")[1]
+    if ours.to_dict()["model"]["merges"] != json.loads(json.dumps(theirs)):
+        raise SystemExit("gigabpe's merges are not ours")
+
+
+def calling(name, work, *arguments, **options):
+    return Entrant(name, lambda: partial(work, *arguments, **options))
+
+
+def running(name, *arguments):
+    command = [sys.executable, *map(str, arguments)]
+    return calling(name, subprocess.run, command, check=True, capture_output=True)
+
+
+def bpe_rows(name, texts, folder):
+    check_merges(texts, folder)
+    path, output = folder / "corpus.txt", folder / "tokenizer.json"
+    with path.open("wb") as file:
+        file.writelines(f"{text}\n".encode() for text in texts)
+    size = path.stat().st_size
+    peer = named("gigabpe")
+    theirs = calling(peer, their_bpe, path)
+    same = calling("lexmill", our_bpe, path, pattern="gpt2")
+    usual = calling("lexmill", our_bpe, path)
+    yield Race("BPE, the peer's pattern", name, same, [theirs], 2, size, parallel=True)
+    yield Race("BPE, default pattern", name, usual, [theirs], 2, size)
+    yield Figure("BPE, peak memory", name, partial(compare_peaks, same, theirs), 1)
+    command = running("lexmill", "-m", "lexmill", "train", path, "--pattern", "gpt2", "-o", output)
+    script = running(peer, "-c", GIGABPE_SCRIPT, path, output)
+    yield Race("BPE, whole process", name, command, [script], size=size)
+
+
+def pruned_rows(name, texts, model):
+    """The peer is slow, so it trains once, for both rows."""
+    seen, held_out = set_aside(texts)
+    package, train_theirs = PEERS[model]
+    counters = {}
+
+    def entrant(label, train):
+        return on_texts(label, seen, lambda copies: counters.update({label: train(copies, SIZE)}))
+
+    ours, theirs = (
+        entrant("lexmill", partial(train_ours, model)),
+        entrant(named(package), train_theirs),
+    )
+    race = Race(NAMES[model], name, ours, [theirs], size=byte_size(seen))
+
+    def quality():
+        if not counters:
+            race.run(1)
+        our_count, their_count = (counters[each.name](held_out) for each in (ours, theirs))
+        return f"{our_count:,}", f"{theirs.name}: {their_count:,}", their_count / our_count
+
+    yield Figure(race.work, name, partial(race.run, 1), 5)
+    yield Figure(f"{race.work}, tokens of unseen text", name, quality, QUALITY_TARGETS[model])
+
+
+def rows(corpora):
+    with tempfile.TemporaryDirectory() as folder:
+        for name in corpora.names():
+            yield from bpe_rows(name, corpora.texts(name), Path(folder))
+    for model in PEERS:
+        for name in corpora.names():
+            yield from pruned_rows(name, corpora.texts(name), model)
