@@ -116,3 +116,16 @@ def test_the_command(lexmill):
     assert [row["text"] for row in rows] == ["Thé is hot. ", "It is green."]
     assert [text[row["start"] : row["end"]] for row in rows] == [row["text"] for row in rows]
     assert "no subword tokenizer" in lexmill("chunk", "-t", "words", stdin=text).stderr
+
+
+@pytest.mark.parametrize("name", [GPT2, MINILM])
+def test_a_chunk_takes_every_sentence_that_fits(name):
+    text = " ".join(" ".join(corpus("prose")[:40]).split())
+    ends = lm.Splitter("sentences").scan(text).ends
+    for chunk in model(name).chunk(text, max_tokens=200)[:-1]:
+        following = ends[ends > chunk.end][0]
+        assert model(name).count(text[chunk.start : following]) > 200
+        assert (
+            chunk.start + len(chunk.text.rstrip()) in ends
+            or ends[ends > chunk.start][0] > chunk.end
+        )

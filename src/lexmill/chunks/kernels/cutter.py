@@ -251,6 +251,8 @@ class Cutter:
         """The first start of a sentence from `best` on, if it is no more than halfway to `done`."""
         middle: cython.Py_ssize_t = (best + self.done) // 2
         if self.scanned_style != "sentences":
+            if not self._has_terminator(best, middle):
+                return best
             self.start = max(best - NEARBY, self.start)
         place: cython.Py_ssize_t
         for end in self._token_ends("sentences", middle):
@@ -262,6 +264,18 @@ class Cutter:
             if place == best or (best < place <= middle and self._within_overlap(place)):
                 return place
         return best
+
+    @cython.cfunc
+    def _has_terminator(self, start: cython.Py_ssize_t, end: cython.Py_ssize_t) -> cython.bint:
+        """Whether a sentence could end here; finding out for sure costs much more."""
+        place: cython.Py_ssize_t
+        for place in range(start, end):
+            character: cython.Py_UCS4 = self.text[place]
+            if character in ".!?।؟" and self._is_space(place + 1):
+                return True
+            if character in "。！？”":
+                return True
+        return False
 
     @cython.cfunc
     def _within_overlap(self, place: cython.Py_ssize_t) -> cython.bint:

@@ -58,16 +58,16 @@ def join_spans(
     index: cython.Py_ssize_t
     for index in range(count):
         step: JoinStep = (steps + spans.kinds[index])[span.row]
+        start: int64_t = spans.starts[index]
         end: int64_t = spans.ends[index]
+        # Where a span begins cannot be predicted, so masks stand in for branches.
+        begins: int64_t = -cython.cast(int64_t, step.action == BEGIN)
+        taken: int64_t = begins | -cython.cast(int64_t, step.action == EXTEND)
+        _put(spans, finished, span.start, span.end, 0)
+        finished += begins & (span.start >= 0)
         span.row = step.row
-        if step.action == EXTEND:
-            span.end = end
-        elif step.action == BEGIN:
-            start: int64_t = spans.starts[index]
-            _put(spans, finished, span.start, span.end, 0)
-            finished += span.start >= 0
-            span.start = start
-            span.end = end
+        span.start ^= (span.start ^ start) & begins
+        span.end ^= (span.end ^ end) & taken
     if ends_text and span.start >= 0:
         _put(spans, finished, span.start, span.end, 0)
         finished += 1
