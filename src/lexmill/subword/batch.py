@@ -74,11 +74,12 @@ def encode_all(
 ) -> IdBatch:
     threads = thread_count(threads)
     batches: list[Any] = list(text_batches(documents, BATCH_SIZE))
+    size = sum(batch.size for batch in batches)
     # Memory that is asked for but never written costs nothing, and growing would mean copying.
-    ids = Buffer(np.uint32, sum(batch.size + 2 * len(batch) for batch in batches))
+    ids = Buffer(np.uint32, size + 2 * sum(map(len, batches)))
     offsets = [np.zeros(1, np.int64)]
-    if threads == 1 or sum(batch.size for batch in batches) < 2 * BATCH_SIZE:
-        offsets += [pipeline.run(Encoder.encode_texts, batch, framed, ids) for batch in batches]
+    if threads == 1 or size < 2 * BATCH_SIZE:
+        offsets += [pipeline.run(Encoder.encode_texts, batch, framed, ids, size) for batch in batches]
         return IdBatch(ids.finish(), np.concatenate(offsets))
 
     def encode(batch: Any) -> tuple[list[Ids], NDArray[np.int64]]:
@@ -88,7 +89,7 @@ def encode_all(
         if huge:
             # A batch ends with the text that fills it, so only its last can be huge.
             last, batch = batch.source[-1], Texts(batch.source[:-1])
-        ends.append(pipeline.run(Encoder.encode_texts, batch, framed, own))
+        ends.append(pipeline.run(Encoder.encode_texts, batch, framed, own, size // threads))
         parts = [own.finish()]
         if huge:
             text = last if isinstance(last, str) else last.as_buffer().to_pybytes()

@@ -21,7 +21,7 @@ def pre_tokenizer_stages(spec: dict[str, Any] | None) -> list[Stage]:
         return []
     match kind := spec["type"]:
         case "Sequence":
-            return [stage for part in spec["pretokenizers"] for stage in pre_tokenizer_stages(part)]
+            return _sequence(spec["pretokenizers"])
         case "ByteLevel":
             prefix: list[Stage] = [Prefixed(" ", " ")] if spec["add_prefix_space"] else []
             cut: list[Stage] = [Cut((GPT2,))] if spec.get("use_regex", True) else []
@@ -47,6 +47,17 @@ def pre_tokenizer_stages(spec: dict[str, Any] | None) -> list[Stage]:
         case "FixedLength":
             return [Cut((f"(?s:.){{1,{int(spec.get('length', 5))}}}",))]
     raise unsupported(f"the pre-tokenizer {kind!r}")
+
+
+def _sequence(parts: list[dict[str, Any]]) -> list[Stage]:
+    match parts:
+        case [{"type": "WhitespaceSplit"}, {"type": "Metaspace"} as last] if last.get("split", True):
+            # T5's two cuts are made as one, which leaves no space to be marked.
+            if (marker := last["replacement"]) not in WHITESPACE:
+                letter = f"[^{_SPACE}{source_of(marker)}]"
+                cut = Cut((f"[{source_of(marker)}]{letter}*|{letter}+",), keep_gaps=False)
+                return [cut, *(stage for stage in _metaspace(last) if isinstance(stage, Prefixed))]
+    return [stage for part in parts for stage in pre_tokenizer_stages(part)]
 
 
 def prepend_scheme(spec: dict[str, Any]) -> str:

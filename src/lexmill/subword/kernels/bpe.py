@@ -5,13 +5,15 @@ from collections.abc import Sequence
 import cython
 from cython.cimports.lexmill.scanner.kernels.layout import CODE_POINTS, trailing_zeros
 from cython.cimports.lexmill.subword.kernels.layout import (
+    ASCII,
+    BASIC_PLANE,
     LANE_COUNT,
     LANE_SYMBOLS,
     NO_ID,
     Character,
     Lane,
-    Lanes,
     Piece,
+    Whole,
 )
 from cython.cimports.lexmill.subword.kernels.model import Model, Tokens
 from cython.cimports.lexmill.subword.kernels.pairs import Merges
@@ -60,42 +62,67 @@ class Bpe(Model):
 
     def __dealloc__(self) -> None:
         free(self.characters)
-        free(self.wholes)
 
     def encode(self, words: Pieces, out: Tokens) -> cython.int:
-        lanes = cython.declare(Lanes)
+        room: cython.Py_ssize_t = min(words.stored.size, LANE_COUNT) * cython.sizeof(Lane)
+        lanes = cython.cast(cython.pointer[Lane], out.scratch.reserve(room))
         count: cython.Py_ssize_t = 0
         index: cython.Py_ssize_t
         for index in range(words.stored.size):
             word: Piece = words.piece(index)
-            if not _fill_lane(self, cython.address(word), lanes + count):
-                _flush(self, lanes, count, out)
-                count = 0
-                _encode_long(self, cython.address(word), out)
-                continue
+            _fill_lane(self, cython.address(word), lanes + count)
             count += 1
             if count == LANE_COUNT:
-                _flush(self, lanes, count, out)
+                _flush(self, lanes, count, words, out)
                 count = 0
-        return _flush(self, lanes, count, out)
+        return _flush(self, lanes, count, words, out)
 
 
 @cython.cfunc
 @cython.inline
 @cython.nogil
 @cython.exceptval(check=False)
-def _fill_lane(model: Bpe, word: cython.pointer[Piece], lane: cython.pointer[Lane]) -> cython.bint:
-    """Put a word's symbols in a lane, if they fit."""
-    count: cython.Py_ssize_t = _symbols(model, word, lane.symbols + 1, lane.ends + 1, LANE_SYMBOLS)
-    lane.count = count
-    return count >= 0
+def _fill_lane(model: Bpe, word: cython.pointer[Piece], lane: cython.pointer[Lane]) -> cython.void:
+    """Put a word's symbols in a lane. One that does not fit leaves it empty, to keep its turn."""
+    lane.keyed = (
+        model.shortcuts is not None
+        and model.whole_words is None
+        and word.length <= LANE_SYMBOLS
+        and _fill_with_ascii(model, word.data, word.length, lane)
+    )
+    if not lane.keyed:
+        lane.count = max(_symbols(model, word, lane.symbols + 1, lane.ends + 1, LANE_SYMBOLS), 0)
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def _fill_with_ascii(
+    model: Bpe, data: cython.p_const_uchar, length: cython.Py_ssize_t, lane: cython.pointer[Lane]
+) -> cython.bint:
+    """Set the keys as well, from the dense table, if the word is all ASCII that the model has."""
+    keys: cython.pointer[uint32_t] = model.shortcuts.ascii_keys[0]
+    previous: uint32_t = 0
+    place: cython.Py_ssize_t
+    for place in range(length):
+        byte: uint32_t = data[place]
+        symbol: int32_t = model.byte_symbols[byte]
+        if byte >= ASCII or symbol == NO_ID:
+            return False
+        lane.keys[place] = keys[previous * ASCII + byte] | place
+        lane.symbols[place + 1] = symbol
+        lane.ends[place + 1] = place + 1
+        previous = byte
+    lane.count = length
+    return True
 
 
 @cython.cfunc
 @cython.nogil
 @cython.exceptval(-1, check=False)
 def _flush(
-    model: Bpe, lanes: cython.pointer[Lane], count: cython.Py_ssize_t, out: Tokens
+    model: Bpe, lanes: cython.pointer[Lane], count: cython.Py_ssize_t, words: Pieces, out: Tokens
 ) -> cython.int:
     model.merges.merge_lanes(lanes, count)
     out.ids.reserve(count * LANE_SYMBOLS)
@@ -105,6 +132,13 @@ def _flush(
     index: cython.Py_ssize_t
     for index in range(count):
         lane: cython.pointer[Lane] = lanes + index
+        if lane.count == 0:
+            word: Piece = words.piece(out.word_ends.size + index)
+            out.ids.size = size
+            _encode_long(model, cython.address(word), out)
+            out.ids.reserve(count * LANE_SYMBOLS)
+            ids = cython.cast(cython.pointer[uint32_t], out.ids.data)
+            size = out.ids.size
         left: uint64_t = lane.alive & ~cython.cast(uint64_t, 1)
         while left & (left - 1):
             ids[size] = lane.symbols[trailing_zeros(left)]
@@ -140,7 +174,7 @@ def _add_bounds(lane: cython.pointer[Lane], out: Tokens) -> cython.int:
 def _encode_long(model: Bpe, word: cython.pointer[Piece], out: Tokens) -> cython.int:
     room: cython.Py_ssize_t = word.length + 4
     per_place: cython.Py_ssize_t = 2 * cython.sizeof(uint64_t) + 3 * cython.sizeof(uint32_t)
-    tree = cython.cast(cython.pointer[uint64_t], out.borrow(room * per_place))
+    tree = cython.cast(cython.pointer[uint64_t], out.spare.reserve(room * per_place))
     symbols = cython.cast(cython.pointer[uint32_t], tree + 2 * room)
     ends: cython.pointer[uint32_t] = symbols + room
     sizes: cython.pointer[uint32_t] = ends + room
@@ -151,7 +185,7 @@ def _encode_long(model: Bpe, word: cython.pointer[Piece], out: Tokens) -> cython
     while place < count:
         out.add(symbols[place], ends[place - 1] if place else 0, ends[place + sizes[place] - 1])
         place += sizes[place]
-    return out.end_word()
+    return 0
 
 
 @cython.cfunc
@@ -188,14 +222,27 @@ def _byte_symbols(
     ends: cython.pointer[uint32_t],
     room: cython.Py_ssize_t,
 ) -> cython.Py_ssize_t:
-    if word.length > room:
-        return -1
+    data: cython.p_const_uchar = word.data
+    length: cython.Py_ssize_t = word.length
     count: cython.Py_ssize_t = 0
-    position: cython.Py_ssize_t
-    for position in range(word.length):
-        symbol: int32_t = model.byte_symbols[word.data[position]]
+    position: cython.Py_ssize_t = 0
+    while position < length:
+        if count == room:
+            return -1
+        symbol: int32_t = model.byte_symbols[data[position]]
+        size: cython.Py_ssize_t = 1
+        if data[position] >= 0xC0 and model.shortcuts is not None:
+            found: Character = read_character(data + position, length - position)
+            whole: Whole = model.shortcuts.wholes[found.point if found.point < BASIC_PLANE else 0]
+            end: cython.Py_ssize_t = position + found.size
+            before: uint64_t = model.shortcuts.left_class[data[position - 1]] if position else 0
+            after: uint32_t = model.shortcuts.right_class[data[end]] if end < length else 0
+            if whole.symbol and not (whole.left_thieves & before) | (whole.right_thieves & after):
+                symbol = whole.symbol - 1
+                size = found.size
+        position += size
         symbols[count] = symbol
-        ends[count] = position + 1
+        ends[count] = position
         count += symbol != NO_ID
     return count
 

@@ -1,8 +1,8 @@
 cimport cython
-from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t
+from libc.stdint cimport int32_t, int64_t, uint32_t
 from lexmill.scanner.kernels.buffer cimport Buffer
 from lexmill.scanner.kernels.layout cimport MAX_SPANS
-from lexmill.subword.kernels.layout cimport Piece
+from lexmill.subword.kernels.layout cimport QUEUE_ROOM, QUEUED_TOKENS, Piece
 from lexmill.subword.kernels.model cimport Model, Tokens
 from lexmill.subword.kernels.steps cimport Pieces, Step
 from lexmill.vocabulary.kernels.layout cimport Slot
@@ -12,10 +12,16 @@ from lexmill.vocabulary.kernels.table cimport WordTable
 cdef class WordCache:
     cdef WordTable table
     cdef Buffer overflow
-    cdef Slot* found[MAX_SPANS]
-    cdef int fresh[MAX_SPANS]
-    cdef int64_t word_counts[MAX_SPANS]
     cdef bint keeps_places
+
+    cdef Slot* queue[QUEUE_ROOM]
+    cdef Py_ssize_t queued
+    cdef Slot tokens_as_words[QUEUED_TOKENS]
+    cdef Py_ssize_t token_count
+    cdef int fresh[MAX_SPANS]
+    cdef Slot* unfilled[QUEUE_ROOM]
+    cdef int64_t word_counts[QUEUE_ROOM]
+    cdef Py_ssize_t unfilled_count
 
     cdef Model model
     cdef Step back
@@ -27,7 +33,8 @@ cdef class WordCache:
     cdef Buffer placed
     cdef Buffer encoded
 
-    cdef int look_up(
+    cdef bint is_full(self, Py_ssize_t count) noexcept nogil
+    cdef int add_words(
         self,
         const Piece* piece,
         const int64_t* starts,
@@ -35,6 +42,9 @@ cdef class WordCache:
         const int32_t* kinds,
         Py_ssize_t count,
     ) except -1 nogil
+    cdef void add_token(self, uint32_t token) noexcept nogil
+    cdef int fill(self) except -1 nogil
+    cdef void release(self) noexcept nogil
     cdef uint32_t* values(self, Py_ssize_t index) noexcept nogil
-    cdef int copy_ids(self, Py_ssize_t count, Buffer out) except -1 nogil
+    cdef int copy_ids(self, Py_ssize_t first, Py_ssize_t last, Buffer out) except -1 nogil
     cdef Py_ssize_t encode_once(self, const Piece* piece, int64_t length) except -1 nogil

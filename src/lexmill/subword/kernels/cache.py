@@ -8,6 +8,8 @@ from cython.cimports.lexmill.subword.kernels.layout import (
     LONGEST_PIECE,
     NO_ID,
     PLACED_VALUES,
+    QUEUED_TOKENS,
+    QUEUED_WORDS,
     Piece,
     Stored,
 )
@@ -22,11 +24,14 @@ from cython.cimports.libc.string import memcpy
 MOST_WORDS = cython.declare(cython.int, 1_000_000)
 MOST_LONG_BYTES = cython.declare(cython.int, 30_000_000)
 MOST_OVERFLOW = cython.declare(cython.int, 7_500_000)
+# A text of n bytes has about n to this power different words.
+HEAPS_EXPONENT = 0.74
 
 
 class WordCache:
-    """A new word goes through the steps from `back`, which end in `words`, and then the model.
+    """The slots of words wait in `queue` until `fill` has the model encode all the new ones.
 
+    A new word goes through the steps from `back`, which end in `words`, and then the model.
     One whose kind is `refined_kinds` or more needs only the steps from `shortcut` on.
     """
 
@@ -52,7 +57,16 @@ class WordCache:
         self.placed = Buffer(np.uint32)
         self.encoded = self.placed if keeps_places else self.tokens.ids
 
-    def look_up(
+    def expect(self, size: int) -> None:
+        """Make room for the words of this much text, since growing by steps takes longer."""
+        self.table.reserve(min(int(size**HEAPS_EXPONENT), MOST_WORDS))
+
+    def is_full(self, count: cython.Py_ssize_t) -> cython.bint:
+        """Whether the queue must be emptied before this many words, or a token, are added."""
+        would_move: cython.bint = 2 * (self.table.count + count) > self.table.capacity
+        return would_move or self.queued >= QUEUED_WORDS or self.token_count == QUEUED_TOKENS
+
+    def add_words(
         self,
         piece: cython.pointer[cython.const[Piece]],
         starts: cython.pointer[cython.const[int64_t]],
@@ -60,20 +74,11 @@ class WordCache:
         kinds: cython.pointer[cython.const[int32_t]],
         count: cython.Py_ssize_t,
     ) -> cython.int:
-        """Put the slot of each of these words, with its payload filled in, in `found`."""
-        if (
-            self.table.count > MOST_WORDS
-            or self.table.long_words.size > MOST_LONG_BYTES
-            or self.overflow.size > MOST_OVERFLOW
-        ):
-            self.table.clear()
-            self.overflow.size = 0
+        found: cython.pointer[cython.pointer[Slot]] = self.queue + self.queued
         fresh_count: cython.Py_ssize_t = self.table.lookup(
-            piece.data, piece.length, starts, ends, count, self.found, self.fresh
+            piece.data, piece.length, starts, ends, count, found, self.fresh
         )
-        if fresh_count == 0:
-            return 0
-        self.words.clear()
+        self.queued += count
         index: cython.Py_ssize_t
         for index in range(fresh_count):
             span: cython.int = self.fresh[index]
@@ -82,19 +87,50 @@ class WordCache:
                 _send(self, self.back, data, ends[span] - starts[span], False)
             else:
                 _send(self, self.shortcut, data, ends[span] - starts[span], False)
-            self.word_counts[index] = self.words.stored.size
-        _run_model(self)
-        return _store(self, fresh_count)
+            self.unfilled[self.unfilled_count] = found[span]
+            self.word_counts[self.unfilled_count] = self.words.stored.size
+            self.unfilled_count += 1
+        return 0
+
+    def add_token(self, token: uint32_t) -> cython.void:
+        slot: cython.pointer[Slot] = self.tokens_as_words + self.token_count
+        slot.payload[0] = 1
+        slot.payload[1] = token
+        self.token_count += 1
+        self.queue[self.queued] = slot
+        self.queued += 1
+
+    def fill(self) -> cython.int:
+        """Give the new words in the queue their tokens."""
+        if self.unfilled_count:
+            _run_model(self)
+            _store(self)
+            self.words.clear()
+            self.unfilled_count = 0
+        return 0
+
+    def release(self) -> cython.void:
+        """Empty the queue, which was filled and read, and the cache too if it is over its bounds."""
+        self.queued = 0
+        self.token_count = 0
+        if (
+            self.table.count > MOST_WORDS
+            or self.table.long_words.size > MOST_LONG_BYTES
+            or self.overflow.size > MOST_OVERFLOW
+        ):
+            self.table.clear()
+            self.overflow.size = 0
 
     def values(self, index: cython.Py_ssize_t) -> cython.pointer[uint32_t]:
-        payload: cython.pointer[uint32_t] = self.found[index].payload
+        payload: cython.pointer[uint32_t] = self.queue[index].payload
         if payload[0] <= INLINE_VALUES:
             return payload + 1
         return cython.cast(cython.pointer[uint32_t], self.overflow.data) + payload[1]
 
-    def copy_ids(self, count: cython.Py_ssize_t, out: Buffer) -> cython.int:
-        """Write four values for every word, but advance only by as many as it has."""
-        found: cython.pointer[cython.pointer[Slot]] = self.found
+    def copy_ids(self, first: cython.Py_ssize_t, last: cython.Py_ssize_t, out: Buffer) -> cython.int:
+        """Write a whole payload for every word, but advance only by as many ids as it has."""
+        found: cython.pointer[cython.pointer[Slot]] = self.queue + first
+        count: cython.Py_ssize_t = last - first
         overflow = cython.cast(cython.pointer[uint32_t], self.overflow.data)
         cursor = cython.cast(cython.pointer[uint32_t], out.reserve(INLINE_VALUES * count))
         ids = cython.cast(cython.pointer[uint32_t], out.data)
@@ -118,9 +154,9 @@ class WordCache:
         self, piece: cython.pointer[cython.const[Piece]], length: int64_t
     ) -> cython.Py_ssize_t:
         """Put the values for a piece's first bytes in `encoded`, uncached; return their number."""
-        self.words.clear()
         _send(self, self.back, piece.data, length, piece.at_start)
         _run_model(self)
+        self.words.clear()
         return self.encoded.size
 
 
@@ -181,16 +217,16 @@ def _run_model(cache: WordCache) -> cython.int:
 @cython.cfunc
 @cython.nogil
 @cython.exceptval(-1, check=False)
-def _store(cache: WordCache, fresh_count: cython.Py_ssize_t) -> cython.int:
+def _store(cache: WordCache) -> cython.int:
     values = cython.cast(cython.pointer[uint32_t], cache.encoded.data)
     word_ends = cython.cast(cython.pointer[int64_t], cache.tokens.word_ends.data)
     stride: cython.Py_ssize_t = PLACED_VALUES if cache.keeps_places else 1
     start: int64_t = 0
     index: cython.Py_ssize_t
-    for index in range(fresh_count):
+    for index in range(cache.unfilled_count):
         words: int64_t = cache.word_counts[index]
         end: int64_t = stride * word_ends[words - 1] if words else 0
-        payload: cython.pointer[uint32_t] = cache.found[cache.fresh[index]].payload
+        payload: cython.pointer[uint32_t] = cache.unfilled[index].payload
         payload[0] = end - start
         memcpy(payload + 1, values + start, INLINE_VALUES * cython.sizeof(uint32_t))
         if end - start > INLINE_VALUES:

@@ -68,24 +68,30 @@ class Encoder:
         self.words.ids.size = 0
         if whole.length < WORTH_RELEASING:
             self.add_text(cython.address(whole), framed)
+            self.words.flush()
         else:
             with cython.nogil:
                 self.add_text(cython.address(whole), framed)
+                self.words.flush()
         return self.words.ids.size
 
-    def encode_texts(self, texts: Texts, framed: cython.bint, ids: Buffer) -> Any:
-        """Add the texts' ids to `ids`, and return its size after each."""
-        result = np.empty(texts.count, np.int64)
-        row_ends: int64_t[::1] = result
+    def encode_texts(self, texts: Texts, framed: cython.bint, ids: Buffer, total: int) -> Any:
+        """Add the texts' ids to `ids`, and return its size after each.
+
+        `total` is about how much text this encoder will be given in all.
+        """
+        self.expect(total)
         own: Buffer = self.words.ids
         self.words.ids = ids
         index: cython.Py_ssize_t
         with cython.nogil:
             for index in range(texts.count):
                 self.add_text(texts.items + index, framed)
-                row_ends[index] = ids.size
+                self.words.end_row()
+            self.words.flush()
         self.words.ids = own
-        return result
+        self.words.rows_written = 0
+        return self.words.row_ends.finish()
 
     def scan(self, text: str) -> tuple[Any, Any, Any]:
         """The ids, starts and ends. The cache must be one that keeps places."""
@@ -106,6 +112,7 @@ class Encoder:
         first: int64_t = start
         following: int64_t = end
         index: cython.Py_ssize_t
+        self.expect(end - start)
         self.words.ids.size = 0
         with cython.nogil:
             self.words.ids.reserve((end - start) // 2)
@@ -120,7 +127,12 @@ class Encoder:
                 if offset < start:
                     first = offset + self.words.first_word
                 following = offset + self.words.next_word
+            self.words.flush()
         return self.words.ids.finish(), first, following
+
+    def expect(self, size: int) -> None:
+        if self.words.split is not None:
+            self.words.cache.expect(size)
 
     @cython.cfunc
     @cython.nogil
@@ -132,11 +144,12 @@ class Encoder:
         piece: Piece = Piece(encoded.data, encoded.length, cython.NULL, NO_ID, True)
         if self.words.cache.keeps_places:
             self.number_characters(cython.address(piece))
-        if framed and self.before.shape[0]:
-            self.words.ids.append(cython.address(self.before[0]), self.before.shape[0])
+        index: cython.Py_ssize_t
+        for index in range(self.before.shape[0] if framed else 0):
+            self.words.add_token(self.before[index])
         self.front.feed(cython.address(piece))
-        if framed and self.after.shape[0]:
-            self.words.ids.append(cython.address(self.after[0]), self.after.shape[0])
+        for index in range(self.after.shape[0] if framed else 0):
+            self.words.add_token(self.after[index])
         return 0
 
     @cython.cfunc

@@ -1,6 +1,7 @@
 # Structures, constants and builtins that the subword kernels share.
 
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint16_t, uint32_t, uint64_t
+from lexmill.scanner.kernels.layout cimport MAX_SPANS
 
 cdef extern from * nogil:
     int leading_zeros "__builtin_clzll"(unsigned long long value)
@@ -94,20 +95,22 @@ cdef enum:
     LANE_PLACES = 1 << PLACE_BITS
     LANE_SYMBOLS = LANE_PLACES - 2
     NARROW_PLACES = 16
-    LANE_COUNT = 64
+    KEY_PADDING = 32  # enough to fill out a lane of any width
+    LANE_COUNT = 256
     KEY_BIAS = 1 << 29  # makes every key an ordinary float, which SSE2 can compare four at a time
     TIED = NO_SYMBOL  # for the result of a rank that several merges share
     NO_KEY = KEY_BIAS | NO_RANK << PLACE_BITS
 
 cdef struct Lane:
-    uint32_t keys[LANE_PLACES]
-    uint32_t symbols[LANE_PLACES]
     uint32_t ends[LANE_PLACES]
+    uint32_t keys[LANE_PLACES + KEY_PADDING]
+    float least[4]
     uint64_t alive
     uint32_t best
-    uint32_t count
+    uint16_t count
+    uint16_t keyed  # whether the first keys are set already
+    uint32_t symbols[LANE_PLACES]
 
-ctypedef Lane Lanes[LANE_COUNT]
 ctypedef Lane* LaneList[LANE_COUNT]
 
 # A cuckoo table from two symbols to a rank. An entry is left, right and rank, from the top bit down.
@@ -117,12 +120,29 @@ cdef struct PairTable:
     uint64_t first_factor
     uint64_t second_factor
 
+# A look-up that is under way: the pair's rank is to be added to `key`.
+cdef struct Query:
+    uint64_t pair
+    uint32_t* key
+    uint32_t slots[2]
+
+cdef enum:
+    MOST_QUERIES = 2 * LANE_COUNT
+
+ctypedef Query Queries[MOST_QUERIES + LANE_PLACES]
+
 # A character that byte-level BPE makes one token of, and the neighbouring bytes, by class, beside
 # which a merge might take one of its bytes away first.
 cdef struct Whole:
     uint64_t left_thieves
     uint32_t right_thieves
     uint32_t symbol  # plus one, so that 0 is none
+
+cdef enum:
+    ASCII = 128
+    BASIC_PLANE = 0x10000
+    LEFT_CLASSES = 64
+    RIGHT_CLASSES = 32
 
 # A token's text for decoding; a longer one is kept as a `bytes`.
 cdef enum:
@@ -137,3 +157,6 @@ cdef struct Spelled:
 cdef enum:
     INLINE_VALUES = 3
     PLACED_VALUES = 3
+    QUEUED_WORDS = 8192  # how many wait for their tokens, so that the model gets many at once
+    QUEUED_TOKENS = 512
+    QUEUE_ROOM = QUEUED_WORDS + MAX_SPANS

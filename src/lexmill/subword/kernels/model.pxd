@@ -10,11 +10,11 @@ cdef class Tokens:
     cdef Buffer bounds
     cdef bint wants_bounds
     cdef Buffer scratch
+    cdef Buffer spare
 
     cdef void clear(self) noexcept nogil
     cdef int add(self, uint32_t token, uint32_t start, uint32_t end) except -1 nogil
     cdef int end_word(self) except -1 nogil
-    cdef void* borrow(self, Py_ssize_t size) except NULL nogil
 
 cdef class Model:
     cdef int encode(self, Pieces words, Tokens out) except -1 nogil

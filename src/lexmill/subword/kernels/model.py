@@ -14,7 +14,7 @@ class Tokens:
     """One thread's output from a model.
 
     `word_ends` counts the `ids` up to the end of each word. If asked for, `bounds` holds each
-    token's start and end, in bytes of its word.
+    token's start and end, in bytes of its word. `scratch` and `spare` are the model's to work in.
     """
 
     def __init__(self, wants_bounds: bool = False) -> None:
@@ -23,6 +23,7 @@ class Tokens:
         self.bounds = Buffer(np.uint32)
         self.wants_bounds = wants_bounds
         self.scratch = Buffer(np.uint8)
+        self.spare = Buffer(np.uint8)
 
     def clear(self) -> cython.void:
         self.ids.size = 0
@@ -43,10 +44,6 @@ class Tokens:
         cython.cast(cython.pointer[int64_t], self.word_ends.reserve(1))[0] = self.ids.size
         self.word_ends.size += 1
         return 0
-
-    def borrow(self, size: cython.Py_ssize_t) -> cython.p_void:
-        """Working memory, which lasts until more is borrowed."""
-        return self.scratch.reserve(size)
 
 
 class Model:

@@ -1,16 +1,18 @@
 """BPE's merges, and the loop that applies them to many short words at once.
 
 Merging one word is a chain of cache misses and unpredictable branches. Here a step has no branch,
-and the words take turns at it, so the processor overlaps their loads.
+and all the words take it together, so that their loads overlap.
 """
 
 import cython
 import numpy as np
-from cython.cimports.lexmill.scanner.kernels.layout import trailing_zeros
+from cython.cimports.lexmill.scanner.kernels.layout import prefetch, trailing_zeros
 from cython.cimports.lexmill.subword.kernels.layout import (
     ID_BITS,
     KEY_BIAS,
+    KEY_PADDING,
     LANE_PLACES,
+    MOST_QUERIES,
     NARROW_PLACES,
     NO_KEY,
     NO_RANK,
@@ -21,9 +23,13 @@ from cython.cimports.lexmill.subword.kernels.layout import (
     Lane,
     LaneList,
     PairTable,
+    Queries,
+    Query,
     leading_zeros,
 )
 from cython.cimports.libc.stdint import uint32_t, uint64_t
+
+from lexmill.vocabulary.memory import on_huge_pages
 
 VACANT = cython.declare(uint64_t, 0xFFFFFFFFFFFFFFFF)
 FACTOR = cython.declare(uint64_t, 0x9E3779B97F4A7C15)
@@ -73,124 +79,184 @@ class Merges:
         narrow = cython.declare(LaneList)
         middling = cython.declare(LaneList)
         wide = cython.declare(LaneList)
+        queries = cython.declare(Queries)
+        table: PairTable = self.ranks
         narrow_count: cython.Py_ssize_t = 0
         middling_count: cython.Py_ssize_t = 0
         wide_count: cython.Py_ssize_t = 0
+        asked: cython.Py_ssize_t = 0
         index: cython.Py_ssize_t
         for index in range(count):
             lane: cython.pointer[Lane] = lanes + index
-            _begin(cython.address(self.ranks), lane)
+            asked += _begin(cython.address(table), lane, queries + asked)
+            if asked > MOST_QUERIES:
+                _answer(table.entries, queries, asked)
+                asked = 0
             narrow[narrow_count] = lane
             middling[middling_count] = lane
             wide[wide_count] = lane
             narrow_count += lane.count < NARROW_PLACES
             middling_count += (lane.count >= NARROW_PLACES) & (lane.count < 2 * NARROW_PLACES)
             wide_count += lane.count >= 2 * NARROW_PLACES
-        _take_turns(self, narrow, narrow_count, NARROW_PLACES)
-        _take_turns(self, middling, middling_count, 2 * NARROW_PLACES)
-        _take_turns(self, wide, wide_count, LANE_PLACES)
+        while narrow_count + middling_count + wide_count:
+            _answer(table.entries, queries, asked)
+            narrow_count = _choose(self.results, narrow, narrow_count, NARROW_PLACES)
+            middling_count = _choose(self.results, middling, middling_count, 2 * NARROW_PLACES)
+            wide_count = _choose(self.results, wide, wide_count, LANE_PLACES)
+            asked = _merge_chosen(self, narrow, narrow_count, queries)
+            asked += _merge_chosen(self, middling, middling_count, queries + asked)
+            asked += _merge_chosen(self, wide, wide_count, queries + asked)
 
 
 @cython.cfunc
 @cython.inline
 @cython.nogil
 @cython.exceptval(check=False)
-def _begin(ranks: cython.pointer[PairTable], lane: cython.pointer[Lane]) -> cython.void:
-    table: PairTable = ranks[0]
+def _begin(
+    table: cython.pointer[PairTable], lane: cython.pointer[Lane], queries: cython.pointer[Query]
+) -> cython.Py_ssize_t:
+    """Ask for the rank of each pair, and return the number of queries."""
     count: cython.Py_ssize_t = lane.count
-    place: cython.Py_ssize_t
-    for place in range(NARROW_PLACES):
-        lane.keys[place] = NO_KEY
-    if count >= NARROW_PLACES:
-        for place in range(NARROW_PLACES, LANE_PLACES):
-            lane.keys[place] = NO_KEY
     lane.symbols[0] = NO_SYMBOL
     lane.symbols[count + 1] = NO_SYMBOL
     lane.alive = (cython.cast(uint64_t, 4) << count) - 1
+    lane.keys[0] = NO_KEY
+    place: cython.Py_ssize_t
+    for place in range(KEY_PADDING):
+        lane.keys[count + place] = NO_KEY
+    if lane.keyed:
+        return 0
     for place in range(1, count):
-        _set_key(cython.address(table), lane, place, lane.symbols[place], lane.symbols[place + 1])
+        _ask(table, lane, place, lane.symbols[place], lane.symbols[place + 1], queries + place - 1)
+    return max(count - 1, 0)
 
 
 @cython.cfunc
 @cython.inline
 @cython.nogil
 @cython.exceptval(check=False)
-def _take_turns(
-    merges: Merges,
+def _choose(
+    results: cython.pointer[uint32_t],
     active: cython.pointer[cython.pointer[Lane]],
     count: cython.Py_ssize_t,
     places: cython.Py_ssize_t,
-) -> cython.void:
-    table: PairTable = merges.ranks
+) -> cython.Py_ssize_t:
+    """Find each lane's `best` merge. Drop the lanes that have none, and count the others."""
     index: cython.Py_ssize_t
-    while count:
-        unfinished: cython.Py_ssize_t = 0
-        for index in range(count):
-            lane: cython.pointer[Lane] = active[index]
-            best: uint32_t = _least(lane.keys, places)
-            lane.best = best
-            active[unfinished] = lane
-            unfinished += best < NO_KEY
-        count = unfinished
-        for index in range(count):
-            _merge_best(merges, cython.address(table), active[index])
+    for index in range(count):
+        _find_least(active[index], places)
+    unfinished: cython.Py_ssize_t = 0
+    for index in range(count):
+        lane: cython.pointer[Lane] = active[index]
+        least = cython.cast(cython.pointer[uint32_t], lane.least)
+        best: uint32_t = min(min(least[0], least[1]), min(least[2], least[3]))
+        prefetch(results + (best >> PLACE_BITS & NO_RANK))
+        lane.best = best
+        active[unfinished] = lane
+        unfinished += best < NO_KEY
+    return unfinished
 
 
 @cython.cfunc
 @cython.inline
 @cython.nogil
 @cython.exceptval(check=False)
-def _least(keys: cython.pointer[uint32_t], places: cython.Py_ssize_t) -> uint32_t:
-    values = cython.cast(cython.p_float, keys)
+def _find_least(lane: cython.pointer[Lane], places: cython.Py_ssize_t) -> cython.void:
+    """The least key in each of four columns, in a form that compilers turn into vector code."""
+    keys = cython.cast(cython.p_float, lane.keys)
     least = cython.declare(cython.float[4])
     column: cython.Py_ssize_t
     row: cython.Py_ssize_t
     for column in range(4):
-        value: cython.float = values[column]
+        value: cython.float = keys[column]
         for row in range(4, places, 4):
-            value = value if value < values[row + column] else values[row + column]
+            value = value if value < keys[row + column] else keys[row + column]
         least[column] = value
-    bits = cython.cast(cython.pointer[uint32_t], least)
-    return min(min(bits[0], bits[1]), min(bits[2], bits[3]))
+    for column in range(4):
+        lane.least[column] = least[column]
 
 
 @cython.cfunc
 @cython.inline
 @cython.nogil
 @cython.exceptval(check=False)
-def _merge_best(
-    merges: Merges, ranks: cython.pointer[PairTable], lane: cython.pointer[Lane]
-) -> cython.void:
-    place: uint64_t = lane.best & (LANE_PLACES - 1)
-    alive: uint64_t = lane.alive
-    bit: uint64_t = cython.cast(uint64_t, 1) << place
-    above: uint64_t = alive & -2 * bit
-    absorbed: uint64_t = trailing_zeros(above)
-    following: uint64_t = trailing_zeros(above & (above - 1))
-    preceding: uint64_t = 63 - leading_zeros(alive & (bit - 1))
-    merged: uint32_t = merges.results[lane.best >> PLACE_BITS & NO_RANK]
-    if merged == TIED:
-        tied: cython.pointer[PairTable] = cython.address(merges.tied_results)
-        merged = _find(tied, lane.symbols[place], lane.symbols[absorbed])
-    lane.alive = alive ^ (above & -above)
-    lane.symbols[place] = merged
-    lane.keys[absorbed] = NO_KEY
-    _set_key(ranks, lane, preceding, lane.symbols[preceding], merged)
-    _set_key(ranks, lane, place, merged, lane.symbols[following])
+def _merge_chosen(
+    merges: Merges,
+    active: cython.pointer[cython.pointer[Lane]],
+    count: cython.Py_ssize_t,
+    queries: cython.pointer[Query],
+) -> cython.Py_ssize_t:
+    """Make one merge in each lane, and ask about the two new pairs; return the queries' number."""
+    table: PairTable = merges.ranks
+    results: cython.pointer[uint32_t] = merges.results
+    index: cython.Py_ssize_t
+    for index in range(count):
+        lane: cython.pointer[Lane] = active[index]
+        place: uint64_t = lane.best & (LANE_PLACES - 1)
+        bit: uint64_t = cython.cast(uint64_t, 1) << place
+        above: uint64_t = lane.alive & -2 * bit
+        absorbed: uint64_t = trailing_zeros(above)
+        after: uint64_t = trailing_zeros(above & (above - 1))
+        before: uint64_t = 63 - leading_zeros(lane.alive & (bit - 1))
+        merged: uint32_t = results[lane.best >> PLACE_BITS & NO_RANK]
+        if merged == TIED:
+            tied: cython.pointer[PairTable] = cython.address(merges.tied_results)
+            merged = _find(tied, lane.symbols[place], lane.symbols[absorbed])
+        lane.alive ^= above & -above
+        lane.symbols[place] = merged
+        lane.keys[absorbed] = NO_KEY
+        _ask(cython.address(table), lane, before, lane.symbols[before], merged, queries)
+        _ask(cython.address(table), lane, place, merged, lane.symbols[after], queries + 1)
+        queries += 2
+    return 2 * count
 
 
 @cython.cfunc
 @cython.inline
 @cython.nogil
 @cython.exceptval(check=False)
-def _set_key(
-    ranks: cython.pointer[PairTable],
+def _ask(
+    table: cython.pointer[PairTable],
     lane: cython.pointer[Lane],
     place: uint64_t,
     left: uint32_t,
     right: uint32_t,
+    query: cython.pointer[Query],
 ) -> cython.void:
-    lane.keys[place] = KEY_BIAS | _find(ranks, left, right) << PLACE_BITS | place
+    pair: uint64_t = _pair(left, right)
+    first: uint64_t = _slot(table, pair, False)
+    second: uint64_t = _slot(table, pair, True)
+    prefetch(table.entries + first)
+    prefetch(table.entries + second)
+    lane.keys[place] = KEY_BIAS | place
+    query.pair = pair
+    query.key = lane.keys + place
+    query.slots[0] = first
+    query.slots[1] = second
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def _answer(
+    entries: cython.pointer[uint64_t], queries: cython.pointer[Query], count: cython.Py_ssize_t
+) -> cython.void:
+    index: cython.Py_ssize_t
+    for index in range(count):
+        query: cython.pointer[Query] = queries + index
+        rank: uint32_t = _value(entries[query.slots[0]], entries[query.slots[1]], query.pair)
+        query.key[0] |= rank << PLACE_BITS
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def _value(first: uint64_t, second: uint64_t, pair: uint64_t) -> uint32_t:
+    """The pair's value in either entry, or NO_RANK: only its own leaves so little after an XOR."""
+    absent: uint64_t = NO_RANK
+    return min(first ^ pair, second ^ pair, absent)
 
 
 @cython.cfunc
@@ -217,17 +283,15 @@ def _slot(table: cython.pointer[PairTable], pair: uint64_t, second: cython.bint)
 @cython.nogil
 @cython.exceptval(check=False)
 def _find(table: cython.pointer[PairTable], left: uint32_t, right: uint32_t) -> uint32_t:
-    """The pair's value, or NO_RANK: only an entry for it leaves so little after the XOR."""
     pair: uint64_t = _pair(left, right)
-    first: uint64_t = table.entries[_slot(table, pair, False)] ^ pair
-    second: uint64_t = table.entries[_slot(table, pair, True)] ^ pair
-    absent: uint64_t = NO_RANK
-    return min(first, second, absent)
+    first: uint64_t = table.entries[_slot(table, pair, False)]
+    return _value(first, table.entries[_slot(table, pair, True)], pair)
 
 
 @cython.cfunc
 def _allocate(merges: Merges, table: cython.pointer[PairTable], size: int) -> cython.int:
-    entries: uint64_t[::1] = np.full(size + 16, VACANT, np.uint64)
+    entries: uint64_t[::1] = on_huge_pages(size + 16, np.uint64)
+    entries[:] = VACANT
     merges.arrays.append(entries)
     table.entries = cython.address(entries[0])
     table.size = len(entries)

@@ -2,7 +2,7 @@
 
 import cython
 import numpy as np
-from cython.cimports.lexmill.scanner.kernels.buffer import Buffer
+from cython.cimports.lexmill.scanner.kernels.buffer import Buffer, address_of
 from cython.cimports.lexmill.subword.kernels.layout import (
     LABEL_BITS,
     LABEL_MASK,
@@ -15,6 +15,8 @@ from cython.cimports.lexmill.subword.kernels.layout import (
 from cython.cimports.lexmill.subword.kernels.steps import Pieces
 from cython.cimports.libc.stdint import int32_t, uint8_t, uint32_t
 
+from lexmill.vocabulary.memory import on_huge_pages
+
 BYTES = cython.declare(cython.int, 256)
 
 
@@ -26,8 +28,9 @@ class Trie:
             raise ValueError("each key needs a value")
         builder: _Builder = _Builder(keys, values)
         builder.build()
-        self.memory = builder.nodes
-        self.nodes = cython.cast(cython.pointer[Node], self.memory.data)
+        self.memory = on_huge_pages(builder.nodes.size, np.uint64)
+        self.memory[:] = builder.nodes.finish()
+        self.nodes = cython.cast(cython.pointer[Node], address_of(self.memory))
 
     def walk(self, data: cython.p_const_uchar, length: cython.Py_ssize_t) -> cython.Py_ssize_t:
         """The node that these bytes lead to, or -1."""

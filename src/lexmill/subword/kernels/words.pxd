@@ -1,4 +1,4 @@
-from libc.stdint cimport int64_t
+from libc.stdint cimport int64_t, uint32_t
 from lexmill.scanner.kernels.buffer cimport Buffer
 from lexmill.subword.kernels.cache cimport WordCache
 from lexmill.subword.kernels.layout cimport Piece
@@ -12,8 +12,13 @@ cdef class Words(Step):
     cdef Buffer ids
     cdef Buffer starts
     cdef Buffer ends
+    cdef Buffer row_ends
+    cdef Py_ssize_t rows_written
     cdef int64_t first_word
     cdef int64_t next_word
 
     cdef int feed(self, const Piece* piece) except -1 nogil
+    cdef int add_token(self, uint32_t token) except -1 nogil
+    cdef int end_row(self) except -1 nogil
+    cdef int flush(self) except -1 nogil
     cdef int add_part(self, const Piece* piece, int64_t start, int64_t end) except -1 nogil

@@ -17,7 +17,7 @@ RUN_UP = cython.declare(cython.int, 1024)
 
 
 class Words(Step):
-    """Adds to `ids`, and to `starts` and `ends` if pieces have origins.
+    """Adds to `ids` by the next `flush`, and to `starts` and `ends` if pieces have origins.
 
     Without a `split`, each piece is a word. With `start_matters`, a text's first word may differ
     from the same word elsewhere, so it is not cached.
@@ -30,9 +30,36 @@ class Words(Step):
         self.ids = Buffer(np.uint32)
         self.starts = Buffer(np.int64)
         self.ends = Buffer(np.int64)
+        self.row_ends = Buffer(np.int64)
 
     def feed(self, piece: cython.pointer[cython.const[Piece]]) -> cython.int:
         return self.add_part(piece, 0, piece.length) if piece.length else 0
+
+    def add_token(self, token: uint32_t) -> cython.int:
+        if self.cache.is_full(0):
+            self.flush()
+        self.cache.add_token(token)
+        return 0
+
+    def end_row(self) -> cython.int:
+        """Note the size of `ids` here in `row_ends`; until the flush, as a place in the queue."""
+        cython.cast(cython.pointer[int64_t], self.row_ends.reserve(1))[0] = self.cache.queued
+        self.row_ends.size += 1
+        return 0
+
+    def flush(self) -> cython.int:
+        self.cache.fill()
+        row_ends = cython.cast(cython.pointer[int64_t], self.row_ends.data)
+        done: cython.Py_ssize_t = 0
+        row: cython.Py_ssize_t
+        for row in range(self.rows_written, self.row_ends.size):
+            self.cache.copy_ids(done, row_ends[row], self.ids)
+            done = row_ends[row]
+            row_ends[row] = self.ids.size
+        self.rows_written = self.row_ends.size
+        self.cache.copy_ids(done, self.cache.queued, self.ids)
+        self.cache.release()
+        return 0
 
     def add_part(
         self, piece: cython.pointer[cython.const[Piece]], start: int64_t, end: int64_t
@@ -77,13 +104,17 @@ def _add_cached(
 ) -> cython.int:
     starts: cython.pointer[int64_t] = words.split.reader.starts + first
     ends: cython.pointer[int64_t] = words.split.reader.ends + first
-    words.cache.look_up(piece, starts, ends, words.split.reader.kinds + first, count)
+    if words.cache.queued and words.cache.is_full(count):
+        words.flush()
+    words.cache.add_words(piece, starts, ends, words.split.reader.kinds + first, count)
     if not piece.origins:
-        return words.cache.copy_ids(count, words.ids)
+        return 0
+    words.cache.fill()
     index: cython.Py_ssize_t
     for index in range(count):
-        size: uint32_t = words.cache.found[index].payload[0]
+        size: uint32_t = words.cache.queue[index].payload[0]
         _add_placed(words, words.cache.values(index), size, piece.origins + starts[index])
+    words.cache.release()
     return 0
 
 
@@ -94,9 +125,12 @@ def _add_uncached(
     words: Words, piece: cython.pointer[cython.const[Piece]], length: int64_t
 ) -> cython.int:
     """Add an added token, or the word with which a piece begins."""
+    if piece.token != NO_ID and not piece.origins:
+        return words.add_token(piece.token)
+    words.flush()
     added = cython.declare(uint32_t[3], [piece.token, 0, piece.length - 1])
     values: cython.pointer[uint32_t] = added
-    size: cython.Py_ssize_t = PLACED_VALUES if piece.origins else 1
+    size: cython.Py_ssize_t = PLACED_VALUES
     if piece.token == NO_ID:
         size = words.cache.encode_once(piece, length)
         values = cython.cast(cython.pointer[uint32_t], words.cache.encoded.data)

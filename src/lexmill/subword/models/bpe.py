@@ -13,6 +13,7 @@ from lexmill.subword.kernels.bpe import Bpe
 from lexmill.subword.kernels.constants import NO_ID
 from lexmill.subword.kernels.merge_lists import derive_merges, listed_merges, resolve_merges
 from lexmill.subword.kernels.pairs import Merges
+from lexmill.subword.kernels.shortcuts import Shortcuts
 from lexmill.subword.kernels.steps import Pieces
 from lexmill.subword.kernels.trie import Trie
 from lexmill.subword.models.base import Model, checked_ids
@@ -29,11 +30,16 @@ class ListedBpe(Model):
 
     @cached_property
     def merges(self) -> Merges:
+        merges: Merges = listed_merges(self._pairs)
+        return merges
+
+    @cached_property
+    def _pairs(self) -> NDArray[np.int32]:
+        """A row of left, right and resulting id for each merge."""
         if self.spec.get("dropout"):
             raise unsupported("BPE dropout")
         rows = resolve_merges(self.spec["merges"], self.ids, len(self.affixes[0]))
-        merges: Merges = listed_merges(rows[self.visible(rows[:, 2]) != NO_ID])
-        return merges
+        return np.compress(self.visible(rows[:, 2]) != NO_ID, rows, axis=0)
 
     def kernel(self) -> Bpe:
         kernel = self._character_kernel(self.merges)
@@ -50,7 +56,10 @@ class ListedBpe(Model):
     def _byte_kernel(self) -> Bpe:
         symbols = [self.ids.get(character, NO_ID) for character in BYTE_CHARACTERS]
         words = (word if spell_bytes(word := read_bytes(t)) == t else b"" for t in self.ids)
-        return self._with_whole_words(Bpe(self.merges, symbols), words)
+        kernel = Bpe(self.merges, symbols)
+        if np.bincount(self.id_array).max() == 1:
+            kernel.shortcuts = Shortcuts(self.merges, symbols, self._pairs, self.size)
+        return self._with_whole_words(kernel, words)
 
     def word_pattern(self, marker: str) -> str | None:
         if any(self.affixes) or self.spec.get("ignore_merges"):
@@ -59,16 +68,11 @@ class ListedBpe(Model):
         stand_ins = [self.unknown_id()] if self.spec.get("unk_token") is not None else []
         if not (by_bytes or stand_ins):
             return None
-        if np.isin(self._pairs()[:, :2], self.byte_ids() if by_bytes else stand_ins).any():
+        if np.isin(self._pairs[:, :2], self.byte_ids() if by_bytes else stand_ins).any():
             return None
-        made = [self.tokens[number] for number in self._pairs()[:, 2].tolist()]
+        made = [self.tokens[number] for number in self._pairs[:, 2].tolist()]
         alphabet = None if by_bytes else [token for token in self.ids if len(token) == 1]
         return word_pattern(made, marker, alphabet)
-
-    def _pairs(self) -> NDArray[np.int32]:
-        """A row of left, right and resulting id for each merge."""
-        rows: NDArray[np.int32] = resolve_merges(self.spec["merges"], self.ids, 0)
-        return rows
 
     def _character_kernel(self, merges: Merges) -> Bpe:
         prefix, suffix = self.affixes
@@ -111,10 +115,11 @@ class ScoredBpe(ListedBpe):
 
     def to_json(self) -> dict[str, Any]:
         pairs = [
-            [self.tokens[left], self.tokens[right]] for left, right, _ in self._pairs().tolist()
+            [self.tokens[left], self.tokens[right]] for left, right, _ in self._pairs.tolist()
         ]
         return {**self.spec, "merges": pairs}
 
+    @cached_property
     def _pairs(self) -> NDArray[np.int32]:
         return self._derived[1]
 
@@ -189,9 +194,12 @@ class RankedBpe(Model):
             symbols[pieces[row][0]] = self.ranks[row]
         if lacking := [byte for byte in UTF8_BYTES if symbols[byte] == NO_ID]:
             raise TokenizerError(f"byte {lacking[0]:#04x} has no rank; is the file cut short?")
-        kernel = Bpe(Merges(len(pieces), self.size), symbols)
+        merges = Merges(len(pieces), self.size)
+        kernel = Bpe(merges, symbols)
         order = np.minimum(lengths, 0xFFFF).astype(np.uint16).argsort(kind="stable")
         halves = derive_merges(kernel, pieces, self.ranks, self.ranks, order)
+        rows = np.compress(halves[:, 1] != NO_ID, np.column_stack([halves, self.ranks]), axis=0)
+        kernel.shortcuts = Shortcuts(merges, symbols, rows, self.size)
         _take_whole(kernel, pieces, np.where(halves[:, 0] == NO_ID, self.ranks, NO_ID))
         return kernel, halves
 

@@ -11,13 +11,13 @@ cdef enum:
     KEY_BYTES = 15
     TAG_SHIFT = 56
     LONG_TAG = 0xFF
-    STAGE = 64  # words whose slots are fetched before the first is looked at
+    STAGE = 256  # words whose slots are fetched before the first is looked at
     NUMBERED_AT_ONCE = 512
 
 cdef struct Stage:
     uint64_t low[STAGE]
     uint64_t high[STAGE]
-    uint64_t home[STAGE]
+    int astray[STAGE]  # the words that are not in their home slots
 
 cdef struct Found:
     Slot* slots[NUMBERED_AT_ONCE]

@@ -9,7 +9,7 @@ cdef class WordTable:
     cdef readonly Py_ssize_t count
     cdef readonly Py_ssize_t capacity
     cdef int shift
-    cdef Buffer memory
+    cdef object memory
     cdef Buffer long_words
 
     cdef Py_ssize_t lookup(

@@ -3,7 +3,7 @@
 import os
 
 import cython
-from cython.cimports.lexmill.scanner.kernels.buffer import Buffer, bytes_buffer
+from cython.cimports.lexmill.scanner.kernels.buffer import address_of, bytes_buffer
 from cython.cimports.lexmill.scanner.kernels.layout import prefetch
 from cython.cimports.lexmill.vocabulary.kernels.layout import (
     KEY_BYTES,
@@ -13,8 +13,10 @@ from cython.cimports.lexmill.vocabulary.kernels.layout import (
     Slot,
     Stage,
 )
-from cython.cimports.libc.stdint import int64_t, uint8_t, uint64_t, uintptr_t
+from cython.cimports.libc.stdint import int64_t, uint8_t, uint64_t
 from cython.cimports.libc.string import memcmp, memcpy, memset
+
+from lexmill.vocabulary.memory import on_huge_pages
 
 MULTIPLIER = cython.declare(uint64_t, 0x9E3779B97F4A7C15)
 # Differs by process, so that no fixed text can make every word collide.
@@ -49,34 +51,28 @@ class WordTable:
             with cython.gil:
                 _grow(self, self.count + count)
         stage = cython.declare(Stage)
-        slots: cython.pointer[Slot] = self.slots
-        last: uint64_t = self.capacity - 1
         fresh_count: cython.Py_ssize_t = 0
         first: cython.Py_ssize_t = 0
         index: cython.Py_ssize_t
         while first < count:
             staged: cython.Py_ssize_t = min(count - first, STAGE)
-            _stage(self, data, length, starts + first, ends + first, staged, cython.address(stage))
-            for index in range(staged):
-                low: uint64_t = stage.low[index]
-                high: uint64_t = stage.high[index]
-                place: uint64_t = stage.home[index]
-                span: cython.Py_ssize_t = first + index
-                while (slots[place].key[0] ^ low) | (slots[place].key[1] ^ high):
-                    if slots[place].key[1] == 0:
-                        if fresh:
-                            _fill(self, slots + place, low, high, data, starts[span], ends[span])
-                            fresh[fresh_count] = span
-                            fresh_count += 1
-                        break
-                    if slots[place].key[0] == low and _is_long_word(
-                        self, slots + place, data + starts[span], ends[span] - starts[span]
-                    ):
-                        break
-                    place = (place + 1) & last
-                found[span] = slots + place
+            _stage(self, data, length, starts + first, ends + first, staged, cython.address(stage), found + first)
+            for index in range(_check_homes(cython.address(stage), found + first, staged)):
+                key: cython.Py_ssize_t = stage.astray[index]
+                span: cython.Py_ssize_t = first + key
+                word: cython.p_const_uchar = data + starts[span]
+                size: int64_t = ends[span] - starts[span]
+                found[span] = _probe(self, found[span], stage.low[key], stage.high[key], word, size)
+                if fresh and found[span].key[1] == 0:
+                    _fill(self, found[span], stage.low[key], stage.high[key], word, size)
+                    fresh[fresh_count] = span
+                    fresh_count += 1
             first += staged
         return fresh_count
+
+    def reserve(self, words: cython.Py_ssize_t) -> None:
+        if 2 * words > self.capacity:
+            _grow(self, words)
 
     def clear(self) -> cython.void:
         memset(self.slots, 0, self.capacity * cython.sizeof(Slot))
@@ -105,6 +101,7 @@ def _stage(
     ends: cython.pointer[cython.const[int64_t]],
     count: cython.Py_ssize_t,
     stage: cython.pointer[Stage],
+    homes: cython.pointer[cython.pointer[Slot]],
 ) -> cython.void:
     """Make the keys, and start to fetch their slots. A long word's key equals no stored one."""
     word = cython.declare(uint64_t[2])
@@ -128,11 +125,52 @@ def _stage(
             memcpy(mask, _masks + 16 - size, 16)
             low = word[0] & mask[0]
             high = word[1] & mask[1] | (size + 1) << TAG_SHIFT
-        home: uint64_t = _mix(low, high) >> shift
-        prefetch(slots + home)
+        home: cython.pointer[Slot] = slots + (_mix(low, high) >> shift)
+        prefetch(home)
         stage.low[index] = low
         stage.high[index] = high
-        stage.home[index] = home
+        homes[index] = home
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def _check_homes(
+    stage: cython.pointer[Stage], homes: cython.pointer[cython.pointer[Slot]], count: cython.Py_ssize_t
+) -> cython.Py_ssize_t:
+    """List the words that need more than a look at their home slots, without a branch for each."""
+    astray: cython.Py_ssize_t = 0
+    index: cython.Py_ssize_t
+    for index in range(count):
+        home: cython.pointer[Slot] = homes[index]
+        stage.astray[astray] = index
+        astray += (home.key[0] ^ stage.low[index]) | (home.key[1] ^ stage.high[index]) != 0
+    for index in range(astray):
+        prefetch(homes[stage.astray[index]] + 1)
+    return astray
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def _probe(
+    table: WordTable,
+    slot: cython.pointer[Slot],
+    low: uint64_t,
+    high: uint64_t,
+    word: cython.p_const_uchar,
+    size: int64_t,
+) -> cython.pointer[Slot]:
+    """The word's slot, or the empty one where it belongs."""
+    while slot.key[1]:
+        if slot.key[0] == low and (slot.key[1] == high or _is_long_word(table, slot, word, size)):
+            break
+        slot += 1
+        if slot == table.slots + table.capacity:
+            slot = table.slots
+    return slot
 
 
 @cython.cfunc
@@ -177,15 +215,13 @@ def _fill(
     slot: cython.pointer[Slot],
     low: uint64_t,
     high: uint64_t,
-    data: cython.p_const_uchar,
-    start: int64_t,
-    end: int64_t,
+    word: cython.p_const_uchar,
+    size: int64_t,
 ) -> cython.int:
-    size: int64_t = end - start
     if size > KEY_BYTES:
         table.long_words.append(cython.address(size), cython.sizeof(size))
         high |= table.long_words.size
-        table.long_words.append(data + start, size)
+        table.long_words.append(word, size)
     slot.key[0] = low
     slot.key[1] = high
     table.count += 1
@@ -199,9 +235,8 @@ def _grow(table: WordTable, words: cython.Py_ssize_t) -> cython.void:
     while cython.cast(cython.Py_ssize_t, 1) << bits < 2 * words:
         bits += 1
     capacity: cython.Py_ssize_t = cython.cast(cython.Py_ssize_t, 1) << bits
-    memory: Buffer = bytes_buffer(capacity * cython.sizeof(Slot))
-    # Aligned, in the buffer's slack, so that no slot lies across two cache lines.
-    slots = cython.cast(cython.pointer[Slot], (cython.cast(uintptr_t, memory.data) + 63) & -64)
+    memory = on_huge_pages(capacity * cython.sizeof(Slot), "u1")
+    slots = cython.cast(cython.pointer[Slot], address_of(memory))
     index: cython.Py_ssize_t
     with cython.nogil:
         memset(slots, 0, capacity * cython.sizeof(Slot))
