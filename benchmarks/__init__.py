@@ -6,6 +6,7 @@ SECTIONS = [
     "splitting",
     "english",
     "vectors",
+    "subwords",
     "training",
     "reading",
     "inspecting",

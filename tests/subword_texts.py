@@ -70,6 +70,7 @@ def assert_same(ours, oracle, texts):
     framed = [encoding.ids for encoding in oracle.encode_batch_fast(texts)]
     bare = oracle.encode_batch(texts, add_special_tokens=False)
     rows = ours.encode_batch(texts, allow_special=True).tolist()
+    specials = {n for n, token in oracle.get_added_tokens_decoder().items() if token.special}
     for text, row, ids, encoding in zip(texts, rows, framed, bare, strict=True):
         assert row == ids, ascii(text)
         spans = ours.scan(text, allow_special=True)
@@ -77,4 +78,5 @@ def assert_same(ours, oracle, texts):
         offsets = list(zip(spans.starts.tolist(), spans.ends.tolist(), strict=True))
         assert offsets == encoding.offsets or loses_its_place(oracle, text), ascii(text)
         assert ours.decode(ids) == oracle.decode(ids, skip_special_tokens=False), ascii(text)
-        assert ours.decode(ids[1:], skip_special_tokens=True) == oracle.decode(ids[1:]), ascii(text)
+        plain = oracle.decode([number for number in ids[1:] if number not in specials])
+        assert ours.decode(ids[1:], skip_special_tokens=True) == plain, ascii(text)

@@ -166,7 +166,9 @@ BYTE_LEVELS = {
     },
     "qwen": {
         "normalizer": n.NFC(),
-        "pre_tokenizer": p.Sequence([split(NAMED_PATTERNS["llama3"].replace("{1,3}", "")), RAW_BYTES]),
+        "pre_tokenizer": p.Sequence(
+            [split(NAMED_PATTERNS["llama3"].replace("{1,3}", "")), RAW_BYTES]
+        ),
     },
     "falcon": {
         "pre_tokenizer": p.Sequence(
@@ -188,7 +190,9 @@ BYTE_LEVELS = {
 @pytest.mark.parametrize("first_space", [False, True])
 def test_byte_level(name, first_space):
     trimming = processors.ByteLevel(add_prefix_space=first_space, trim_offsets=True)
-    check(build("bytes", decoder=decoders.ByteLevel(), post_processor=trimming, **BYTE_LEVELS[name]))
+    check(
+        build("bytes", decoder=decoders.ByteLevel(), post_processor=trimming, **BYTE_LEVELS[name])
+    )
 
 
 FALLBACK = {"byte_fallback": True, "fuse_unk": True}
@@ -242,7 +246,9 @@ def test_merges_in_any_order(seed, ignore_merges):
     merges = spec["model"]["merges"]
     generator = random.Random(seed)
     for _ in range(10 * seed**2):
-        merges.insert(generator.randrange(len(merges)), merges.pop(generator.randrange(len(merges))))
+        merges.insert(
+            generator.randrange(len(merges)), merges.pop(generator.randrange(len(merges)))
+        )
     spec["model"]["ignore_merges"] = ignore_merges
     source = json.dumps(spec)
     words = [decoders.ByteLevel().decode([token]) for token in spec["model"]["vocab"]]
@@ -284,7 +290,9 @@ def test_added_tokens(normalized, special, style):
         "<b>": {"lstrip": True, "rstrip": True, "single_word": True},
         "two words": {},
     }
-    added = [AddedToken(text, normalized=normalized, **options) for text, options in spellings.items()]
+    added = [
+        AddedToken(text, normalized=normalized, **options) for text, options in spellings.items()
+    ]
     parts = {"kind": "bytes", "normalizer": n.Lowercase(), "pre_tokenizer": p.ByteLevel()}
     parts["post_processor"] = processors.RobertaProcessing(("</s>", 2), ("<s>", 1))
     spec = json.loads(build(added=added, **(parts if style == "bytes" else MODELS["llama 2"])))
@@ -323,7 +331,9 @@ def test_model_inputs(post_processor, max_length):
     for side, inputs in [("right", [texts]), ("left", [texts, pairs])]:
         oracle.enable_padding(pad_id=2, direction=side)
         expected = oracle.encode_batch(list(zip(*inputs, strict=True)) if inputs[1:] else texts)
-        arrays = ours.model_inputs(*inputs, max_length=max_length, padding_side=side, allow_special=True)
+        arrays = ours.model_inputs(
+            *inputs, max_length=max_length, padding_side=side, allow_special=True
+        )
         assert arrays["input_ids"].tolist() == [row.ids for row in expected]
         assert arrays["attention_mask"].tolist() == [row.attention_mask for row in expected]
         assert arrays["token_type_ids"].tolist() == [row.type_ids for row in expected]

@@ -79,7 +79,9 @@ def encode_all(
     ids = Buffer(np.uint32, size + 2 * sum(map(len, batches)))
     offsets = [np.zeros(1, np.int64)]
     if threads == 1 or size < 2 * BATCH_SIZE:
-        offsets += [pipeline.run(Encoder.encode_texts, batch, framed, ids, size) for batch in batches]
+        offsets += [
+            pipeline.run(Encoder.encode_texts, batch, framed, ids, size) for batch in batches
+        ]
         return IdBatch(ids.finish(), np.concatenate(offsets))
 
     def encode(batch: Any) -> tuple[list[Ids], NDArray[np.int64]]:

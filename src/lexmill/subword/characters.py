@@ -5,6 +5,8 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
+import numpy as np
+
 WHITESPACE = (
     "\t\n\v\f\r \x85\xa0\u1680\u2000\u2001\u2002\u2003\u2004\u2005\u2006\u2007\u2008\u2009\u200a"
     "\u2028\u2029\u202f\u205f\u3000"
@@ -43,12 +45,12 @@ def entries(name: str) -> list[tuple[int, int]]:
 
 
 @functools.cache
-def members(name: str) -> bytes:
+def members(name: str) -> memoryview:
     """A flag for every code point."""
-    flags = bytearray(0x110000)
+    flags = np.zeros(0x110000, bool)
     for first, last in entries(name):
-        flags[first : last + 1] = b"\1" * (last + 1 - first)
-    return bytes(flags)
+        flags[first : last + 1] = True
+    return flags.data
 
 
 def flags_of(characters: str) -> bytes:

@@ -1,6 +1,7 @@
 """SentencePiece's precompiled normalizer: a double-array trie from strings to replacements."""
 
 import functools
+import re
 import sys
 from array import array
 from collections.abc import Iterator
@@ -82,19 +83,37 @@ class _Charsmap(Rule):
 
 
 class LongestMatch(_Charsmap):
-    """As sentencepiece applies the map."""
+    """As sentencepiece applies the map. It leaves the `protected` strings as they are."""
+
+    def __init__(self, blob: bytes, protected: tuple[str, ...]) -> None:
+        super().__init__(blob)
+        longest_first = sorted(filter(None, protected), key=len, reverse=True)
+        self._protected = re.compile("|".join(map(re.escape, longest_first)) or "(?!)")
+        self._inner = {character for word in protected for character in word[1:]}
+        for word in protected:
+            if any(next(self._matches(word, start), None) for start in range(len(word))):
+                self._followers.update(word[1:])
+
+    def single(self, character: str) -> str:
+        return character if self._protected.match(character) else super().single(character)
 
     def apply(self, text: str) -> Placed:
         results: Placed = []
         start = 0
         while start < len(text):
             end, replacement = max(self._matches(text, start), default=(start + 1, text[start]))
-            results += [(character, start) for character in replacement]
+            if word := self._protected.match(text, start):
+                end = word.end()
+                results += zip(word[0], range(start, end), strict=True)
+            else:
+                results += [(character, start) for character in replacement]
             start = end
         return results
 
     def bonds(self, character: str) -> tuple[int, int]:
-        return BINDS if character in self._followers else STANDS_ALONE, LETS_GO
+        if character in self._followers:
+            return BINDS, LETS_GO
+        return LETS_GO if character in self._inner else STANDS_ALONE, LETS_GO
 
 
 class ByGrapheme(_Charsmap):
@@ -138,5 +157,6 @@ class ByGrapheme(_Charsmap):
 
 
 @functools.lru_cache(maxsize=4)
-def charsmap_rule(blob: bytes, *, longest_match: bool) -> Rule:
-    return LongestMatch(blob) if longest_match else ByGrapheme(blob)
+def charsmap_rule(blob: bytes, protected: tuple[str, ...] | None) -> Rule:
+    """sentencepiece's reading of the map if there is a list of `protected` strings."""
+    return ByGrapheme(blob) if protected is None else LongestMatch(blob, protected)

@@ -60,8 +60,8 @@ def _precompiled(spec: dict[str, Any]) -> list[Stage]:
     from lexmill.subword.charsmap import charsmap_rule
 
     blob = base64.b64decode(spec["precompiled_charsmap"] or "", validate=True)
-    longest_match = bool(spec.get("sentencepiece"))
-    return [Mapped(charsmap_rule(blob, longest_match=longest_match))] if blob else []
+    protected = tuple(spec["sentencepiece"]["protected"]) if "sentencepiece" in spec else None
+    return [Mapped(charsmap_rule(blob, protected))] if blob else []
 
 
 def _replacement(pattern: dict[str, Any], content: str) -> Stage:

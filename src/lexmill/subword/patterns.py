@@ -37,14 +37,21 @@ _PARTS = regex.compile(
     regex.VERBOSE | regex.DOTALL,
 )
 _ESCAPE = re.compile(r"\\(?:x\{([0-9a-fA-F]+)\}|.)", re.DOTALL)
-_ONIGURUMA_ANCHORS = {"^": r"(?:\A|(?<=\n)(?!\z))", "$": "(?m:$)", r"\Z": "$"}
+_WORD_MEMBERS = r"\p{Alphabetic}\p{M}\p{Nd}\p{Pc}"
 # Outside a set Oniguruma's \w also takes Latin-1's fractions and superscripts.
-_ONIGURUMA_WORD = r"\p{Alphabetic}\p{M}\p{Nd}\p{Pc}"
+_WORD = f"[{_WORD_MEMBERS}²³¹¼-¾]"
 _ONIGURUMA_SETS = {
     r"\h": "[0-9a-fA-F]",
     r"\H": "[^0-9a-fA-F]",
-    r"\w": f"[{_ONIGURUMA_WORD}²³¹¼-¾]",
-    r"\W": f"[^{_ONIGURUMA_WORD}²³¹¼-¾]",
+    r"\w": _WORD,
+    r"\W": _WORD.replace("[", "[^"),
+}
+_ONIGURUMA_ANCHORS = {
+    "^": r"(?:\A|(?<=\n)(?!\z))",
+    "$": "(?m:$)",
+    r"\Z": "$",
+    r"\b": f"(?:(?<={_WORD})(?!{_WORD})|(?<!{_WORD})(?={_WORD}))",
+    r"\B": f"(?:(?<={_WORD})(?={_WORD})|(?<!{_WORD})(?!{_WORD}))",
 }
 
 
@@ -74,7 +81,7 @@ def _from_oniguruma(pattern: str) -> str:
         elif kind == "anchor":
             part = _ONIGURUMA_ANCHORS.get(part, part)
         elif kind == "set":
-            part = _plain_set(part, {r"\h": "0-9a-fA-F", r"\w": _ONIGURUMA_WORD})
+            part = _plain_set(part, {r"\h": "0-9a-fA-F", r"\w": _WORD_MEMBERS})
         elif kind == "escape":
             part = _ONIGURUMA_SETS.get(part) or _escapes(part, {})
         translated.append(part)

@@ -51,7 +51,9 @@ def pre_tokenizer_stages(spec: dict[str, Any] | None) -> list[Stage]:
 
 def _sequence(parts: list[dict[str, Any]]) -> list[Stage]:
     match parts:
-        case [{"type": "WhitespaceSplit"}, {"type": "Metaspace"} as last] if last.get("split", True):
+        case [{"type": "WhitespaceSplit"}, {"type": "Metaspace"} as last] if last.get(
+            "split", True
+        ):
             # T5's two cuts are made as one, which leaves no space to be marked.
             if (marker := last["replacement"]) not in WHITESPACE:
                 letter = f"[^{_SPACE}{source_of(marker)}]"

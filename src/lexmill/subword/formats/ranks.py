@@ -5,6 +5,8 @@ import hashlib
 import re
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from lexmill.subword.errors import TokenizerError
 from lexmill.subword.formats.options import Options, byte_level, special_entries
 from lexmill.subword.patterns import NAMED_PATTERNS
@@ -54,9 +56,9 @@ def read_ranks(data: bytes, options: Options) -> dict[str, Any]:
     fields = data.split()
     try:
         tokens = list(map(binascii.a2b_base64, fields[::2]))
-        ranks = list(map(int, fields[1::2]))
-    except ValueError:
-        tokens, ranks = [b""], []
+        ranks = np.fromiter(map(int, fields[1::2]), np.int64)
+    except (ValueError, OverflowError):
+        tokens, ranks = [b""], np.empty(0, np.int64)
     if len(tokens) != len(ranks):
         lines = enumerate(data.splitlines(), 1)
         number = next((n for n, line in lines if line.strip() and not LINE.match(line)), "?")

@@ -7,13 +7,11 @@ import numpy as np
 
 from lexmill.subword.errors import unsupported
 from lexmill.subword.formats.options import special_entries
-from lexmill.subword.kernels.parsing import protobuf_fields
-from lexmill.subword.normalizers import OUTER_SPACES, normalizer_stages
-from lexmill.subword.stages import run
+from lexmill.subword.kernels.parsing import protobuf_fields, sentencepiece_pieces
+from lexmill.subword.normalizers import OUTER_SPACES
 
-# Field numbers: of the model, a piece, the trainer's settings and the normalizer's.
+# Field numbers: of the model, the trainer's settings and the normalizer's.
 PIECE, TRAINER, NORMALIZER, DENORMALIZER = 1, 2, 3, 5
-TEXT, SCORE, KIND = 1, 2, 3
 MODEL_TYPE, SPACE_AS_SUFFIX, BYTE_FALLBACK = 3, 24, 35
 CHARSMAP, DUMMY_PREFIX, SQUEEZE_SPACES, ESCAPE_SPACES = 2, 3, 4, 5
 # Kinds of piece, and of model.
@@ -23,7 +21,6 @@ UNIGRAM, BPE = 1, 2
 
 def read_sentencepiece(data: bytes) -> dict[str, Any]:
     fields = protobuf_fields(data)
-    pieces = [dict(protobuf_fields(value)) for number, value in fields if number == PIECE]
     parts = dict(fields)
     if TRAINER not in parts or NORMALIZER not in parts:
         raise ValueError("the SentencePiece model is cut short")
@@ -37,9 +34,8 @@ def read_sentencepiece(data: bytes) -> dict[str, Any]:
     if not normalizer.get(ESCAPE_SPACES, True):
         raise unsupported("escape_whitespaces=false")
 
-    texts = [piece[TEXT].decode() for piece in pieces]
-    scores = [piece.get(SCORE, 0.0) for piece in pieces]
-    kinds = np.array([piece.get(KIND, NORMAL) for piece in pieces])
+    texts, scores, listed_kinds = sentencepiece_pieces([v for n, v in fields if n == PIECE])
+    kinds = np.array(listed_kinds)
     specials = [texts[n] for n in np.flatnonzero(np.isin(kinds, [UNKNOWN, CONTROL]))]
     own = [texts[n] for n in np.flatnonzero(kinds == USER_DEFINED)]
     added = special_entries(specials)
@@ -90,14 +86,10 @@ def _replace(pattern: dict[str, str], content: str) -> dict[str, Any]:
 def _normalizers(settings: dict[int, Any], user_defined: list[str]) -> list[dict[str, Any]]:
     parts: list[dict[str, Any]] = []
     if charsmap := settings.get(CHARSMAP):
-        encoded = base64.b64encode(charsmap).decode()
+        encoded = {"precompiled_charsmap": base64.b64encode(charsmap).decode()}
         parts.append(
-            {"type": "Precompiled", "precompiled_charsmap": encoded, "sentencepiece": True}
+            {"type": "Precompiled", **encoded, "sentencepiece": {"protected": user_defined}}
         )
-        plain = [text.replace("▁", " ") for text in user_defined]
-        for text, normalized in zip(plain, run(normalizer_stages(parts[0]), plain), strict=True):
-            if normalized != [text]:
-                raise unsupported(f"the user-defined piece {text!r}, which the normalizer changes,")
     if settings.get(SQUEEZE_SPACES, True):
         parts += [_replace(OUTER_SPACES, ""), _replace({"Regex": " {2,}"}, " ")]
     if settings.get(DUMMY_PREFIX, True):

@@ -31,7 +31,7 @@ def read_vocab_json(
         _check_class(config, "GPT2|Roberta|Bart|Longformer|CodeGen")
     specials = [token for token in vocabulary if re.fullmatch(r"<\|\w+\|>", token)]
     if [vocabulary.get(token) for token in ROBERTA_SPECIALS[:4]] == [0, 1, 2, 3]:
-        specials += [token for token in ROBERTA_SPECIALS if token in vocabulary]
+        specials = [token for token in ROBERTA_SPECIALS if token in vocabulary]
         frame = {"cls": ["<s>", 0], "sep": ["</s>", 2], "trim_offsets": True}
         prefix = {"add_prefix_space": bool(config.get("add_prefix_space"))}
         spec["post_processor"] = {"type": "RobertaProcessing", **frame, **prefix}

@@ -45,6 +45,5 @@ cdef class WordCache:
     cdef void add_token(self, uint32_t token) noexcept nogil
     cdef int fill(self) except -1 nogil
     cdef void release(self) noexcept nogil
-    cdef uint32_t* values(self, Py_ssize_t index) noexcept nogil
     cdef int copy_ids(self, Py_ssize_t first, Py_ssize_t last, Buffer out) except -1 nogil
     cdef Py_ssize_t encode_once(self, const Piece* piece, int64_t length) except -1 nogil

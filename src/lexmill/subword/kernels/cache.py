@@ -3,6 +3,7 @@
 import cython
 import numpy as np
 from cython.cimports.lexmill.scanner.kernels.buffer import Buffer
+from cython.cimports.lexmill.scanner.kernels.layout import prefetch
 from cython.cimports.lexmill.subword.kernels.layout import (
     INLINE_VALUES,
     LONGEST_PIECE,
@@ -24,6 +25,7 @@ from cython.cimports.libc.string import memcpy
 MOST_WORDS = cython.declare(cython.int, 1_000_000)
 MOST_LONG_BYTES = cython.declare(cython.int, 30_000_000)
 MOST_OVERFLOW = cython.declare(cython.int, 7_500_000)
+FETCHED_AHEAD = cython.declare(cython.int, 48)
 # A text of n bytes has about n to this power different words.
 HEAPS_EXPONENT = 0.74
 
@@ -84,9 +86,9 @@ class WordCache:
             span: cython.int = self.fresh[index]
             data: cython.p_const_uchar = piece.data + starts[span]
             if kinds[span] < self.refined_kinds:
-                _send(self, self.back, data, ends[span] - starts[span], False)
+                _send(self, self.back, data, ends[span] - starts[span], 0)
             else:
-                _send(self, self.shortcut, data, ends[span] - starts[span], False)
+                _send(self, self.shortcut, data, ends[span] - starts[span], 0)
             self.unfilled[self.unfilled_count] = found[span]
             self.word_counts[self.unfilled_count] = self.words.stored.size
             self.unfilled_count += 1
@@ -121,21 +123,19 @@ class WordCache:
             self.table.clear()
             self.overflow.size = 0
 
-    def values(self, index: cython.Py_ssize_t) -> cython.pointer[uint32_t]:
-        payload: cython.pointer[uint32_t] = self.queue[index].payload
-        if payload[0] <= INLINE_VALUES:
-            return payload + 1
-        return cython.cast(cython.pointer[uint32_t], self.overflow.data) + payload[1]
-
-    def copy_ids(self, first: cython.Py_ssize_t, last: cython.Py_ssize_t, out: Buffer) -> cython.int:
+    def copy_ids(
+        self, first: cython.Py_ssize_t, last: cython.Py_ssize_t, out: Buffer
+    ) -> cython.int:
         """Write a whole payload for every word, but advance only by as many ids as it has."""
         found: cython.pointer[cython.pointer[Slot]] = self.queue + first
         count: cython.Py_ssize_t = last - first
         overflow = cython.cast(cython.pointer[uint32_t], self.overflow.data)
         cursor = cython.cast(cython.pointer[uint32_t], out.reserve(INLINE_VALUES * count))
         ids = cython.cast(cython.pointer[uint32_t], out.data)
+        ahead: cython.Py_ssize_t = FETCHED_AHEAD
         index: cython.Py_ssize_t
         for index in range(count):
+            prefetch(found[min(index + ahead, count - 1)])
             payload: cython.pointer[uint32_t] = found[index].payload
             size: cython.Py_ssize_t = payload[0]
             memcpy(cursor, payload + 1, INLINE_VALUES * cython.sizeof(uint32_t))
@@ -154,7 +154,7 @@ class WordCache:
         self, piece: cython.pointer[cython.const[Piece]], length: int64_t
     ) -> cython.Py_ssize_t:
         """Put the values for a piece's first bytes in `encoded`, uncached; return their number."""
-        _send(self, self.back, piece.data, length, piece.at_start)
+        _send(self, self.back, piece.data, length, piece.opening)
         _run_model(self)
         self.words.clear()
         return self.encoded.size
@@ -169,10 +169,10 @@ def _send(
     step: Step,
     data: cython.p_const_uchar,
     length: cython.Py_ssize_t,
-    at_start: cython.bint,
+    opening: cython.Py_ssize_t,
 ) -> cython.int:
     """Send a word on its way; if places are kept, the origin of each byte is its place in it."""
-    word: Piece = Piece(data, length, cython.NULL, NO_ID, at_start)
+    word: Piece = Piece(data, length, cython.NULL, NO_ID, opening)
     if length > LONGEST_PIECE // 4:
         with cython.gil:
             raise ValueError("the text has a word of more than 512 MiB; cut it up")

@@ -34,11 +34,11 @@ class CharacterMap(Step):
     rule: Any
     entries: cython.pointer[Mapped]
     simple: uint8_t[256]  # what an ASCII byte becomes, if that is one byte whatever came before
-    keeps_start: cython.bint
+    least_opening: uint8_t
 
     def __init__(self, rule: Any) -> None:
         self.rule = rule
-        self.keeps_start = rule.keeps_start
+        self.least_opening = rule.keeps_start
         self.entries = cython.cast(
             cython.pointer[Mapped], calloc(CODE_POINTS, cython.sizeof(Mapped))
         )
@@ -59,8 +59,13 @@ class CharacterMap(Step):
                 position = _map_stretch(self, piece, position, True)
             else:
                 position = _map_stretch(self, piece, position, False)
-        first: uint32_t = read_character(piece.data, piece.length).point
-        return self.send(piece, self.keeps_start or self.entries[first].length > 0)
+        opening: cython.Py_ssize_t = 0
+        position = 0
+        while position < min(piece.opening, piece.length):
+            found: Character = read_character(piece.data + position, piece.length - position)
+            opening += max(self.entries[found.point].length, self.least_opening)
+            position += found.size
+        return self.send(piece, opening)
 
 
 @cython.cfunc

@@ -70,6 +70,7 @@ class Encoder:
             self.add_text(cython.address(whole), framed)
             self.words.flush()
         else:
+            self.expect(whole.length)
             with cython.nogil:
                 self.add_text(cython.address(whole), framed)
                 self.words.flush()
@@ -141,7 +142,7 @@ class Encoder:
         encoded = cython.declare(Text)
         as_utf8(text, self.utf8, cython.address(encoded))
         self.longest_text = max(self.longest_text, encoded.length)
-        piece: Piece = Piece(encoded.data, encoded.length, cython.NULL, NO_ID, True)
+        piece: Piece = Piece(encoded.data, encoded.length, cython.NULL, NO_ID, 1)
         if self.words.cache.keeps_places:
             self.number_characters(cython.address(piece))
         index: cython.Py_ssize_t

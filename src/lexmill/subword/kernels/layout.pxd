@@ -20,7 +20,7 @@ cdef struct Piece:
     Py_ssize_t length
     const uint32_t* origins  # where each byte came from; NULL if nobody asks
     int32_t token  # the id of an added token, which steps pass on untouched; else NO_ID
-    bint at_start  # nothing of the text came before it
+    Py_ssize_t opening  # how many of its first bytes stem from the first character of the text
 
 cdef struct Character:
     uint32_t point
@@ -31,7 +31,7 @@ cdef struct Stored:
     int64_t start
     int64_t end
     int32_t token
-    bint at_start
+    int32_t opening
 
 # What one character is normalized to, and how it binds to its neighbours; see `CharacterMap`.
 cdef enum:

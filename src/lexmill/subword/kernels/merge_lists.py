@@ -4,34 +4,109 @@ from typing import Any
 
 import cython
 import numpy as np
+from cython.cimports.lexmill.scanner.kernels.buffer import Buffer
 from cython.cimports.lexmill.subword.kernels.bpe import Bpe
 from cython.cimports.lexmill.subword.kernels.layout import NO_ID, Piece
 from cython.cimports.lexmill.subword.kernels.model import Tokens
 from cython.cimports.lexmill.subword.kernels.pairs import Merges
-from cython.cimports.lexmill.subword.kernels.steps import Pieces
+from cython.cimports.lexmill.subword.kernels.steps import Pieces, text_piece
+from cython.cimports.lexmill.vocabulary.kernels.index import WordIndex
+from cython.cimports.lexmill.vocabulary.kernels.words import WordList
 from cython.cimports.libc.stdint import int32_t, int64_t, uint32_t
+from cython.cimports.libc.string import memchr
+
+MERGES_AT_ONCE = cython.declare(cython.Py_ssize_t, 1024)
 
 
-def resolve_merges(merges: list[Any], vocabulary: dict[str, int], prefix_length: int) -> Any:
+def resolve_merges(
+    merges: list[Any], tokens: list[str], ids: cython.const[int32_t][::1], prefix: bytes
+) -> Any:
     """A row of left, right and resulting id for each merge, which is "a b" or a pair of strings."""
+    vocabulary: WordIndex = WordIndex.of(WordList.of(tokens))
+    if vocabulary.words.count != len(ids):
+        raise ValueError("two tokens differ only in lone surrogates")
     resolved = np.empty((len(merges), 3), np.int32)
     rows: int32_t[:, ::1] = resolved
-    rank: cython.Py_ssize_t
-    left: str
-    right: str
-    for rank, merge in enumerate(merges):
-        try:
-            left, right = merge.split(" ") if isinstance(merge, str) else merge
-            rows[rank, 0] = vocabulary[left]
-            rows[rank, 1] = vocabulary[right]
-            rows[rank, 2] = vocabulary[left + (right[prefix_length:] if prefix_length else right)]
-        except KeyError as token:
-            raise ValueError(
-                f"merge {rank + 1}, {merge!r}, needs {token}, which the vocabulary lacks"
-            ) from None
-        except (ValueError, TypeError):
-            raise ValueError(f"merge {rank + 1}, {merge!r}, is not a pair of tokens") from None
+    spellings: Buffer = Buffer(np.uint8)
+    scratch: Buffer = Buffer(np.uint8)
+    starts: int64_t[:, ::1] = np.empty((MERGES_AT_ONCE, 3), np.int64)
+    ends: int64_t[:, ::1] = np.empty((MERGES_AT_ONCE, 3), np.int64)
+    first: cython.Py_ssize_t
+    index: cython.Py_ssize_t
+    part: cython.Py_ssize_t
+    for first in range(len(merges))[::MERGES_AT_ONCE]:
+        count: cython.Py_ssize_t = min(len(merges) - first, MERGES_AT_ONCE)
+        spellings.size = 0
+        for index in range(count):
+            starts[index, 1] = spellings.size
+            middle: int64_t = _spell(
+                merges[first + index],
+                len(prefix),
+                spellings,
+                scratch,
+                cython.address(ends[index, 1]),
+            )
+            if middle < 0:
+                merge = merges[first + index]
+                raise ValueError(f"merge {first + index + 1}, {merge!r}, is not a pair of tokens")
+            starts[index, 0] = starts[index, 2] = ends[index, 1]
+            ends[index, 0] = middle
+            ends[index, 2] = spellings.size
+        spans: cython.pointer[int64_t] = cython.address(starts[0, 0])
+        numbers: cython.pointer[int32_t] = cython.address(rows[first, 0])
+        vocabulary.number_spans(
+            spellings.data,
+            spellings.size,
+            spans,
+            cython.address(ends[0, 0]),
+            3 * count,
+            False,
+            numbers,
+        )
+        for part in range(3 * count):
+            if numbers[part] < 0:
+                index = part // 3
+                token = spellings.data[spans[part] : ends[index, part % 3]].decode(errors="replace")
+                raise ValueError(
+                    f"merge {first + index + 1}, {merges[first + index]!r}, needs {token!r}, "
+                    "which the vocabulary lacks"
+                )
+            numbers[part] = ids[numbers[part]]
     return resolved
+
+
+@cython.cfunc
+def _spell(
+    merge: Any,
+    prefix_length: cython.Py_ssize_t,
+    out: Buffer,
+    scratch: Buffer,
+    right_end: cython.pointer[int64_t],
+) -> int64_t:
+    """Write the right token, the left, and the right less its prefix; return the left's end."""
+    left = cython.declare(Piece)
+    right = cython.declare(Piece)
+    start: int64_t = out.size
+    if isinstance(merge, str):
+        text_piece(merge, scratch, cython.address(left))
+        space = cython.cast(cython.p_const_uchar, memchr(left.data, 0x20, left.length))
+        if not space:
+            return -1
+        out.append(space + 1, left.data + left.length - space - 1)
+        left.length = space - left.data
+    elif len(merge) == 2:
+        text_piece(merge[1], scratch, cython.address(right))
+        out.append(right.data, right.length)
+        text_piece(merge[0], scratch, cython.address(left))
+    else:
+        return -1
+    right_end[0] = out.size
+    start = min(start + prefix_length, out.size)
+    out.reserve(left.length + right_end[0] - start)
+    out.append(left.data, left.length)
+    left_end: int64_t = out.size
+    out.append(out.data + start, right_end[0] - start)
+    return left_end
 
 
 def listed_merges(rows: cython.const[int32_t][:, ::1]) -> Merges:
@@ -86,7 +161,7 @@ def _gather(tokens: Pieces, order: cython.const[int64_t][::1], batch: Pieces) ->
     batch.clear()
     length: cython.Py_ssize_t = tokens.piece(order[0]).length
     index: cython.Py_ssize_t
-    for index in range(min(len(order), 4096)):
+    for index in range(min(len(order), MERGES_AT_ONCE)):
         token: Piece = tokens.piece(order[index])
         if token.length != length:
             break

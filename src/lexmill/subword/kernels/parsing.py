@@ -36,6 +36,24 @@ def protobuf_fields(message: bytes) -> list[tuple[int, Any]]:
     return fields
 
 
+def sentencepiece_pieces(messages: list[bytes]) -> tuple[list[str], list[float], list[int]]:
+    """The text, score and kind of each piece, which are its fields 1, 2 and 3."""
+    texts: list[str] = []
+    scores: list[float] = []
+    kinds: list[int] = []
+    number: cython.long
+    for message in messages:
+        fields: list[Any] = [None, b"", 0.0, 1]
+        for number, value in protobuf_fields(message):
+            if 1 <= number <= 3:
+                fields[number] = value
+        text: bytes = fields[1]
+        texts.append(text.decode("utf-8"))
+        scores.append(fields[2])
+        kinds.append(fields[3])
+    return texts, scores, kinds
+
+
 @cython.cfunc
 @cython.exceptval(check=True)
 def _varint(message: bytes, position: cython.pointer[cython.Py_ssize_t]) -> uint64_t:

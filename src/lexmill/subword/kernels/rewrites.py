@@ -40,11 +40,11 @@ class Prefix(Step):
     def take(self, piece: cython.pointer[cython.const[Piece]]) -> cython.int:
         first: uint32_t = read_character(piece.data, piece.length).point
         present: cython.bint = first < self.unless.shape[0] and self.unless[first]
-        if present or (self.only_at_start and not piece.at_start):
+        if present or (self.only_at_start and not piece.opening):
             return self.next.feed(piece)
         self.write(self.prefix_data, self.prefix_length, piece, 0)
         self.keep(piece, 0, piece.length)
-        return self.send(piece, True)
+        return self.send(piece, piece.opening and piece.opening + self.prefix_length)
 
 
 @cython.final
@@ -92,9 +92,9 @@ class Replace(Step):
         count: cython.Py_ssize_t = self.reader.read()
         if count == 0:
             return self.next.feed(piece)
-        at_start: cython.bint = self.reader.starts[0] > 0 or (
-            self.content_length > 0 and previous_character(piece, self.reader.ends[0]) == 0
-        )
+        opening: cython.Py_ssize_t = min(piece.opening, self.reader.starts[0])
+        if previous_character(piece, self.reader.ends[0]) < piece.opening:
+            opening += self.content_length
         done: cython.Py_ssize_t = 0
         index: cython.Py_ssize_t
         while count:
@@ -104,7 +104,7 @@ class Replace(Step):
                 self.write(self.content_data, self.content_length, piece, done - 1)
             count = self.reader.read()
         self.keep(piece, done, piece.length)
-        return self.send(piece, at_start)
+        return self.send(piece, opening)
 
 
 @cython.final
@@ -142,4 +142,7 @@ class ByteMap(Step):
                 for size in range(WIDEST_CHARACTER):
                     origins[size] = piece.origins[index]
                 origins += self.lengths[data[index]]
-        return self.send(piece, True)
+        opening: cython.Py_ssize_t = 0
+        for index in range(min(piece.opening, piece.length)):
+            opening += self.lengths[data[index]]
+        return self.send(piece, opening)

@@ -78,7 +78,12 @@ class _Survey:
     thefts: uint32_t[:, :, ::1]
 
     def __init__(
-        self, tables: Shortcuts, merges: Merges, byte_symbols: int32_t[::1], rows: int32_t[:, ::1], size: int
+        self,
+        tables: Shortcuts,
+        merges: Merges,
+        byte_symbols: int32_t[::1],
+        rows: int32_t[:, ::1],
+        size: int,
     ) -> None:
         self.tables = tables
         self.merges = merges
@@ -134,13 +139,15 @@ class _Survey:
         classes: uint64_t = 0
         index: cython.int
         for index in range(LEFT_CLASSES):
-            classes |= cython.cast(uint64_t, self.thefts[self.rows[token], side, index] <= until) << index
+            classes |= (
+                cython.cast(uint64_t, self.thefts[self.rows[token], side, index] <= until) << index
+            )
         return classes
 
     @cython.ccall
     def fill_wholes(self) -> cython.int:
-        point: uint32_t
-        for point in range(ASCII, 0x800):
+        point: cython.int
+        for point in range(0x80, 0x800):
             lead: int32_t = self.byte_symbols[0xC0 | point >> 6]
             self.fill(point, lead, self.byte_symbols[0x80 | point & 0x3F], 0, NO_ID, NO_ID)
         for point in range(0x800, BASIC_PLANE):

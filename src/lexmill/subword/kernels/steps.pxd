@@ -11,7 +11,7 @@ cdef class Step:
     cdef int take(self, const Piece* piece) except -1 nogil
     cdef int keep(self, const Piece* piece, Py_ssize_t start, Py_ssize_t end) except -1 nogil
     cdef int write(self, const uint8_t* data, Py_ssize_t length, const Piece* piece, Py_ssize_t place) except -1 nogil
-    cdef int send(self, const Piece* piece, bint at_start) except -1 nogil
+    cdef int send(self, const Piece* piece, Py_ssize_t opening) except -1 nogil
     cdef int send_part(self, const Piece* piece, Py_ssize_t start, Py_ssize_t end, int32_t token) except -1 nogil
 
 cdef class Pieces(Step):

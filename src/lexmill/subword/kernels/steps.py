@@ -61,12 +61,14 @@ class Step:
             self.origins.size += length
         return self.data.append(data, length)
 
-    def send(self, piece: cython.pointer[cython.const[Piece]], at_start: cython.bint) -> cython.int:
+    def send(
+        self, piece: cython.pointer[cython.const[Piece]], opening: cython.Py_ssize_t
+    ) -> cython.int:
         """Send on what was built, in the place of `piece`."""
         built: Piece = piece[0]
         built.data = self.data.data
         built.length = self.data.size
-        built.at_start = piece.at_start and at_start
+        built.opening = opening
         if piece.origins:
             built.origins = cython.cast(cython.pointer[uint32_t], self.origins.data)
         return self.next.feed(cython.address(built)) if built.length else 0
@@ -84,7 +86,7 @@ class Step:
         part.data += start
         part.length = end - start
         part.token = token
-        part.at_start = piece.at_start and start == 0
+        part.opening = max(min(piece.opening, end) - start, 0)
         if piece.origins:
             part.origins += start
         return self.next.feed(cython.address(part))
@@ -116,7 +118,7 @@ class Pieces(Step):
         entry.start = self.data.size
         entry.end = entry.start + piece.length
         entry.token = piece.token
-        entry.at_start = piece.at_start
+        entry.opening = piece.opening
         self.stored.size += 1
         return self.keep(piece, 0, piece.length)
 
@@ -132,7 +134,7 @@ class Pieces(Step):
             length=entry.end - entry.start,
             origins=cython.NULL,
             token=entry.token,
-            at_start=entry.at_start,
+            opening=entry.opening,
         )
 
     def drain(self) -> list[str]:
@@ -172,7 +174,7 @@ def text_piece(text: object, scratch: Buffer, piece: cython.pointer[Piece]) -> c
     else:
         whole: Text = view(text)
         as_utf8(cython.address(whole), scratch, cython.address(encoded))
-    piece[0] = Piece(encoded.data, encoded.length, cython.NULL, NO_ID, True)
+    piece[0] = Piece(encoded.data, encoded.length, cython.NULL, NO_ID, 1)
     return 0
 
 

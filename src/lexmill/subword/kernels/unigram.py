@@ -58,7 +58,9 @@ class Unigram(Model):
     def encode_word(
         self, data: cython.p_const_uchar, length: cython.Py_ssize_t, out: Tokens
     ) -> cython.int:
-        paths = cython.cast(cython.pointer[Path], out.scratch.reserve((length + 1) * cython.sizeof(Path)))
+        paths = cython.cast(
+            cython.pointer[Path], out.scratch.reserve((length + 1) * cython.sizeof(Path))
+        )
         if self.single_precision:
             _search(self, data, length, paths, True)
         else:

@@ -1,7 +1,7 @@
 from libc.stdint cimport int64_t, uint32_t
 from lexmill.scanner.kernels.buffer cimport Buffer
 from lexmill.subword.kernels.cache cimport WordCache
-from lexmill.subword.kernels.layout cimport Piece
+from lexmill.subword.kernels.layout cimport QUEUE_ROOM, Piece
 from lexmill.subword.kernels.split cimport Split
 from lexmill.subword.kernels.steps cimport Step
 
@@ -13,6 +13,7 @@ cdef class Words(Step):
     cdef Buffer starts
     cdef Buffer ends
     cdef Buffer row_ends
+    cdef const uint32_t* word_origins[QUEUE_ROOM]
     cdef Py_ssize_t rows_written
     cdef int64_t first_word
     cdef int64_t next_word

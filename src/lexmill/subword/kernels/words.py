@@ -8,7 +8,12 @@ from cython.cimports.lexmill.scanner.kernels import utf8
 from cython.cimports.lexmill.scanner.kernels.buffer import Buffer
 from cython.cimports.lexmill.scanner.kernels.layout import Text
 from cython.cimports.lexmill.subword.kernels.cache import WordCache
-from cython.cimports.lexmill.subword.kernels.layout import NO_ID, PLACED_VALUES, Piece
+from cython.cimports.lexmill.subword.kernels.layout import (
+    INLINE_VALUES,
+    NO_ID,
+    PLACED_VALUES,
+    Piece,
+)
 from cython.cimports.lexmill.subword.kernels.steps import Step
 from cython.cimports.libc.stdint import int64_t, uint32_t
 
@@ -57,7 +62,10 @@ class Words(Step):
             done = row_ends[row]
             row_ends[row] = self.ids.size
         self.rows_written = self.row_ends.size
-        self.cache.copy_ids(done, self.cache.queued, self.ids)
+        if self.cache.keeps_places:
+            _copy_placed(self)
+        else:
+            self.cache.copy_ids(done, self.cache.queued, self.ids)
         self.cache.release()
         return 0
 
@@ -85,12 +93,13 @@ class Words(Step):
             while count > first and starts[count - 1] >= end:
                 count -= 1
                 self.next_word = starts[count]
-            if self.start_matters and first < count and piece.at_start and starts[first] == 0:
+            if self.start_matters and first < count and piece.opening and starts[first] == 0:
                 _add_uncached(self, piece, self.split.reader.ends[0])
                 first += 1
             _add_cached(self, piece, first, count - first)
             count = self.split.read() if self.next_word == piece.length else 0
-        return 0
+        # The origins last only as long as the piece.
+        return self.flush() if piece.origins else 0
 
 
 @cython.cfunc
@@ -106,15 +115,25 @@ def _add_cached(
     ends: cython.pointer[int64_t] = words.split.reader.ends + first
     if words.cache.queued and words.cache.is_full(count):
         words.flush()
-    words.cache.add_words(piece, starts, ends, words.split.reader.kinds + first, count)
-    if not piece.origins:
-        return 0
-    words.cache.fill()
     index: cython.Py_ssize_t
-    for index in range(count):
-        size: uint32_t = words.cache.queue[index].payload[0]
-        _add_placed(words, words.cache.values(index), size, piece.origins + starts[index])
-    words.cache.release()
+    if piece.origins:
+        for index in range(count):
+            words.word_origins[words.cache.queued + index] = piece.origins + starts[index]
+    return words.cache.add_words(piece, starts, ends, words.split.reader.kinds + first, count)
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(-1, check=False)
+def _copy_placed(words: Words) -> cython.int:
+    overflow = cython.cast(cython.pointer[uint32_t], words.cache.overflow.data)
+    index: cython.Py_ssize_t
+    for index in range(words.cache.queued):
+        payload: cython.pointer[uint32_t] = words.cache.queue[index].payload
+        values: cython.pointer[uint32_t] = payload + 1
+        if payload[0] > INLINE_VALUES:
+            values = overflow + payload[1]
+        _add_placed(words, values, payload[0], words.word_origins[index])
     return 0
 
 

@@ -81,7 +81,7 @@ class Model:
 
 
 def checked_ids(ids: Iterable[int]) -> NDArray[np.int32]:
-    array = np.array(list(ids))
+    array = np.array(ids if isinstance(ids, np.ndarray) else list(ids))
     if array.size and not (
         array.dtype.kind == "i" and array.ndim == 1 and 0 <= array.min() <= array.max() < NO_SYMBOL
     ):

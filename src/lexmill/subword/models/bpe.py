@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from functools import cached_property
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -38,7 +39,8 @@ class ListedBpe(Model):
         """A row of left, right and resulting id for each merge."""
         if self.spec.get("dropout"):
             raise unsupported("BPE dropout")
-        rows = resolve_merges(self.spec["merges"], self.ids, len(self.affixes[0]))
+        prefix = self.affixes[0].encode()
+        rows = resolve_merges(list(self.spec["merges"]), list(self.ids), self.id_array, prefix)
         return np.compress(self.visible(rows[:, 2]) != NO_ID, rows, axis=0)
 
     def kernel(self) -> Bpe:
@@ -70,7 +72,7 @@ class ListedBpe(Model):
             return None
         if np.isin(self._pairs[:, :2], self.byte_ids() if by_bytes else stand_ins).any():
             return None
-        made = [self.tokens[number] for number in self._pairs[:, 2].tolist()]
+        made = list(compress(self.ids, np.isin(self.id_array, self._pairs[:, 2]).tolist()))
         alphabet = None if by_bytes else [token for token in self.ids if len(token) == 1]
         return word_pattern(made, marker, alphabet)
 
@@ -89,8 +91,8 @@ class ListedBpe(Model):
     def _alphabet(self, prefix: str, suffix: str) -> dict[str, int]:
         size = len(prefix) + 1 + len(suffix)
         return {
-            token[len(prefix)]: number
-            for token, number in self.ids.items()
+            token[len(prefix)]: self.ids[token]
+            for token in self.ids
             if len(token) == size and token.startswith(prefix) and token.endswith(suffix)
         }
 
@@ -114,9 +116,7 @@ class ScoredBpe(ListedBpe):
         return None
 
     def to_json(self) -> dict[str, Any]:
-        pairs = [
-            [self.tokens[left], self.tokens[right]] for left, right, _ in self._pairs.tolist()
-        ]
+        pairs = [[self.tokens[left], self.tokens[right]] for left, right, _ in self._pairs.tolist()]
         return {**self.spec, "merges": pairs}
 
     @cached_property
@@ -159,7 +159,7 @@ class RankedBpe(Model):
     @cached_property
     def ids(self) -> dict[str, int]:
         spelled = map(spell_bytes, self.spec["tokens"])
-        return {**dict(zip(spelled, self.spec["ranks"], strict=True)), **self.spec["specials"]}
+        return {**dict(zip(spelled, self.ranks.tolist(), strict=True)), **self.spec["specials"]}
 
     @cached_property
     def _rows(self) -> NDArray[np.int64]:

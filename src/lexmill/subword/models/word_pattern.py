@@ -33,7 +33,8 @@ def _families(tokens: list[str], marker: str) -> tuple[list[list[str]], set[str]
     """The families, busiest first, and the characters that a token has before a space."""
     points = np.frombuffer("".join(tokens).encode("utf-32-le"), "<u4").astype(np.int64)
     ends = np.cumsum(np.fromiter(map(len, tokens), np.int64, len(tokens)))
-    pairs = np.unique(np.delete(points[:-1] << 32 | points[1:], ends[:-1] - 1))
+    pairs = np.sort(np.delete(points[:-1] << 32 | points[1:], ends[:-1] - 1))
+    pairs = pairs[np.diff(pairs, prepend=-1) != 0]
     parents: dict[str, str] = {}
 
     def root(character: str) -> str:

@@ -56,7 +56,16 @@ class WordTable:
         index: cython.Py_ssize_t
         while first < count:
             staged: cython.Py_ssize_t = min(count - first, STAGE)
-            _stage(self, data, length, starts + first, ends + first, staged, cython.address(stage), found + first)
+            _stage(
+                self,
+                data,
+                length,
+                starts + first,
+                ends + first,
+                staged,
+                cython.address(stage),
+                found + first,
+            )
             for index in range(_check_homes(cython.address(stage), found + first, staged)):
                 key: cython.Py_ssize_t = stage.astray[index]
                 span: cython.Py_ssize_t = first + key
@@ -137,7 +146,9 @@ def _stage(
 @cython.nogil
 @cython.exceptval(check=False)
 def _check_homes(
-    stage: cython.pointer[Stage], homes: cython.pointer[cython.pointer[Slot]], count: cython.Py_ssize_t
+    stage: cython.pointer[Stage],
+    homes: cython.pointer[cython.pointer[Slot]],
+    count: cython.Py_ssize_t,
 ) -> cython.Py_ssize_t:
     """List the words that need more than a look at their home slots, without a branch for each."""
     astray: cython.Py_ssize_t = 0

@@ -1,0 +1,120 @@
+"""Subword tokenizers: batches, single lines, offsets, decoding and loading."""
+
+import functools
+import gc
+import multiprocessing
+import time
+
+import lexmill as lm
+from benchmarks.corpora import byte_size, fresh
+from benchmarks.race import Entrant, Figure, Race, each, on_texts
+from benchmarks.subword_peers import MODELS, OURS, TOKENIZERS, tokenizers_1
+
+TITLE = "Subwords"
+# The slow peers of these rows would take minutes over a whole corpus.
+SAMPLE_BYTES = 2_000_000
+LINES = 10_000
+
+
+def rows(corpora):
+    tokenizers_1()
+    for model in MODELS:
+        yield load_row(model)
+    for model in MODELS:
+        for name in corpora.names():
+            yield batch_row(model, name, corpora.texts(name))
+    prose = corpora.names(code=False)[-1]
+    for model in MODELS:
+        yield from call_rows(model, prose, corpora)
+        if TOKENIZERS in model.peers:
+            yield from (scan_row(model, name, corpora) for name in corpora.names())
+
+
+def batch_row(model, name, texts):
+    """Cold: each round has a tokenizer that has seen no text."""
+
+    def entrant(library):
+        def prepare():
+            tokenizer, copies = library.load(model.path), fresh(texts)
+            return lambda: library.batch(tokenizer, copies)
+
+        compared = library.flat and (lambda batch: library.flat(batch).astype("u4").tobytes())
+        return Entrant(library.name, prepare, compared)
+
+    peers = [entrant(peer) for peer in model.peers if peer.batch]
+    work = f"{model.name}, `encode_batch`"
+    return Race(work, name, entrant(OURS), peers, model.target, byte_size(texts), parallel=True)
+
+
+def call_rows(model, name, corpora):
+    """One call at a time, on a tokenizer that stays loaded, as in a server."""
+    loaded = functools.cache(lambda index: [OURS, *model.peers][index].load(model.path))
+
+    def entrants(call, inputs):
+        def entrant(index, library):
+            def prepare():
+                work, tokenizer, items = getattr(library, call), loaded(index), inputs()
+                return lambda: sum(len(work(tokenizer, item)) for item in items)
+
+            return Entrant(library.name, prepare)
+
+        ours, *peers = (entrant(*pair) for pair in enumerate([OURS, *model.peers]))
+        return ours, peers
+
+    lines = corpora.lines(name, LINES, length=60)
+    label = f"{name}, a 60-character line"
+    racers = entrants("encode", lambda: fresh(lines))
+    yield Race(f"{model.name}, `encode` to a list", label, *racers, 1, calls=len(lines))
+    texts = sample(corpora.texts(name))
+    racers = entrants("decode", lambda: OURS.batch(loaded(0), texts).tolist())
+    yield Race(f"{model.name}, `decode`", name, *racers, 1, size=byte_size(texts))
+
+
+def scan_row(model, name, corpora):
+    texts = sample(corpora.texts(name))
+
+    def ours():
+        tokenizer = lm.Tokenizer.load(model.path)
+        return on_texts("", texts, each(lambda t: tokenizer.scan(t, allow_special=True))).prepare()
+
+    def theirs():
+        tokenizer = TOKENIZERS.load(model.path)
+        return on_texts(
+            "", texts, each(lambda t: tokenizer.encode(t, None, False, False))
+        ).prepare()
+
+    racers = Entrant("lexmill", ours, int), [Entrant(TOKENIZERS.name, theirs, int)]
+    return Race(f"{model.name}, `scan`", name, *racers, 30, byte_size(texts))
+
+
+def sample(texts):
+    return texts[:: max(byte_size(texts) // SAMPLE_BYTES, 1)]
+
+
+def load_row(model):
+    def measure():
+        libraries = [OURS, *model.peers]
+        seconds = [min(first_load(library, model) for _ in range(2)) for library in libraries]
+        best, peer = min(zip(seconds[1:], (peer.name for peer in model.peers), strict=True))
+        return f"{seconds[0] * 1e3:.0f} ms", f"{peer}: {best * 1e3:.0f} ms", best / seconds[0]
+
+    return Figure(f"{model.name}, `load` and a first `encode`", "its file", measure, 1)
+
+
+def first_load(library, model):
+    """In a child process, where no earlier load has left a compiled pattern behind."""
+    path = model.path
+    context = multiprocessing.get_context("fork")
+    seconds = context.Value("d", float("nan"))
+
+    def load():
+        gc.freeze()
+        start = time.perf_counter()
+        tokenizer = library.load(path)
+        library.encode(tokenizer, "Hello, world")
+        seconds.value = time.perf_counter() - start
+
+    child = context.Process(target=load)
+    child.start()
+    child.join()
+    return seconds.value

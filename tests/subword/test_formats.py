@@ -1,0 +1,229 @@
+"""Finding and reading each kind of file, and refusing what cannot be reproduced."""
+
+import base64
+import functools
+import hashlib
+import http.server
+import io
+import json
+import random
+import shutil
+import threading
+
+import pytest
+import sentencepiece
+import tiktoken
+from public_data import hub_file, public_file
+from subword_texts import assert_same, corpus_sample, oracle_for, random_texts
+
+import lexmill as lm
+from lexmill.subword.formats import ranks
+from lexmill.subword.patterns import GPT2
+
+BYTES = [bytes([byte]) for byte in range(256)]
+TOKENS = [*BYTES, b"ab", b"abc", b" a", b"xyz", b"12", b"123", b"1234"]
+
+
+def rank_file(tokens=TOKENS):
+    return b"".join(b"%b %d\n" % (base64.b64encode(token), n) for n, token in enumerate(tokens))
+
+
+def oracle(model):
+    return oracle_for(hub_file(model).read_text(encoding="utf-8"))
+
+
+def test_a_hub_name():
+    hub_file("openai-community/gpt2")
+    assert lm.Tokenizer.load("openai-community/gpt2").encode("Hello world") == [15496, 995]
+
+
+@pytest.mark.parametrize(
+    ("model", "names"),
+    [
+        ("openai-community/gpt2", ["vocab.json", "merges.txt"]),
+        ("FacebookAI/roberta-base", ["vocab.json", "merges.txt"]),
+        ("google-bert/bert-base-uncased", ["vocab.txt"]),
+        ("google-bert/bert-base-cased", ["vocab.txt"]),
+    ],
+)
+def test_older_files_as_windows_saves_them(model, names, tmp_path):
+    for name in names:
+        content = hub_file(model, name).read_bytes().replace(b"\n", b"\r\n")
+        (tmp_path / name).write_bytes(b"\xef\xbb\xbf" + content)
+    for source in {tmp_path, tmp_path / names[-1]}:
+        assert_same(lm.Tokenizer.load(source), oracle(model), random_texts(150))
+
+
+def test_content_tells_the_format(tmp_path):
+    shutil.copy(public_file("tokenizers/mistral/tokenizer.model"), tmp_path / "vocab.json")
+    assert lm.Tokenizer.load(tmp_path).split("tea") == ["▁tea"]
+    content = public_file("tokenizers/cl100k_base.tiktoken").read_bytes().replace(b"\n", b"\r\n")
+    (tmp_path / "tokenizer.model").write_bytes(content)
+    assert lm.Tokenizer.load(tmp_path).encode("hello world") == [15339, 1917]
+
+
+def test_a_rank_file_of_unknown_origin(tmp_path):
+    path = tmp_path / "cl100k_base.tiktoken"
+    path.write_bytes(rank_file())
+    with pytest.raises(lm.TokenizerError, match="pass pattern="):
+        lm.Tokenizer.load(path)
+    pattern, specials = r"\p{N}{1,3}+|\s++$| ?[a-z]+|(?s:.)", {"<|end|>": 300}
+    ours = lm.Tokenizer.load(path, pattern=pattern, special_tokens=specials)
+    numbered = {token: n for n, token in enumerate(TOKENS)}
+    theirs = tiktoken.Encoding(
+        "", pat_str=pattern, mergeable_ranks=numbered, special_tokens=specials
+    )
+    for text in random_texts(300, extra=["xyz", "abc", "1234", "<|end|>"]):
+        assert ours.encode(text, allow_special=True) == theirs.encode(text, allowed_special="all")
+
+
+def test_an_encoding_by_name_is_downloaded_once(tmp_path, monkeypatch):
+    (tmp_path / "tiny.tiktoken").write_bytes(rank_file())
+    handler = functools.partial(http.server.SimpleHTTPRequestHandler, directory=tmp_path)
+    encoding = ranks.Encoding(hashlib.sha256(rank_file()).hexdigest(), "gpt2", {"<|end|>": 300})
+    monkeypatch.setenv("LEXMILL_CACHE", str(tmp_path / "cache"))
+    monkeypatch.setitem(ranks.ENCODINGS, "tiny", encoding)
+    with http.server.HTTPServer(("127.0.0.1", 0), handler) as server:
+        monkeypatch.setattr(
+            ranks, "ADDRESS", f"http://127.0.0.1:{server.server_port}/{{}}.tiktoken"
+        )
+        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+        assert lm.Tokenizer.load("tiny").encode("abc") == [257]
+        server.shutdown()
+    assert lm.Tokenizer.load("tiny").special_tokens == {"<|end|>": 300}
+
+
+def test_files_of_tokenizers_1():
+    """The parts that differ, as tokenizers 1.0.1 saves them."""
+    t5 = json.loads(hub_file("google-t5/t5-small").read_bytes())
+    t5["version"] = "2.0"
+    t5["piece_normalizer"] = {"type": "Metaspace", "replacement": "▁", "prepend": "always"}
+    t5["piece_normalizer"]["whitespace_match"] = "any_unicode"
+    t5["pre_tokenizer"] = {
+        "type": "Split",
+        "pattern": {"String": "▁"},
+        "behavior": "MergedWithNext",
+    }
+    single = [{"seq": "A"}, {"ids": [1]}]
+    pair = [*single, {"seq": "B"}, {"ids": [1]}]
+    t5["post_processor"] = {"type": "TemplateProcessing", "single": single, "pair": pair}
+    assert_same(lm.Tokenizer(t5), oracle("google-t5/t5-small"), random_texts(150))
+
+    old = json.loads(hub_file("openai-community/gpt2").read_bytes())
+    old["pre_tokenizer"]["add_prefix_space"] = True
+    new = {
+        **old,
+        "version": "2.0",
+        "post_processor": None,
+        "piece_normalizer": {"type": "PrefixSpace"},
+    }
+    new["model"] = {**old["model"], "type": "BPE", "byte_level": True}
+    pattern = {"Regex": {"pattern": GPT2, "syntax": "fancy_regex"}}
+    new["pre_tokenizer"] = {"type": "Split", "pattern": pattern}
+    ours = lm.Tokenizer(new)
+    for source in (old, ours.to_dict()):
+        assert_same(ours, oracle_for(json.dumps(source)), random_texts(150))
+
+
+def trained(**options):
+    model = io.BytesIO()
+    sentencepiece.SentencePieceTrainer.train(
+        sentence_iterator=iter(
+            [line for text in corpus_sample()[:12] for line in text.splitlines()]
+        ),
+        model_writer=model,
+        **{"vocab_size": 600, "minloglevel": 2, "num_threads": 1, **options},
+    )
+    return model.getvalue()
+
+
+@pytest.mark.parametrize("model_type", ["unigram", "bpe"])
+@pytest.mark.parametrize(
+    "options",
+    [
+        {},
+        {
+            "byte_fallback": True,
+            "normalization_rule_name": "nmt_nfkc_cf",
+            "add_dummy_prefix": False,
+        },
+        {"split_by_whitespace": False, "split_by_unicode_script": False},
+        {"user_defined_symbols": ["<b>", "▁▁", "ing"], "remove_extra_whitespaces": False},
+        {"user_defined_symbols": ["<b>", "tion"], "control_symbols": ["[CLS]"]},
+    ],
+    ids=str,
+)
+def test_sentencepiece_options(model_type, options, tmp_path):
+    (tmp_path / "m.model").write_bytes(trained(model_type=model_type, **options))
+    theirs = sentencepiece.SentencePieceProcessor(str(tmp_path / "m.model"))
+    ours = lm.Tokenizer.load(tmp_path)
+    for text in random_texts(300, extra=["<b>"]) + corpus_sample()[:20]:
+        assert ours.encode(text) == theirs.encode(text), ascii(text)
+
+
+MINIMAL = {"model": {"vocab": {"a": 0, "b": 1, "ab": 2}, "merges": ["a b"]}}
+
+
+def changed(**model):
+    return {"model": {**MINIMAL["model"], **model}}
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"normalizer": {"type": "Novel"}}, "normalizer 'Novel' is not supported"),
+        ({"pre_tokenizer": {"type": "UnicodeScripts"}}, "'UnicodeScripts' is not supported"),
+        ({"decoder": {"type": "CTC"}}, "'CTC' is not supported"),
+        ({"post_processor": {"type": "Novel"}}, "'Novel' is not supported"),
+        ({"version": "3.0"}, "version '3.0'"),
+        ({"pre_tokenizer": {"type": "Split", "pattern": {"Regex": "[a&&b]"}}}, "intersection"),
+        ({"pre_tokenizer": {"type": "Digits"}}, "pre_tokenizer: 'individual_digits' is missing"),
+        (changed(dropout=0.1), "dropout is not supported"),
+        (changed(merges=["a c"]), "merge 1, 'a c', needs 'c'"),
+        (changed(vocab={"a": -1}), "ids must be whole numbers"),
+        (changed(unk_token="?"), "unknown token '\\?' is not in"),
+    ],
+)
+def test_refusals_name_the_part(change, message, tmp_path):
+    (tmp_path / "t.json").write_text(json.dumps({**MINIMAL, **change}))
+    with pytest.raises(lm.TokenizerError, match=f"t.json: .*{message}"):
+        lm.Tokenizer.load(tmp_path / "t.json")
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (b"", "lacks \\[UNK\\]"),
+        (b'{"model": {', "truncated"),
+        (b'{"model_type": "bert"}', "neither a tokenizer nor a vocabulary"),
+        (b'{"a": 0}', "put its merges.txt"),
+        (b"version https://git-lfs.github.com/spec/v1\n", "git lfs pull"),
+        (b"YQ== 0\nYg==\n", "line 2"),
+        ("[UNK]\n".encode("utf-16"), "not UTF-8"),
+    ],
+)
+def test_files_that_are_no_tokenizer(content, message, tmp_path):
+    (tmp_path / "file").write_bytes(content)
+    with pytest.raises(lm.TokenizerError, match=message):
+        lm.Tokenizer.load(tmp_path / "file")
+
+
+def test_a_missing_file_is_not_looked_for_on_the_hub():
+    with pytest.raises(FileNotFoundError, match="No such file or folder"):
+        lm.Tokenizer.load("models/tokenizer.json")
+
+
+@pytest.mark.parametrize("model_type", ["unigram", "bpe"])
+def test_a_damaged_model_loads_or_is_refused(model_type, tmp_path):
+    whole, generator = trained(model_type=model_type), random.Random(0)
+    refused = 0
+    for _ in range(60):
+        damaged = bytearray(whole)
+        for place in generator.sample(range(generator.choice([9000, len(whole)])), 4):
+            damaged[place] = generator.randrange(256)
+        (tmp_path / "m.model").write_bytes(damaged)
+        try:
+            lm.Tokenizer.load(tmp_path).scan(" ".join(random_texts(20)))
+        except lm.TokenizerError:
+            refused += 1
+    assert 0 < refused < 60

@@ -1,0 +1,213 @@
+"""The calls of a tokenizer, and the cases that others get wrong."""
+
+import functools
+import json
+import multiprocessing
+import pickle
+import random
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pandas as pd
+import polars as pl
+import pyarrow as pa
+import pytest
+from public_data import hub_file, public_file
+from subword_texts import corpus_sample, oracle_for, random_texts
+
+import lexmill as lm
+from lexmill.subword import batch
+
+SOURCES = {
+    "gpt2": lambda: hub_file("openai-community/gpt2"),
+    "bert": lambda: hub_file("sentence-transformers/all-MiniLM-L6-v2"),
+    "t5": lambda: hub_file("google-t5/t5-small"),
+    "t5 model": lambda: hub_file("google-t5/t5-small", "spiece.model"),
+    "deepseek": lambda: public_file("tokenizers/deepseek/tokenizer.json"),
+    "mistral": lambda: public_file("tokenizers/mistral/tokenizer.model"),
+    "cl100k": lambda: public_file("tokenizers/cl100k_base.tiktoken"),
+}
+
+
+@functools.cache
+def load(name):
+    return lm.Tokenizer.load(SOURCES[name]())
+
+
+def test_a_special_token_is_text_unless_allowed():
+    assert load("gpt2").encode("a<|endoftext|>b") == [64, 27, 91, 437, 1659, 5239, 91, 29, 65]
+    assert load("gpt2").encode("a<|endoftext|>b", allow_special=True) == [64, 50256, 65]
+    assert load("t5").encode("a</s>b", add_special_tokens=False) == [3, 9, 2, 87, 7, 3155, 115]
+
+
+@pytest.mark.parametrize("name", SOURCES)
+def test_no_text_makes_a_special_token(name):
+    tokenizer = load(name)
+    specials = {t: n for t, n in tokenizer.special_tokens.items() if "unk" not in t.lower()}
+    ids = tokenizer.encode_batch(list(specials), add_special_tokens=False).ids
+    assert not set(ids.tolist()) & set(specials.values())
+
+
+def test_a_lone_surrogate_is_a_replacement_character():
+    assert load("gpt2").encode("a\ud83db") == [64, 4210, 65]
+    assert load("gpt2").scan("a\ud83db").ends.tolist() == [1, 2, 3]
+
+
+def test_the_files_own_truncation_and_padding_are_ignored():
+    assert len(load("bert").encode("tea")) == 3
+    assert load("bert").count("tea " * 300) == 302
+
+
+def test_offsets_stay_true_after_a_dropped_first_character():
+    spans = load("t5").scan("\x01\x02hello big world")
+    assert (spans.starts.tolist(), spans.ends.tolist()) == ([2, 8, 12], [7, 11, 17])
+
+
+@pytest.mark.parametrize("name", ["gpt2", "deepseek", "bert", "t5"])
+def test_huge_words(name):
+    oracle = oracle_for(SOURCES[name]().read_text(encoding="utf-8"))
+    dna = "".join(random.Random(0).choices("ACGT", k=30_000))
+    for text in [" " * 30_000 + "x", "a" * 30_000, dna, "字" * 9000, "e" + "\u0301\u0323" * 5000]:
+        assert load(name).encode(text) == oracle.encode(text).ids
+    for text in [" " * 1_100_000 + "x", "a" * 1_000_000]:
+        decoded = load(name).decode(load(name).encode(text), skip_special_tokens=True)
+        assert name == "bert" or decoded.strip() == text.strip()
+
+
+@pytest.mark.parametrize("name", SOURCES)
+def test_threads_share_a_huge_text(name, monkeypatch):
+    tokenizer = load(name)
+    special = next(reversed(tokenizer.special_tokens))
+    texts = ["short", " ".join(corpus_sample()), special.join(corpus_sample()), None, "7" * 600_001]
+    expected = tokenizer.encode_batch(texts, allow_special=True, threads=1).tolist()
+    monkeypatch.setattr(batch, "HUGE_TEXT", 300_000)
+    for threads, column in [(2, texts), (5, pa.array(texts))]:
+        assert (
+            tokenizer.encode_batch(column, allow_special=True, threads=threads).tolist() == expected
+        )
+
+
+def test_the_cache_starts_afresh_when_full():
+    numbers = np.arange(1_300_000)
+    letters = np.stack([0 * numbers - 65, *(numbers // 26**n % 26 for n in range(5))], axis=1)
+    text = (letters + 97).astype(np.uint8).tobytes().decode()
+    ids = load("gpt2").encode_batch([text], threads=1).ids
+    assert load("gpt2").decode(ids) == text
+    tail = oracle_for(SOURCES["gpt2"]().read_text(encoding="utf-8")).encode(text[-60_000:]).ids
+    assert ids[-len(tail) :].tolist() == tail
+
+
+@pytest.mark.parametrize("container", [list, iter, pa.array, pd.Series, pl.Series])
+def test_batch(container):
+    texts = ["Hello world", None, "", "tea 🍵"] * 400
+    rows = load("bert").encode_batch(container(texts))
+    expected = [load("bert").encode(text or "") for text in texts]
+    assert rows.tolist() == pa.array(rows).to_pylist() == expected
+    assert rows[-1].tolist() == expected[-1]
+    assert [row.tolist() for row in rows[1:3]] == expected[1:3]
+    assert rows.lengths.tolist() == list(map(len, expected))
+
+
+def test_nothing_in_nothing_out():
+    assert load("gpt2").encode_batch([]).tolist() == []
+    assert load("gpt2").model_inputs([])["input_ids"].shape == (0, 0)
+    assert len(load("bert").scan("")) == 0
+    assert load("mistral").decode([]) == ""
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda t: t.decode([64, 60000]), "id 60000 is not in"),
+        (lambda t: t.decode(np.array([-100])), "id -100 is not in"),
+        (lambda t: t.decode([2**70]), f"id {2**70} is not in"),
+        (lambda t: t.decode(np.zeros((2, 2), int)), "a row at a time"),
+        (lambda t: t.decode(64), "list of ids"),
+        (lambda t: t.encode_batch("one text"), "list of documents"),
+        (lambda t: t.encode_batch(["a", 7]), "row 1"),
+        (lambda t: t.model_inputs(["a"], ["b", "c"]), "1 texts but 2 pairs"),
+        (lambda t: t.model_inputs(["a"], max_length=0), "no room"),
+        (lambda t: t.model_inputs(["a"], padding="max_length"), "pass max_length="),
+    ],
+)
+def test_bad_input(call, message):
+    with pytest.raises(ValueError, match=message):
+        call(load("gpt2"))
+
+
+def test_an_id_in_a_gap_is_an_error():
+    with pytest.raises(ValueError, match="id 100256 is not in"):
+        load("cl100k").decode([100256])
+
+
+def test_stream_gives_each_word_its_space():
+    stream = load("t5").decode_stream()
+    ids = load("t5").encode("green tea please", add_special_tokens=False)
+    assert list(map(stream.step, ids)) == ["green", " tea", " please"]
+
+
+@pytest.mark.parametrize("name", SOURCES)
+@pytest.mark.parametrize("skip", [False, True])
+def test_stream_adds_up_to_the_whole(name, skip):
+    tokenizer = load(name)
+    for text in random_texts(150):
+        ids = tokenizer.encode(text, allow_special=True)
+        stream = tokenizer.decode_stream(skip_special_tokens=skip)
+        streamed = "".join([*map(stream.step, ids), stream.finish()])
+        assert streamed == tokenizer.decode(ids, skip_special_tokens=skip), ascii(text)
+
+
+def test_half_a_character():
+    ids = load("mistral").encode("🍵")
+    stream = load("mistral").decode_stream()
+    assert [*map(stream.step, ids[:-1]), stream.finish()] == [""] * (len(ids) - 1) + ["\ufffd"]
+    assert load("mistral").decode_bytes(ids[:-1]) == "🍵".encode()[:-1]
+
+
+def test_lookups():
+    assert load("bert").split("Tokenizing") == ["token", "##izing"]
+    assert load("cl100k").id_to_token(load("cl100k").token_to_id("Ġtea")) == "Ġtea"
+    assert load("gpt2").token_to_id("no such token") is load("t5").id_to_token(-1) is None
+    assert (load("gpt2").vocab_size, load("cl100k").vocab_size) == (50257, 100277)
+
+
+@pytest.mark.parametrize("name", SOURCES)
+def test_pickle(name):
+    texts = random_texts(50)
+    copy = pickle.loads(pickle.dumps(load(name)))
+    assert copy.encode_batch(texts).tolist() == load(name).encode_batch(texts).tolist()
+
+
+def count_tokens(text):
+    return len(load("bert").encode_batch([text] * 300).ids)
+
+
+@pytest.mark.filterwarnings("ignore:.*fork")
+def test_threads_and_forks():
+    texts = corpus_sample()
+    expected = list(map(load("bert").encode, texts))
+    with ThreadPoolExecutor(8) as pool:
+        assert list(pool.map(load("bert").encode, texts)) == expected
+    with multiprocessing.get_context("fork").Pool(1) as pool:
+        assert pool.map(count_tokens, texts[:2]) == [300 * len(ids) for ids in expected[:2]]
+
+
+def test_commands(lexmill):
+    name = SOURCES["gpt2"]()
+    ids = lexmill("tokenize", "-t", name, "--format", "ids", stdin="Hello world").stdout
+    assert ids == "15496 995\n"
+    assert lexmill("decode", "-t", name, stdin=ids).stdout == "Hello world\n"
+    lines = lexmill(
+        "tokenize", "-t", name, "--format", "jsonl", stdin="a\n🍵 b"
+    ).stdout.splitlines()
+    tokens = [(t["value"], t["line"], t["column"]) for t in map(json.loads, lines)]
+    assert tokens[2:] == [("🍵", 2, 1)] * 3 + [(" b", 2, 2)]
+
+
+def test_vectorizer(tmp_path):
+    vectorizer = lm.Vectorizer(load("bert")).fit(["tokenizing a token"])
+    assert list(vectorizer.get_feature_names_out()) == ["##izing", "a", "token"]
+    vectorizer.save(tmp_path / "saved")
+    assert lm.Vectorizer.load(tmp_path / "saved").transform(["token"]).toarray().tolist() == [
+        [0, 0, 1]
+    ]
