@@ -284,7 +284,7 @@ def test_added_tokens(normalized, special, style):
         "Tea": {},
         "Teapot": {},
         "ot!": {},
-        "中文": {"single_word": True},
+        "中zz": {"single_word": True},
         "<l>": {"lstrip": True},
         "<r>": {"rstrip": True},
         "<b>": {"lstrip": True, "rstrip": True, "single_word": True},

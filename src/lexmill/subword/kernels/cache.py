@@ -112,7 +112,7 @@ class WordCache:
         return 0
 
     def release(self) -> cython.void:
-        """Empty the queue, which was filled and read, and the cache too if it is over its bounds."""
+        """Empty the queue, once it is read, and the cache too if it is over its bounds."""
         self.queued = 0
         self.token_count = 0
         if (
