@@ -10,4 +10,5 @@ SECTIONS = [
     "training",
     "reading",
     "inspecting",
+    "shards",
 ]

@@ -52,12 +52,12 @@ def rows(corpora):
                     yield from counting(label, table, repeats, path.with_stem("large"), size)
 
 
-def written(path, table, repeats=1):
+def written(path, table, repeats=1, row_group_size=None):
     """The file is made on first use, since a row may not be run."""
     if path.exists():
         return path
     if path.suffix == ".parquet":
-        pyarrow.parquet.write_table(pa.concat_tables([table] * repeats), path)
+        pyarrow.parquet.write_table(pa.concat_tables([table] * repeats), path, row_group_size)
     elif path.suffix == ".csv":
         pyarrow.csv.write_csv(pa.concat_tables([table] * repeats), path)
     else:

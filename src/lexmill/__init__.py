@@ -8,6 +8,9 @@ if TYPE_CHECKING:
     from lexmill.corpus import ReadError as ReadError
     from lexmill.corpus import ReadWarning as ReadWarning
     from lexmill.corpus import read as read
+    from lexmill.corpus.shards import ShardError as ShardError
+    from lexmill.corpus.shards import Shards as Shards
+    from lexmill.corpus.shards import pack as pack
     from lexmill.lexer import Cursor as Cursor
     from lexmill.lexer import Lexer as Lexer
     from lexmill.lexer import LexError as LexError
@@ -37,6 +40,8 @@ _HOMES = {
     "ReadWarning": "corpus",
     "Rule": "lexer",
     "RuleError": "scanner",
+    "ShardError": "corpus.shards",
+    "Shards": "corpus.shards",
     "Spans": "scanner",
     "Splitter": "splitters",
     "Token": "lexer",
@@ -46,6 +51,7 @@ _HOMES = {
     "Vocabulary": "vocabulary",
     "load_tokenizer": "resolve",
     "ngrams": "vocabulary",
+    "pack": "corpus.shards",
     "read": "corpus",
 }
 

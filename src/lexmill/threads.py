@@ -4,7 +4,7 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, islice
-from typing import TypeVar
+from typing import Any, TypeVar
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -44,3 +44,11 @@ def map_in_order(
             yield result
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+def map_shares(documents: Any, work: Callable[[Any], Result], **options: Any) -> Iterator[Result]:
+    """`Documents.map_shares`, for the packages that lie below the one that defines it."""
+    if not hasattr(documents, "map_shares"):
+        raise TypeError("a scheduler's workers read files; pass lexmill.read(...) as the documents")
+    results: Iterator[Result] = documents.map_shares(work, **options)
+    return results

@@ -17,6 +17,8 @@ COMMANDS = [
     "vectorize",
     "train",
     "inspect",
+    "pack",
+    "verify",
 ]
 
 

@@ -9,6 +9,7 @@ import click
 
 import lexmill as lm
 from lexmill.cli.inputs import takes_documents
+from lexmill.cli.options import scheduler_option
 from lexmill.cli.output import write_text
 from lexmill.cli.terms import term_options
 from lexmill.corpus import Documents
@@ -65,8 +66,11 @@ FORMATS = {"table": _table, "csv": _csv, "json": _json}
     help="How many terms to show; 0 shows all.",
 )
 @click.option("--format", "form", type=click.Choice(FORMATS, False), default="table")
+@scheduler_option
 @takes_documents
-def command(documents: Documents, top: int, form: str, **options: Any) -> None:
+def command(
+    documents: Documents, top: int, form: str, scheduler: str | None, **options: Any
+) -> None:
     """Show the most frequent tokens or n-grams.
 
     Each comes with its count and the number of documents that have it.
@@ -77,7 +81,8 @@ def command(documents: Documents, top: int, form: str, **options: Any) -> None:
       lexmill count books/ -n 2-3 --top 100 --format csv
     """
     # Unlike `fit`, this never holds more than a part of the input.
-    vectorizer = lm.Vectorizer(max_features=top or None, **options).partial_fit(documents)
+    vectorizer = lm.Vectorizer(max_features=top or None, **options)
+    vectorizer.partial_fit(documents, scheduler=scheduler)
     counts = vectorizer.counts_
     order = (-counts).argsort(kind="stable")
     columns = vectorizer.get_feature_names_out(), counts, vectorizer.document_frequencies_

@@ -15,3 +15,7 @@ tokenizer_option = click.option(
 threads_option = click.option(
     "--threads", metavar="N", type=click.IntRange(1), help="[default: all cores]"
 )
+
+scheduler_option = click.option(
+    "--scheduler", metavar="ADDRESS", help="Use this Dask scheduler's workers instead of threads."
+)

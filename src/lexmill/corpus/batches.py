@@ -42,6 +42,13 @@ class Batch:
     def __len__(self) -> int:
         return len(self.texts)
 
+    @property
+    def size(self) -> int:
+        """In bytes, roughly."""
+        texts = self.texts
+        content: int = sum(map(len, texts)) if isinstance(texts, list) else texts.nbytes
+        return content + DOCUMENT_BYTES * len(texts)
+
     def strings(self) -> list[str]:
         return self.texts if isinstance(self.texts, list) else list(self.texts.to_pylist())
 
@@ -60,18 +67,13 @@ def gathered(batches: Iterable[Batch]) -> Iterator[Batch]:
             yield _joined(held)
             held, size = [], 0
         held.append(batch)
-        size += _size(batch.texts)
+        size += batch.size
         # Half, so that a full block less its markup passes through without a copy.
         if size >= BATCH_BYTES // 2:
             yield _joined(held)
             held, size = [], 0
     if held:
         yield _joined(held)
-
-
-def _size(texts: Texts) -> int:
-    content: int = sum(map(len, texts)) if isinstance(texts, list) else texts.nbytes
-    return content + DOCUMENT_BYTES * len(texts)
 
 
 def _joined(batches: list[Batch]) -> Batch:

@@ -23,6 +23,7 @@ class Block:
     source: str
     line: int  # The number of the first.
     data: bytes
+    line_count: int | None = None  # Of line ends, if a parser has counted them.
     _ends: Any = field(default=None, init=False, repr=False)
 
     def text(self) -> str:
@@ -61,6 +62,8 @@ class Block:
 
     def next_line(self) -> int:
         """The number of the line after the block; without NumPy, unless it has been there."""
+        if self.line_count is not None:
+            return self.line + self.line_count
         return self.line + (count_line_ends(self.data) if self._ends is None else len(self._ends))
 
     def lines_at(self, positions: Any) -> Any:
@@ -116,8 +119,12 @@ def check_row_size(source: str, line: int, size: int) -> None:
         raise error_at(source, line, f"{problem} Look for an unclosed quote, or split the row.")
 
 
+def is_utf8(encoding: str) -> bool:
+    return codecs.lookup(encoding).name in ("utf-8", "utf-8-sig")
+
+
 def _utf8_pieces(stream: Stream, encoding: str) -> Iterator[bytes]:
-    if codecs.lookup(encoding).name not in ("utf-8", "utf-8-sig"):
+    if not is_utf8(encoding):
         yield from map(str.encode, decoded(stream, encoding))
         return
     if stream.head.startswith(codecs.BOM_UTF8):

@@ -1,21 +1,24 @@
 """`read`: the one way in for documents."""
 
 import contextlib
+import copy
 import io
 import os
-import warnings
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any, TypeVar
 
 from lexmill.corpus.batches import Batch, Origin, Texts, gathered
+from lexmill.corpus.extents import Extent
 from lexmill.corpus.formats.detect import SUFFIXES, detect_format, parser
 from lexmill.corpus.formats.reading import Cutter, Reading
 from lexmill.corpus.options import Options
 from lexmill.corpus.progress import Progress
-from lexmill.corpus.report import ReadWarning, Report, error_at
+from lexmill.corpus.report import Report, error_at
 from lexmill.corpus.sources import Source, find_sources
 from lexmill.corpus.streams import Stream, opened
 
 Input = str | os.PathLike[str]
+Result = TypeVar("Result")
 
 
 def read(
@@ -101,22 +104,74 @@ class Documents:
         """Yield some megabytes at a time, then warn of whatever was empty or left out."""
         report = self.report = Report()
         yield from gathered(self._all_batches(report, cut))
-        for note in report.notes():
-            warnings.warn(note, ReadWarning, stacklevel=3)
+        report.warn()
+
+    def map_shares(
+        self,
+        work: Callable[[Any], Result],
+        *,
+        cut: Cutter | None = None,
+        threads: int | None = None,
+        scheduler: Any = None,
+    ) -> Iterator[Result]:
+        """`work(share)` for each share of the documents, in order, on threads or on Dask.
+
+        A share can stand for documents in a call to a tokenizer, a vectorizer or a trainer.
+        """
+        from lexmill.corpus.jobs import results
+
+        return results(self, work, cut, threads, scheduler)
+
+    def only(self, sources: list[Source]) -> "Documents":
+        """Some of the sources, to be read as they are among the rest."""
+        chosen = copy.copy(self)
+        chosen.sources = sources
+        return chosen
+
+    def total_size(self) -> int | None:
+        """Bytes as stored; None if there is a pipe."""
+        sizes = [source.size() for source in self.sources]
+        return None if None in sizes else sum(filter(None, sizes))
+
+    def source_batches(
+        self, source: Source, report: Report, cut: Cutter | None, extent: Extent | None = None
+    ) -> Iterator[tuple[Batch, int]]:
+        """Each with the number of the source's stored bytes that have been read."""
+        if source.size() is None and not self._claim_pipe(source, report):
+            return
+        with opened(source) as stream:
+            if (format := self._format(source, stream)) is None:
+                report.binary_files.append(source.name)
+                return
+            before = report.documents
+            is_one = format == "text" and self.options.per == "file"
+            reading = Reading(stream, format, self.options, report, cut, extent)
+            for texts, rows in parser(format, stream.head, self.options.encoding).parts(reading):
+                if len(texts):
+                    report.documents = before + 1 if is_one else report.documents + len(texts)
+                    report.missing += 0 if format == "text" else _count_empty(texts)
+                    yield Batch(texts, [(source.name, rows)]), stream.consumed()
+            if report.documents == before and not extent:
+                report.empty_files.append(source.name)
+
+    def extents(self, source: Source, start: int, size: int) -> Iterator[Extent]:
+        """A file from `start` on, in stretches of about `size` bytes; none if it is indivisible."""
+        with opened(source) as stream:
+            if not stream.compressed and (format := self._format(source, stream)):
+                module = parser(format, stream.head, self.options.encoding)
+                if hasattr(module, "extents"):
+                    reading = Reading(stream, format, self.options, Report())
+                    yield from module.extents(reading, start, size)
 
     def _all_batches(self, report: Report, cut: Cutter | None) -> Iterator[Batch]:
-        sizes = [source.size() for source in self.sources]
-        total = None if None in sizes else sum(filter(None, sizes))
         done = 0
-        with contextlib.closing(Progress(total, self.progress)) as progress:
-            for source, size in zip(self.sources, sizes, strict=True):
-                if size is None and not self._claim_pipe(source, report):
-                    continue
-                with opened(source) as stream:
-                    for batch in self._source_batches(source, stream, report, cut):
-                        yield batch
-                        progress.show(done + stream.consumed())
-                    done += size or stream.consumed()
+        with contextlib.closing(Progress(self.total_size(), self.progress)) as progress:
+            for source in self.sources:
+                consumed = 0
+                for batch, consumed in self.source_batches(source, report, cut):
+                    yield batch
+                    progress.show(done + consumed)
+                done += source.size() or consumed
 
     def _claim_pipe(self, source: Source, report: Report) -> bool:
         """Whether to read something that is not a regular file."""
@@ -128,26 +183,13 @@ class Documents:
         self._drained.add(source)
         return True
 
-    def _source_batches(
-        self, source: Source, stream: Stream, report: Report, cut: Cutter | None
-    ) -> Iterator[Batch]:
+    def _format(self, source: Source, stream: Stream) -> str | None:
+        """None for a binary file that is to be left out."""
         format = detect_format(source, stream.head, self.options, self._wants_table)
-        if format is None and source.found:
-            report.binary_files.append(source.name)
-            return
-        if format is None:
+        if format is None and not source.found:
             remedy = "Export it as text, CSV, JSON Lines or Parquet, or give --input-format."
             raise error_at(source.name, None, f"this is a binary file. {remedy}")
-        before = report.documents
-        is_one = format == "text" and self.options.per == "file"
-        parts = parser(format, stream.head, self.options.encoding)
-        for texts, rows in parts(Reading(stream, format, self.options, report, cut)):
-            if len(texts):
-                report.documents = before + 1 if is_one else report.documents + len(texts)
-                report.missing += 0 if format == "text" else _count_empty(texts)
-                yield Batch(texts, [(source.name, rows)])
-        if report.documents == before:
-            report.empty_files.append(source.name)
+        return format
 
 
 def _count_empty(texts: Texts) -> int:

@@ -1,5 +1,6 @@
 """What went wrong in reading, and what was passed over."""
 
+import warnings
 from dataclasses import dataclass, field
 
 from lexmill.display import printable
@@ -44,16 +45,28 @@ class Report:
         if len(self.first_skipped) < EXAMPLES:
             self.first_skipped.append(where)
 
+    def add(self, later: "Report") -> None:
+        self.documents += later.documents
+        self.missing += later.missing
+        self.skipped += later.skipped
+        self.first_skipped = (self.first_skipped + later.first_skipped)[:EXAMPLES]
+        self.binary_files += later.binary_files
+        self.empty_files += later.empty_files
+
+    def warn(self) -> None:
+        for note in self.notes():
+            warnings.warn(note, ReadWarning, stacklevel=4)
+
     def notes(self) -> list[str]:
         """A sentence for each thing that the user would not otherwise see."""
         notes = []
         if self.missing:
-            notes.append(f"Kept {_counted(self.missing, 'missing value')} as empty text.")
+            notes.append(f"Kept {counted(self.missing, 'missing value')} as empty text.")
         if self.skipped:
             places = listed(self.first_skipped, self.skipped, separator="; ")
-            notes.append(f"Skipped {_counted(self.skipped, 'broken row')}: {places}")
+            notes.append(f"Skipped {counted(self.skipped, 'broken row')}: {places}")
         if self.binary_files:
-            count = _counted(len(self.binary_files), "binary file")
+            count = counted(len(self.binary_files), "binary file")
             notes.append(f"Left out {count}: {', '.join(map(printable, self.binary_files))}")
         if self.empty_files:
             names = listed([*map(printable, self.empty_files)], len(self.empty_files))
@@ -61,5 +74,5 @@ class Report:
         return notes
 
 
-def _counted(count: int, noun: str) -> str:
+def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"

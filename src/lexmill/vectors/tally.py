@@ -1,10 +1,12 @@
 """Counts that grow a part of the documents at a time, so that memory follows the terms."""
 
 from collections.abc import Iterable
+from functools import partial
 from typing import Any
 
 import numpy as np
 
+from lexmill.threads import map_shares
 from lexmill.vectors.analyzer import Analyzer
 from lexmill.vectors.counting import FIRST_ENTRY, Counts, corpora, count_terms
 from lexmill.vocabulary.kernels.index import WordIndex
@@ -30,6 +32,17 @@ class Tally:
             )
         return tally
 
+    @classmethod
+    def of_shares(
+        cls, analyzer: Analyzer, documents: Any, threads: int | None, scheduler: Any
+    ) -> "Tally":
+        """Each share of what `lexmill.read` gives is counted by a thread, or by a Dask worker."""
+        tally = cls()
+        work = partial(_count_share, analyzer)
+        for counts in map_shares(documents, work, threads=threads, scheduler=scheduler):
+            tally.add(counts)
+        return tally
+
     def add(self, counts: Counts) -> None:
         numbers = self._index.add(counts.terms)
         if (needed := len(self._index.words)) > len(self._figures):
@@ -45,3 +58,7 @@ class Tally:
         """A view that is good until the next `add`."""
         terms = self._index.words
         return Counts(terms, self._figures[: len(terms)], None, self._row_count, self._token_count)
+
+
+def _count_share(analyzer: Analyzer, share: Iterable[Any]) -> Counts:
+    return Tally.of(analyzer, share, threads=1).counts()

@@ -97,8 +97,13 @@ class Vectorizer(Estimator):
             matrix.sort_indices()
         return matrix
 
-    def partial_fit(self, documents: Iterable[Any], y: object = None) -> Self:
-        """Learn from more documents, with the result of one `fit` on them all. Columns may move."""
+    def partial_fit(
+        self, documents: Iterable[Any], y: object = None, *, scheduler: Any = None
+    ) -> Self:
+        """Learn from more documents, with the result of one `fit` on them all. Columns may move.
+
+        `scheduler` is a Dask address or `Client`, whose workers then count what `read` names.
+        """
         analyzer = self._analyzer or self._new_analyzer()
         if self._tally is None and self._model and not self._model.is_complete:
             raise ValueError(
@@ -106,7 +111,10 @@ class Vectorizer(Estimator):
                 "give every part to partial_fit of a new Vectorizer"
             )
         # Counted apart, so that a bad document leaves the vectorizer as it was.
-        addition = Tally.of(analyzer, documents, self.threads)
+        if scheduler is None:
+            addition = Tally.of(analyzer, documents, self.threads)
+        else:
+            addition = Tally.of_shares(analyzer, documents, self.threads, scheduler)
         tally = self._tally or addition
         if self._tally:
             tally.add(addition.counts())

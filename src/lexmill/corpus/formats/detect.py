@@ -2,10 +2,9 @@
 
 import codecs
 import re
-from collections.abc import Callable, Iterator
 from importlib import import_module
+from typing import Any
 
-from lexmill.corpus.formats.reading import Part, Reading
 from lexmill.corpus.options import Options
 from lexmill.corpus.sources import Source
 
@@ -58,15 +57,17 @@ def _has_text_column(start: str) -> bool:
     return header is not None and "text" in re.findall(r"\w+", header[0].lower())
 
 
-def parser(format: str, head: bytes, encoding: str) -> Callable[[Reading], Iterator[Part]]:
-    """The format's `parts`, imported only now, since text files need no Arrow."""
+def parser(format: str, head: bytes, encoding: str) -> Any:
+    """The format's module, imported only now, since text files need no Arrow.
+
+    It has a function `parts` and, if a file can be read from the middle, one called `extents`.
+    """
     module = {"csv": "table", "tsv": "table"}.get(format, format)
     if format in ("json", "jsonl"):
         # Either layout turns up under either name.
         spread = SPREAD_JSON[format].match(_head_text(head, encoding))
         module = "json_array" if spread else "json_lines"
-    parts: Callable[[Reading], Iterator[Part]] = import_module(f"{__package__}.{module}").parts
-    return parts
+    return import_module(f"{__package__}.{module}")
 
 
 def _is_binary(head: bytes, start: str) -> bool:

@@ -10,18 +10,44 @@ import pyarrow as pa
 import pyarrow.parquet
 
 from lexmill.corpus.batches import BATCH_BYTES
+from lexmill.corpus.extents import Extent
 from lexmill.corpus.formats.reading import Part, Reading
 
 BUFFER_BYTES = 1 << 20
 # Stored sizes understate repeated texts and say nothing of skew, so no step is large in rows.
 MAX_STEP_ROWS = 1024
+# A row group cannot be divided. Fewer than this many large ones would leave workers idle.
+FEWEST_LARGE_GROUPS = 16
+LARGE_GROUP_BYTES = 32 << 20
 
 
 def parts(reading: Reading) -> Iterator[Part]:
+    with _table(reading) as (table, file_size):
+        yield from _column_parts(table, file_size, reading)
+
+
+def extents(reading: Reading, start: int, size: int) -> Iterator[Extent]:
+    """Runs of row groups."""
+    with _table(reading) as (table, file_size):
+        sizes = [table.metadata.row_group(n).total_byte_size for n in range(table.num_row_groups)]
+    total = sum(sizes)
+    if not total or (len(sizes) < FEWEST_LARGE_GROUPS and max(sizes) > LARGE_GROUP_BYTES):
+        return
+    done, held = sum(sizes[:start]), 0
+    for end, group_size in enumerate(sizes[start:], start + 1):
+        done += group_size
+        held += group_size
+        if held >= size or end == len(sizes):
+            yield Extent(start, end, file_size * done // total, is_last=end == len(sizes))
+            start, held = end, 0
+
+
+@contextlib.contextmanager
+def _table(reading: Reading) -> Iterator[tuple[Any, int]]:
     with _seekable(reading) as file:
         try:
             table = pyarrow.parquet.ParquetFile(file, buffer_size=BUFFER_BYTES, pre_buffer=False)
-            yield from _column_parts(table, file.size(), reading)
+            yield table, file.size()
         except (pa.ArrowException, OSError) as error:
             problem = (
                 f"cannot be read as Parquet ({str(error).strip()!r}). Copy or export it again."
@@ -47,8 +73,10 @@ def _column_parts(table: Any, file_size: int, reading: Reading) -> Iterator[Part
     if pa.types.is_nested(field.type):
         problem = f"the field {field.name!r} holds lists or records, not text."
         raise reading.error(None, f"{problem} Pick another with --field.")
-    row = 1
-    for index in range(metadata.num_row_groups):
+    extent = reading.extent
+    groups = range(extent.start, extent.end) if extent else range(metadata.num_row_groups)
+    row = 1 + sum(metadata.row_group(index).num_rows for index in range(groups.start))
+    for index in groups:
         group = metadata.row_group(index)
         fitting = BATCH_BYTES * group.num_rows // max(group.total_byte_size, 1)
         step = min(max(fitting, 1), MAX_STEP_ROWS)

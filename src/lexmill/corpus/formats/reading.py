@@ -1,11 +1,13 @@
 """What the readers of all formats share."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import TypeAlias
 from unicodedata import normalize
 
 from lexmill.corpus.batches import Rows, Texts
+from lexmill.corpus.blocks import Block, line_blocks
+from lexmill.corpus.extents import Extent, extent_blocks
 from lexmill.corpus.options import Options
 from lexmill.corpus.report import ReadError, Report, error_at, listed, place
 from lexmill.corpus.streams import Stream
@@ -21,18 +23,24 @@ Cutter: TypeAlias = Callable[[Iterable[str]], Iterable[str]]
 
 @dataclass
 class Reading:
-    """One pass over one source."""
+    """One pass over one source, or over one `extent` of it."""
 
     stream: Stream
     format: str
     options: Options
     report: Report
     cut: Cutter | None = None
+    extent: Extent | None = None
 
     @property
     def field(self) -> str | int:
         field = DEFAULT_FIELD if self.options.field is None else self.options.field
         return int(field) if isinstance(field, str) and field.isdecimal() else field
+
+    def blocks(self) -> Iterator[Block]:
+        if self.extent:
+            return extent_blocks(self.stream, self.extent)
+        return line_blocks(self.stream, self.options.encoding)
 
     def error(self, line: int | None, problem: str) -> ReadError:
         return error_at(self.stream.name, line, problem)

@@ -3,18 +3,30 @@
 import io
 from collections.abc import Iterator
 
-from lexmill.corpus.blocks import decoded, line_blocks
+from lexmill.corpus.blocks import decoded
+from lexmill.corpus.extents import Extent, line_extents
 from lexmill.corpus.formats.reading import Part, Reading
+from lexmill.corpus.report import ReadError
 
 
 def parts(reading: Reading) -> Iterator[Part]:
     return {"file": _whole, "line": _lines, "paragraph": _paragraphs}[reading.options.per](reading)
 
 
+def extents(reading: Reading, start: int, size: int) -> Iterator[Extent]:
+    if reading.options.per == "line":
+        yield from line_extents(reading.stream, reading.options.encoding, start, size)
+
+
 def _whole(reading: Reading) -> Iterator[Part]:
     blocks = _translated(reading)
-    for text in reading.cut(blocks) if reading.cut else ["".join(blocks)]:
-        yield [text], [None]
+    try:
+        for text in reading.cut(blocks) if reading.cut else ["".join(blocks)]:
+            yield [text], [None]
+    except ReadError:
+        raise
+    except ValueError as error:  # The cutter's, which does not know the file.
+        raise reading.error(None, str(error)) from None
 
 
 def _translated(reading: Reading) -> Iterator[str]:
@@ -55,7 +67,7 @@ def _paragraph(lines: list[str], reading: Reading) -> str:
 
 
 def _numbered_lines(reading: Reading) -> Iterator[tuple[int, list[str]]]:
-    for block in line_blocks(reading.stream, reading.options.encoding):
+    for block in reading.blocks():
         text = _line_end_decoder(reading).decode(block.text(), final=True)
         yield block.line, io.StringIO(text, newline="").readlines()
 

@@ -1,0 +1,28 @@
+"""Rows of ids, as a shard holds them."""
+
+import cython
+from cython.cimports.libc.stdint import int64_t, uint8_t, uint16_t, uint32_t
+
+Id = cython.fused_type(uint8_t, uint16_t, uint32_t)
+
+
+def join_rows(
+    ids: cython.const[uint32_t][::1],
+    starts: cython.const[int64_t][::1],
+    ends: cython.const[int64_t][::1],
+    separator: uint32_t,
+    out: Id[::1],
+) -> None:
+    """Fill `out` with each `ids[start:end]`, followed by the separator."""
+    written: cython.Py_ssize_t = 0
+    row: cython.Py_ssize_t
+    index: cython.Py_ssize_t
+    with cython.nogil:
+        for row in range(starts.shape[0]):
+            source: cython.pointer[cython.const[uint32_t]] = cython.address(ids[starts[row]])
+            target: cython.pointer[Id] = cython.address(out[written])
+            length: cython.Py_ssize_t = ends[row] - starts[row]
+            for index in range(length):
+                target[index] = source[index]
+            target[length] = separator
+            written += length + 1

@@ -1,0 +1,144 @@
+"""The names in a folder of shards, and its manifest."""
+
+import hashlib
+import json
+import re
+from pathlib import Path
+from typing import Annotated, Any, Literal, TypeVar
+
+import msgspec
+
+from lexmill.corpus.report import Report
+from lexmill.threads import map_in_order
+
+FORMAT = "lexmill shards"
+VERSION = 1
+MANIFEST = "manifest.json"
+UNFINISHED = "lexmill-unfinished"
+SPLITS = ("train", "validation")
+INDEX_TYPE = "<u8"
+OWN_FILE = rf"({'|'.join(SPLITS)})(-\d+\.bin|\.idx)"
+
+Record = TypeVar("Record")
+Count = Annotated[int, msgspec.Meta(ge=0)]
+
+
+class ShardError(ValueError):
+    """A folder of shards is unfinished, damaged, in use, or holds something else."""
+
+    __module__ = "lexmill"
+
+
+class File(msgspec.Struct):
+    name: Annotated[str, msgspec.Meta(pattern=rf"\A{OWN_FILE}\Z")]
+    bytes: Count
+    sha256: str
+
+
+class Split(msgspec.Struct):
+    documents: Count
+    tokens: Count
+    index: File
+    shards: list[File]
+
+
+class Input(msgspec.Struct):
+    """The figures are None for a pipe."""
+
+    name: str
+    bytes: int | None
+    modified_ns: int | None
+
+
+class Job(msgspec.Struct, kw_only=True):
+    """All that decides the output."""
+
+    format: str = FORMAT
+    version: int = VERSION
+    tokenizer_sha256: str
+    vocab_size: int
+    dtype: Literal["uint8", "uint16", "uint32"]
+    separator: int
+    allow_special: bool
+    shard_tokens: Annotated[int, msgspec.Meta(ge=1)]
+    validation: float
+    read_options: dict[str, Any]
+    inputs: list[Input]
+
+    @property
+    def has_pipe(self) -> bool:
+        return any(source.bytes is None for source in self.inputs)
+
+    def differences(self, other: "Job") -> list[str]:
+        """What the two do not agree on, in a user's words."""
+        ours, theirs = ({**job.read_options, **_traits(job)} for job in (self, other))
+        return [name.replace("_", "-") for name in ours if ours[name] != theirs.get(name)]
+
+
+class Manifest(Job, kw_only=True):
+    report: Report
+    splits: dict[str, Split]
+
+    def files(self) -> list[File]:
+        return [file for split in self.splits.values() for file in (*split.shards, split.index)]
+
+
+def _traits(job: Job) -> dict[str, Any]:
+    names = ["inputs", "dtype", "separator", "allow_special", "shard_tokens", "validation"]
+    return {"tokenizer": job.tokenizer_sha256, **{name: getattr(job, name) for name in names}}
+
+
+def shard_name(split: str, number: int) -> str:
+    return f"{split}-{number:06}.bin"
+
+
+def index_name(split: str) -> str:
+    return f"{split}.idx"
+
+
+def is_own_name(name: str) -> bool:
+    return name == MANIFEST or re.fullmatch(OWN_FILE, name) is not None
+
+
+def to_json(record: object, indent: int | None = None) -> bytes:
+    """Through `json`, which can spell a file name that is not UTF-8."""
+    return json.dumps(msgspec.to_builtins(record), indent=indent).encode() + b"\n"
+
+
+def load(path: Path, kind: type[Record]) -> Record:
+    """A file that holds a `Job` or a `Manifest`."""
+    try:
+        content = json.loads(path.read_bytes())
+        if content["format"] != FORMAT:
+            raise ValueError(f"its format is {content['format']!r}")
+        if (version := content["version"]) == VERSION:
+            return msgspec.convert(content, kind)
+    except (ValueError, TypeError, LookupError, RecursionError) as error:
+        raise ShardError(
+            f"{path} is no intact manifest of lexmill's ({type(error).__name__}: {error}); "
+            "restore it, or choose another folder"
+        ) from None
+    raise ShardError(f"{path} is of version {version}; upgrade lexmill to read it")
+
+
+def faults(folder: Path, manifest: Manifest, *, thorough: bool) -> list[str]:
+    """How the files differ from the manifest: in size, or if `thorough`, in any byte."""
+
+    def fault(file: File) -> str | None:
+        path = folder / file.name
+        if not path.is_file():
+            return f"{file.name} is missing"
+        if (size := path.stat().st_size) != file.bytes:
+            return f"{file.name} has {size:,} bytes, not {file.bytes:,}"
+        if thorough:
+            with path.open("rb") as content:
+                if hashlib.file_digest(content, "sha256").hexdigest() != file.sha256:
+                    return f"{file.name} does not match its checksum"
+        return None
+
+    found = list(filter(None, map_in_order(fault, manifest.files(), None if thorough else 1)))
+    if thorough:
+        listed = {file.name for file in manifest.files()}
+        strays = sorted({path.name for path in folder.glob("*.bin")} - listed)
+        found += [f"{name} is not in the manifest" for name in strays]
+    return found
