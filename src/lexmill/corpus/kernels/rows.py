@@ -20,7 +20,7 @@ def join_rows(
     with cython.nogil:
         for row in range(starts.shape[0]):
             source: cython.pointer[cython.const[uint32_t]] = cython.address(ids[starts[row]])
-            target: cython.pointer[Id] = cython.address(out[written])
+            target = cython.address(out[written])
             length: cython.Py_ssize_t = ends[row] - starts[row]
             for index in range(length):
                 target[index] = source[index]
