@@ -46,6 +46,15 @@ def test_count(client, inputs, lexmill):
     assert ours.document_frequencies_.tolist() == plain.document_frequencies_.tolist()
 
 
+def test_train(client, inputs, lexmill, tmp_path):
+    options = "--model", "unigram", "--vocab-size", 3000, "--scheduler", client.scheduler.address
+    assert not lexmill("train", inputs / "d.txt", "-o", "a.json", *options).returncode
+    local = lm.Tokenizer.train(lm.read(inputs / "d.txt"), model="unigram", vocab_size=3000)
+    assert lm.Tokenizer.load(tmp_path / "a.json").to_dict() == local.to_dict()
+    remote = lm.Tokenizer.train(lm.read(inputs), vocab_size=900, scheduler=client)
+    assert remote.to_dict() == lm.Tokenizer.train(lm.read(inputs), vocab_size=900).to_dict()
+
+
 def test_pack_command(client, inputs, gpt2, gpt2_file, lexmill, tmp_path, contents):
     address = client.scheduler.address
     assert not lexmill(

@@ -7,7 +7,7 @@ import click
 
 import lexmill as lm
 from lexmill.cli.inputs import takes_documents
-from lexmill.cli.options import threads_option
+from lexmill.cli.options import scheduler_option, threads_option
 from lexmill.corpus import Documents
 from lexmill.display import printable
 from lexmill.subword import training
@@ -59,12 +59,14 @@ from lexmill.subword import training
     help="In bytes for BPE, and else in characters.",
 )
 @threads_option
+@scheduler_option
 @takes_documents
 def command(
     documents: Documents,
     outputs: tuple[str, ...],
     special_tokens: tuple[str, ...],
     threads: int | None,
+    scheduler: str | None,
     **options: Any,
 ) -> None:
     """Train a subword tokenizer.
@@ -77,7 +79,7 @@ def command(
     settings = training.Settings.checked(special_tokens=special_tokens or None, **options)
     for output in outputs:
         _check_output(output, settings)
-    counted = training.count_words(settings, documents, threads)
+    counted = training.count_words(settings, documents, threads, scheduler=scheduler)
     trained = training.learn(settings, counted, threads, progress=True)
     tokenizer = lm.Tokenizer(trained.definition)
     for output in outputs:

@@ -90,9 +90,9 @@ def run(
     size = CLUSTER_SHARE_BYTES if workers.remote else THREAD_SHARE_BYTES
     shares = Division(documents, cut, size, workers.count, workers.remote).shares(start)
     line = start.line
-    for done in workers.map(partial(_attempt, work), shares):
+    for done in workers.map(partial(_attempt, work, cut), shares):
         if done.doubtful and (done.failed or len(report.first_skipped) < EXAMPLES):
-            share = done.doubtful.anew(line)
+            share = done.doubtful.anew(cut, line)
             if done.failed:
                 done = _outcome(work(share), share)
                 line = 1  # It has been counted in.
@@ -105,8 +105,8 @@ def run(
         yield done._replace(after=done.after._replace(line=line))
 
 
-def _attempt(work: Callable[[Share], Any], original: Share) -> Done:
-    share = original.anew()
+def _attempt(work: Callable[[Share], Any], cut: Cutter | None, original: Share) -> Done:
+    share = original.anew(cut)
     try:
         done = _outcome(work(share), share)
     except ValueError:

@@ -34,12 +34,12 @@ class Share:
     """`report` is complete once the share has been read."""
 
     documents: Documents
-    cut: Cutter | None
     after: Cursor
     stored_end: int  # How many of all the inputs' stored bytes are then done.
     extent: Extent | None = None
     held: list[Batch] = field(default_factory=list)
     report: Report = field(default_factory=Report)
+    cut: Cutter | None = None  # It may hold a tokenizer, so it travels with the job, not here.
 
     def batches(self) -> Iterator[Batch]:
         yield from self.held
@@ -54,9 +54,10 @@ class Share:
     def text_columns(self) -> Iterator[Texts]:
         return (batch.texts for batch in self.batches())
 
-    def anew(self, line: int = 1) -> "Share":
+    def anew(self, cut: Cutter | None, line: int = 1) -> "Share":
         """A copy to be read, whose extent starts on this line."""
         share = copy.copy(self)
+        share.cut = cut
         share.report = copy.deepcopy(self.report)
         if self.extent:
             share.extent = copy.copy(self.extent)
@@ -150,4 +151,4 @@ class Division:
         yield last
 
     def _share(self, sources: list[Source], after: Cursor, stored_end: int) -> Share:
-        return Share(self.documents.only(sources), self.cut, after, stored_end)
+        return Share(self.documents.only(sources), after, stored_end)

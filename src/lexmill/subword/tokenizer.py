@@ -86,11 +86,13 @@ class Tokenizer:
         longest_token: int | None = None,
         threads: int | None = None,
         progress: bool = True,
+        scheduler: Any = None,
     ) -> "Tokenizer":
         """Learn a `bpe`, `wordpiece` or `unigram` vocabulary, in one pass over the texts.
 
         `pattern` says what a word is, by name or as a regular expression. `longest_token` counts
         bytes for BPE, and else characters. docs/training.md has each model's defaults.
+        `scheduler` is a Dask address or `Client`, whose workers then count what `read` names.
 
         >>> lm.Tokenizer.train(["low lower lowest"], vocab_size=260).split("low slow")
         ['low', 'Ġ', 's', 'low']
@@ -106,7 +108,7 @@ class Tokenizer:
             min_frequency=min_frequency,
             longest_token=longest_token,
         )
-        counted = training.count_words(settings, texts, threads, progress)
+        counted = training.count_words(settings, texts, threads, progress, scheduler)
         return cls(training.learn(settings, counted, threads, progress).definition)
 
     def save(self, path: str | os.PathLike[str]) -> None:

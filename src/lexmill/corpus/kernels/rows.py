@@ -20,9 +20,8 @@ def join_rows(
     with cython.nogil:
         for row in range(starts.shape[0]):
             source: cython.pointer[cython.const[uint32_t]] = cython.address(ids[starts[row]])
-            target = cython.address(out[written])
             length: cython.Py_ssize_t = ends[row] - starts[row]
             for index in range(length):
-                target[index] = source[index]
-            target[length] = separator
+                out[written + index] = source[index]  # type: ignore[index]
+            out[written + length] = separator  # type: ignore[index]
             written += length + 1

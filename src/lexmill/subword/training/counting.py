@@ -5,6 +5,7 @@ counted in other processes. What is learned does not depend on the order of the 
 """
 
 from collections.abc import Iterable
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -17,9 +18,9 @@ from lexmill.subword.stages import Cut, chain
 from lexmill.subword.training.kernels.counter import Counter
 from lexmill.subword.training.outlines import outline
 from lexmill.subword.training.progress import shown
-from lexmill.subword.training.seams import bounded_batches
+from lexmill.subword.training.seams import bounded_batches, cutter
 from lexmill.subword.training.settings import Settings
-from lexmill.threads import map_in_order
+from lexmill.threads import map_in_order, map_shares
 from lexmill.vocabulary.kernels.words import WordList
 
 
@@ -32,8 +33,15 @@ class WordCounts(NamedTuple):
 
 
 def count_words(
-    settings: Settings, texts: Iterable[Any], threads: int | None = 1, progress: bool = False
+    settings: Settings,
+    texts: Iterable[Any],
+    threads: int | None = 1,
+    progress: bool = False,
+    scheduler: Any = None,
 ) -> WordCounts:
+    if scheduler is not None:
+        work = partial(count_words, settings)
+        return merge_counts(map_shares(texts, work, cut=cutter(settings), scheduler=scheduler))
     spec = outline(settings)
     stages = normalizer_stages(spec["normalizer"]) + pre_tokenizer_stages(spec["pre_tokenizer"])
     # What follows the last cut only respells each word, which is left to the trainer.

@@ -1,6 +1,6 @@
 """Cuts a huge text into parts that hold the same words, so that it is streamed and shared."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from typing import Any
 
@@ -23,12 +23,17 @@ SEAMS = {
 }
 
 
+def cutter(settings: Settings) -> Callable[[Iterable[str]], Iterator[str]] | None:
+    """Where a user's own pattern may be cut is not known, so it never is."""
+    is_known = settings.pattern in (None, *NAMED_PATTERNS)
+    return partial(_parts, SEAMS[settings.model]) if is_known else None
+
+
 def bounded_batches(settings: Settings, texts: Iterable[Any]) -> Iterator[Texts]:
-    """Like `text_batches`. Where a user's own pattern may be cut is not known, so it never is."""
-    if settings.pattern not in (None, *NAMED_PATTERNS):
+    """Like `text_batches`, with huge texts in parts."""
+    if (cut := cutter(settings)) is None:
         yield from text_batches(texts)
         return
-    cut = partial(_parts, SEAMS[settings.model])
     for column in texts.columns_in_parts(cut) if hasattr(texts, "columns_in_parts") else [texts]:
         batch: Any
         for batch in text_batches(column):
