@@ -32,6 +32,14 @@ def test_tokenizers_stand_side_by_side(inspect):
     assert "[A][␣][c]" in output
 
 
+def test_short_documents_are_shown_with_their_origins(inspect):
+    Path("a.txt").write_text("one")
+    Path("b.txt").write_text("two\n\nthree")
+    output = inspect("a.txt", "b.txt", "--per", "line")
+    assert "First 11 characters\n  one\n  two\n  three\n" in output
+    assert output.endswith("  a.txt:1\n  [one]\n  b.txt:1\n  [two]\n  b.txt:3\n  [three]\n")
+
+
 def test_paths_are_shortened_while_they_stay_distinct(inspect):
     for folder in ["a/x", "b/x", "b/y"]:
         Path(folder).mkdir(parents=True)

@@ -1,13 +1,12 @@
 """One pass over the documents that gathers all there is to show."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import Any
 
 import numpy as np
 
-from lexmill.corpus.batches import Batch
+from lexmill.corpus.batches import Batch, Origin
 from lexmill.inspection.counters import Numbers, TokenCounter, Totals, counter_for
 from lexmill.inspection.kernels.counting import measure
 from lexmill.inspection.samples import Sample, Token, share_of
@@ -98,21 +97,23 @@ def summarize(
     counters = [counter_for(tokenizer) for tokenizer in tokenizers.values()]
     pairs = list(zip(counters, summary.findings, strict=True))
 
-    def count(batch: Batch) -> tuple[Batch, tuple[int, int], list[Numbers]]:
+    def count(batch: Batch) -> tuple[Batch, tuple[Numbers, int], list[Numbers]]:
         texts = Texts(batch.texts)
         return batch, measure(texts), [counter.add(texts) for counter in counters]
 
     for batch, (characters, size), all_lengths in map_in_order(count, batches, threads):
         summary.documents += len(batch)
-        summary.characters += characters
+        summary.characters += int(characters.sum())
         summary.size += size
         for (counter, findings), lengths in zip(pairs, all_lengths, strict=True):
             _add_lengths(findings, lengths)
             _add_first_tokens(findings, counter, batch, lengths)
-        _add_openings(summary.openings, batch)
-        filled = _filled(batch)
-        while sample_size > 0 and (document := next(filled, None)):
-            origin, text = document
+        filled = np.flatnonzero(characters)
+        _add_openings(summary.openings, batch, filled)
+        for row in map(int, filled):
+            if sample_size <= 0:
+                break
+            origin, text = _origin(batch, row), _text(batch, row)
             for counter, findings in pairs:
                 tokens = counter.first_tokens(text, before=sample_size)
                 findings.samples.append(Sample(origin, text[:sample_size], len(text), tokens))
@@ -125,10 +126,11 @@ def summarize(
     return summary
 
 
-def _add_openings(openings: list[str], batch: Batch) -> None:
-    filled = _filled(batch)
-    while (room := FIRST_CHARACTERS - sum(map(len, openings))) and (document := next(filled, None)):
-        openings.append(document[1][:room])
+def _add_openings(openings: list[str], batch: Batch, rows: Numbers) -> None:
+    for row in map(int, rows):
+        if not (room := FIRST_CHARACTERS - sum(map(len, openings))):
+            break
+        openings.append(_text(batch, row)[:room])
 
 
 def _add_lengths(findings: Findings, lengths: Numbers) -> None:
@@ -141,17 +143,19 @@ def _add_first_tokens(
 ) -> None:
     for row in np.flatnonzero(lengths)[:FIRST_TOKENS].tolist():
         if missing := min(FIRST_TOKENS - len(findings.first_tokens), lengths[row]):
-            findings.first_tokens += counter.first_tokens(_text(batch.texts[row]), count=missing)
+            findings.first_tokens += counter.first_tokens(_text(batch, row), count=missing)
 
 
-def _filled(batch: Batch) -> Iterator[tuple[str, str]]:
-    """The documents that are not empty, with their origins."""
-    for origin, value in zip(batch.origins(), batch.texts, strict=True):
-        if text := _text(value):
-            yield str(origin), text
+def _origin(batch: Batch, row: int) -> str:
+    for source, rows in batch.runs:
+        if row < len(rows):
+            return str(Origin(source, rows[row]))
+        row -= len(rows)
+    raise IndexError(row)
 
 
-def _text(value: Any) -> str:
+def _text(batch: Batch, row: int) -> str:
+    value = batch.texts[row]
     return value if isinstance(value, str) else str(value.as_py())
 
 

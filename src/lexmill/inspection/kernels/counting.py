@@ -80,11 +80,12 @@ class WordCounts:
         return 0
 
 
-def measure(texts: Texts) -> tuple[int, int]:
-    """The number of characters in the texts, and of bytes in their UTF-8."""
+def measure(texts: Texts) -> tuple[Any, int]:
+    """The number of characters in each text, and of bytes in the UTF-8 of them all."""
     scratch: Buffer = bytes_buffer(0)
     text = cython.declare(Text)
-    characters: int64_t = 0
+    lengths: Buffer = int64_buffer(texts.count)
+    length_of = cython.cast(cython.pointer[int64_t], lengths.zeros(texts.count))
     size: int64_t = 0
     row: cython.Py_ssize_t
     with cython.nogil:
@@ -92,7 +93,7 @@ def measure(texts: Texts) -> tuple[int, int]:
             texts.utf8(row, scratch, cython.address(text))
             size += text.length
             if texts.items[row].encoded:
-                characters += utf8.count_characters(text.data, text.length)
+                length_of[row] = utf8.count_characters(text.data, text.length)
             else:
-                characters += texts.items[row].length
-    return characters, size
+                length_of[row] = texts.items[row].length
+    return lengths.finish(), size
