@@ -1,6 +1,5 @@
 """`Tokenizer.train` and `lexmill train` against gigabpe, tokenizers and sentencepiece."""
 
-import json
 import os
 import subprocess
 import sys
@@ -39,10 +38,12 @@ def check_merges(texts, folder):
     """gigabpe takes each line as a text, where we read a file as one: so we are given its lines."""
     path = folder / "sample.txt"
     path.write_bytes("\n".join(texts[:: len(texts) // 300 + 1]).encode())
-    lines = [line.decode() for line in path.open("rb")]
+    lines = lm.read(path, per="line", keep_line_ends=True)
     ours = lm.Tokenizer.train(lines, vocab_size=2000, special_tokens=[], pattern="gpt2")
     theirs = gigabpe.train_bpe([str(path)], 2000, pretokenizer="bytelevel")[1]
-    if ours.to_dict()["model"]["merges"] != json.loads(json.dumps(theirs)):
+    merges = ours.to_dict()["model"]["merges"]
+    # It leaves unseen bytes out of its alphabet, and so has room for some more merges.
+    if merges != [list(merge) for merge in theirs[: len(merges)]]:
         raise SystemExit("gigabpe's merges are not ours")
 
 
