@@ -2,12 +2,14 @@
 
 import codecs
 import struct
+import sys
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 from lexmill.corpus.report import ReadError, error_at
 from lexmill.corpus.streams import Stream
+from lexmill.scanner.kernels.lines import count_newlines
 
 if TYPE_CHECKING:
     import numpy as np
@@ -73,12 +75,12 @@ class Block:
         return Block(self.source, int(self.lines_at(size)), self.data[size:])
 
 
-def decoded(stream: Stream, encoding: str) -> Iterator[str]:
+def decoded(stream: Stream, encoding: str, most: int = sys.maxsize) -> Iterator[str]:
     """The stream's text in pieces, less any byte-order mark, with its line ends as they are."""
     decoder = codecs.getincrementaldecoder(encoding)()
     line, last, more = 1, "", True
     while more:
-        data = stream.read(BLOCK_BYTES)
+        data = stream.read(min(BLOCK_BYTES, most))
         more = bool(data)
         try:
             text = decoder.decode(data, final=not more)
@@ -109,7 +111,8 @@ def line_blocks(stream: Stream, encoding: str) -> Iterator[Block]:
 
 def count_line_ends(text: str | bytes) -> int:
     if isinstance(text, str):
-        return text.count("\n") + (text.count("\r") - text.count("\r\n") if "\r" in text else 0)
+        lone_returns = text.count("\r") - text.count("\r\n") if "\r" in text else 0
+        return count_newlines(text) + lone_returns
     return text.count(b"\n") + (text.count(b"\r") - text.count(b"\r\n") if b"\r" in text else 0)
 
 

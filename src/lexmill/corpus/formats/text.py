@@ -8,6 +8,9 @@ from lexmill.corpus.extents import Extent, line_extents
 from lexmill.corpus.formats.reading import Part, Reading
 from lexmill.corpus.report import ReadError
 
+# One wide character widens a whole `str`, and a small one stays in the cache.
+SMALL_BLOCK = 1 << 16
+
 
 def parts(reading: Reading) -> Iterator[Part]:
     return {"file": _whole, "line": _lines, "paragraph": _paragraphs}[reading.options.per](reading)
@@ -31,7 +34,7 @@ def _whole(reading: Reading) -> Iterator[Part]:
 
 def _translated(reading: Reading) -> Iterator[str]:
     line_ends = _line_end_decoder(reading)
-    yield from map(line_ends.decode, decoded(reading.stream, reading.options.encoding))
+    yield from map(line_ends.decode, decoded(reading.stream, reading.options.encoding, SMALL_BLOCK))
     if last := line_ends.decode("", final=True):
         yield last
 

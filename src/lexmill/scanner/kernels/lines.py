@@ -4,10 +4,13 @@ from bisect import bisect_right
 
 import cython
 from cython.cimports.cpython.unicode import PyUnicode_READ
-from cython.cimports.lexmill.scanner.kernels.layout import CARRIAGE_RETURN, NEWLINE, Text
+from cython.cimports.lexmill.scanner.kernels.layout import CARRIAGE_RETURN, NEWLINE, Text, Unit
 from cython.cimports.lexmill.scanner.kernels.text import view
+from cython.cimports.libc.stdint import uint8_t, uint16_t, uint32_t
 
 LOOK_AHEAD = cython.declare(cython.Py_ssize_t, 4096)
+# A multiple of the vector's size whose tally fits in a byte.
+TALLY_RUN = cython.declare(cython.Py_ssize_t, 240)
 
 
 class Lines:
@@ -37,6 +40,31 @@ class Lines:
         self.line = self.first_line + self.index
         self.column = offset - cython.cast(cython.Py_ssize_t, self.starts[self.index]) + 1
         return 0
+
+
+def count_newlines(string: str) -> int:
+    """`string.count("\\n")`, in a loop that the compiler can vectorize."""
+    text: Text = view(string)
+    if text.width == 1:
+        return _count_newlines(cython.cast(cython.pointer[uint8_t], text.data), text.length)
+    if text.width == 2:
+        return _count_newlines(cython.cast(cython.pointer[uint16_t], text.data), text.length)
+    return _count_newlines(cython.cast(cython.pointer[uint32_t], text.data), text.length)
+
+
+@cython.cfunc
+@cython.exceptval(check=False)
+def _count_newlines(units: cython.pointer[Unit], length: cython.Py_ssize_t) -> cython.Py_ssize_t:
+    total: cython.Py_ssize_t = 0
+    index: cython.Py_ssize_t
+    while length > 0:
+        found: uint8_t = 0
+        for index in range(min(length, TALLY_RUN)):
+            found += units[index] == NEWLINE
+        total += found
+        units += TALLY_RUN
+        length -= TALLY_RUN
+    return total
 
 
 @cython.cfunc
