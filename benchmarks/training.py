@@ -4,6 +4,7 @@ import os
 import subprocess
 import sys
 import tempfile
+import warnings
 from functools import partial
 from pathlib import Path
 
@@ -43,12 +44,25 @@ def check_merges(texts, folder):
     theirs = gigabpe.train_bpe([str(path)], 2000, pretokenizer="bytelevel")[1]
     merges = ours.to_dict()["model"]["merges"]
     # It leaves unseen bytes out of its alphabet, and so has room for some more merges.
-    if merges != [list(merge) for merge in theirs[: len(merges)]]:
+    if merges != theirs[: len(merges)]:
         raise SystemExit("gigabpe's merges are not ours")
 
 
 def calling(name, work, *arguments, **options):
     return Entrant(name, lambda: partial(work, *arguments, **options))
+
+
+def started_up(name, work, path, **options):
+    """It first trains on a sentence, so that loading its code does not count as its memory."""
+    sentence = path.with_name("sentence.txt")
+    sentence.write_text("Start me up.")
+
+    def prepare():
+        with warnings.catch_warnings(action="ignore"):
+            work(sentence, **options)
+        return partial(work, path, **options)
+
+    return Entrant(name, prepare)
 
 
 def running(name, *arguments):
@@ -68,7 +82,11 @@ def bpe_rows(name, texts, folder):
     usual = calling("lexmill", our_bpe, path)
     yield Race("BPE, the peer's pattern", name, same, [theirs], 2, size, parallel=True)
     yield Race("BPE, default pattern", name, usual, [theirs], 2, size)
-    yield Figure("BPE, peak memory", name, partial(compare_peaks, same, theirs), 1)
+    entrants = (
+        started_up("lexmill", our_bpe, path, pattern="gpt2"),
+        started_up(peer, their_bpe, path),
+    )
+    yield Figure("BPE, peak memory beyond start-up", name, partial(compare_peaks, *entrants), 1)
     command = running("lexmill", "-m", "lexmill", "train", path, "--pattern", "gpt2", "-o", output)
     script = running(peer, "-c", GIGABPE_SCRIPT, path, output)
     yield Race("BPE, whole process", name, command, [script], size=size)

@@ -40,7 +40,7 @@ def assert_same_as_oracle(texts, vocab_size, longest_token=None, min_frequency=1
     )
     oracle.train_from_iterator(texts, trainer)
     theirs = json.loads(oracle.to_str())["model"]
-    assert ours["model"]["merges"] == theirs["merges"]
+    assert ours["model"]["merges"] == list(map(tuple, theirs["merges"]))
     assert ours["model"]["vocab"] == theirs["vocab"]
 
 
@@ -88,7 +88,7 @@ def plain_merges(counts, wanted):
             for pair in pairwise(word):
                 pairs[pair] += count
         left, right = min(pairs, key=lambda pair: (-pairs[pair], *map(tokens.index, pair)))
-        yield [left, right]
+        yield left, right
         tokens.append(left + right)
         words = {
             tuple(

@@ -1,5 +1,4 @@
 import io
-import json
 import sys
 
 import pytest
@@ -13,7 +12,8 @@ def test_saves_what_the_method_gives_and_sums_up(lexmill, tmp_path):
     story = public_file("stories/the-verdict.txt")
     result = lexmill("train", story, "--vocab-size", 800, "-o", "a.json", "-o", "a.tiktoken")
     tokenizer = lm.Tokenizer.train(lm.read(story), vocab_size=800)
-    assert json.loads((tmp_path / "a.json").read_bytes()) == tokenizer.to_dict()
+    tokenizer.save(tmp_path / "b.json")
+    assert (tmp_path / "a.json").read_bytes() == (tmp_path / "b.json").read_bytes()
     assert len((tmp_path / "a.tiktoken").read_bytes().splitlines()) == 799
     ratio = story.stat().st_size / tokenizer.count(story.read_text(encoding="utf-8"))
     assert result.stderr.startswith("a.json, a.tiktoken: 800 entries from 20,479 bytes")

@@ -37,7 +37,7 @@ class Merged(NamedTuple):
     """Each new token, its two parts, and how often it stood in the text when it was made."""
 
     tokens: list[str]
-    parts: list[list[str]]
+    parts: list[tuple[str, str]]
     counts: list[int]
 
 
@@ -74,7 +74,7 @@ def merge_pairs(
         for left, right in pairs:
             token = tokens[left] + tokens[right][skipped:]
             if token not in taken:
-                parts.append([tokens[left], tokens[right]])
+                parts.append((tokens[left], tokens[right]))
                 break
         else:
             break

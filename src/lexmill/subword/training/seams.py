@@ -11,7 +11,7 @@ from lexmill.scanner.kernels.texts import Texts
 from lexmill.subword.patterns import NAMED_PATTERNS
 from lexmill.subword.training.settings import Settings
 
-PART_SIZE = BATCH_SIZE // 2
+PART_SIZE = 1 << 15
 # Every named pattern ends a word here, whatever comes further off. Capitals are left out because
 # one of them lower-cases to a letter and a mark.
 _WORD_END = r"(?<=[\p{Ll}\p{Lo}\p{N}])"
