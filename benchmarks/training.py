@@ -1,5 +1,6 @@
 """`Tokenizer.train` and `lexmill train` against gigabpe, tokenizers and sentencepiece."""
 
+import json
 import os
 import subprocess
 import sys
@@ -14,7 +15,9 @@ import lexmill as lm
 from benchmarks.corpora import byte_size
 from benchmarks.memory import compare_peaks
 from benchmarks.race import Entrant, Figure, Race, named, on_texts
+from benchmarks.subword_peers import tokenizers_1
 from benchmarks.training_peers import PEERS, set_aside, train_ours
+from lexmill.subword.training import MODELS
 
 TITLE = "Training"
 SIZE = 32000
@@ -48,6 +51,17 @@ def check_merges(texts, folder):
         raise SystemExit("gigabpe's merges are not ours")
 
 
+def check_tokenizers_1(texts):
+    """The tests have tokenizers 0.23, and only the benchmark installs 1.0."""
+    sample = texts[:: len(texts) // 100 + 1]
+    for model in MODELS:
+        ours = lm.Tokenizer.train(sample, model=model, vocab_size=8000)
+        theirs = tokenizers_1().Tokenizer.from_str(json.dumps(ours.to_dict())).compile()
+        for text in texts[1 :: len(texts) // 100 + 1]:
+            if list(theirs.encode(text).ids) != ours.encode(text, allow_special=True):
+                raise SystemExit(f"tokenizers 1.0 disagrees with a trained {model} tokenizer")
+
+
 def calling(name, work, *arguments, **options):
     return Entrant(name, lambda: partial(work, *arguments, **options))
 
@@ -72,6 +86,7 @@ def running(name, *arguments):
 
 def bpe_rows(name, texts, folder):
     check_merges(texts, folder)
+    check_tokenizers_1(texts)
     path, output = folder / "corpus.txt", folder / "tokenizer.json"
     with path.open("wb") as file:
         file.writelines(f"{text}\n".encode() for text in texts)

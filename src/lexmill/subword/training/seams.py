@@ -42,7 +42,7 @@ def bounded_batches(settings: Settings, texts: Iterable[Any]) -> Iterator[Texts]
                 continue
             # A batch ends with the text that fills it, so only its last can be huge.
             yield Texts(batch.source[:-1])
-            yield from (Texts([part]) for part in cut([str(batch.source[-1])]))
+            yield from text_batches(cut([str(batch.source[-1])]))
 
 
 def _parts(seam: str, blocks: Iterable[str]) -> Iterator[str]:
