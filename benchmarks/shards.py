@@ -20,6 +20,7 @@ from benchmarks.reading import FORMATS, LARGE_BYTES, WITH_STATUS, written
 
 TITLE = "Shards"
 GROUP_ROWS = 1000
+OWN_ROUNDS = 2  # For lexmill against itself.
 PEER = """
 import sys
 import awkward as ak, gigatoken, numpy as np
@@ -49,7 +50,8 @@ def rows(corpora):
             Entrant(name, partial(runs.command, "jsonl", cores=cores[:count]), runs.digest)
             for count, name in [(1, "one core"), (2, "two cores")]
         )
-        yield Race("Two cores", label, two, [one], 1.7, size, parallel=True)
+        on_cores = partial(Race("", "", two, [one], size=size).run, OWN_ROUNDS)
+        yield Figure("Two cores", label, on_cores, 1.7, parallel=True)
         on_dask = partial(runs.on_dask, size)
         yield Figure("Two Dask workers", label, on_dask, 0.8, parallel=True)
         for format, kind in [*list(FORMATS.items())[:2], ("txt", "one text")]:
@@ -96,7 +98,7 @@ class Runs:
         with distributed.Client(n_workers=2, **options) as client:
             ours = Entrant("lexmill", partial(self.function, scheduler=client), self.digest)
             threads = Entrant("two threads", partial(self.function, threads=2), self.digest)
-            return Race("", "", ours, [threads], size=size).run(rounds=3)
+            return Race("", "", ours, [threads], size=size).run(OWN_ROUNDS)
 
     def peak(self, format):
         status = self.command(format, ("-c", WITH_STATUS))().stderr

@@ -71,6 +71,14 @@ def test_a_workers_error_names_the_line(client, saved, texts, gpt2, tmp_path):
         lm.pack(path, gpt2, tmp_path / "out", scheduler=client)
 
 
+@pytest.mark.parametrize("remote", [True, False])
+def test_a_lexers_error_names_the_document(remote, client, saved):
+    documents = lm.read(saved("a.jsonl", ["abc" * 40] * 500 + ["ab$"]))
+    vectorizer = lm.Vectorizer(lm.Lexer({"WORD": "[a-z]+"}))
+    with pytest.raises(ValueError, match=r"a\.jsonl:501: .*column 3"):
+        vectorizer.partial_fit(documents, scheduler=client if remote else None)
+
+
 def test_documents_must_be_files(client):
     with pytest.raises(TypeError, match=r"lexmill\.read"):
         lm.Vectorizer().partial_fit(["a"], scheduler=client)

@@ -19,7 +19,7 @@ Result = TypeVar("Result")
 
 # A share for a cluster must be worth a trip through its scheduler.
 THREAD_SHARE_BYTES = 4 << 20
-CLUSTER_SHARE_BYTES = 32 << 20
+CLUSTER_SHARE_BYTES = 16 << 20
 
 
 class Workers(Protocol):

@@ -4,20 +4,25 @@ A share is a run of whole files, an extent of one file, or text that has been re
 its file can only be read from the start. The same documents come in the same order either way.
 """
 
+import contextlib
 import copy
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from itertools import chain
 from typing import NamedTuple
 
 from lexmill.corpus.batches import Batch, Texts, gathered
 from lexmill.corpus.documents import Documents
 from lexmill.corpus.extents import Extent
 from lexmill.corpus.formats.reading import Cutter
-from lexmill.corpus.report import Report, error_at
+from lexmill.corpus.report import ReadError, Report, error_at
 from lexmill.corpus.sources import LINK, Source
 
 # What opening a file costs, as if it were bytes.
 FILE_WEIGHT = 1 << 12
+# For each worker. A file that one takes whole shows no progress, and cannot be resumed midway;
+# but the more workers there are, the less a single reader can keep up with them.
+WHOLE_BYTES = 64 << 20
 
 
 class Cursor(NamedTuple):
@@ -40,16 +45,35 @@ class Share:
     held: list[Batch] = field(default_factory=list)
     report: Report = field(default_factory=Report)
     cut: Cutter | None = None  # It may hold a tokenizer, so it travels with the job, not here.
+    _latest: Batch | None = None
 
     def batches(self) -> Iterator[Batch]:
-        yield from self.held
-        yield from gathered(
+        unread = (
             batch
             for source in self.documents.sources
             for batch, _ in self.documents.source_batches(
                 source, self.report, self.cut, self.extent
             )
         )
+        for batch in chain(self.held, gathered(unread)):
+            self._latest = batch
+            yield batch
+
+    @contextlib.contextmanager
+    def blaming(self, attempt: Callable[[str], object]) -> Iterator[None]:
+        """If work on the latest batch fails, name the first document on which `attempt` does."""
+        try:
+            yield
+        except ReadError:
+            raise
+        except ValueError:
+            batch = self._latest or Batch([], [])
+            for origin, text in zip(batch.origins(), batch.strings(), strict=True):
+                try:
+                    attempt(str(text))
+                except ValueError as error:
+                    raise ValueError(f"{origin}: {error}") from None
+            raise
 
     def text_columns(self) -> Iterator[Texts]:
         return (batch.texts for batch in self.batches())
@@ -115,7 +139,7 @@ class Division:
         if extent:
             return
         size = source.size() or 0
-        if self.workers > 1 and size * self.workers <= total:
+        if self.workers > 1 and size <= min(total / self.workers, WHOLE_BYTES * self.workers):
             # There is enough else for the other workers to do meanwhile.
             yield self._share([source], following, done + size)
         else:

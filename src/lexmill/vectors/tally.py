@@ -60,5 +60,7 @@ class Tally:
         return Counts(terms, self._figures[: len(terms)], None, self._row_count, self._token_count)
 
 
-def _count_share(analyzer: Analyzer, share: Iterable[Any]) -> Counts:
-    return Tally.of(analyzer, share, threads=1).counts()
+def _count_share(analyzer: Analyzer, share: Any) -> Counts:
+    # A row's number within a share would mean nothing to the user.
+    with share.blaming(getattr(analyzer.tokenizer, "scan", analyzer.tokenizer)):
+        return Tally.of(analyzer, share, threads=1).counts()

@@ -111,7 +111,9 @@ class Vectorizer(Estimator):
                 "give every part to partial_fit of a new Vectorizer"
             )
         # Counted apart, so that a bad document leaves the vectorizer as it was.
-        if scheduler is None:
+        # The user's own function may not be fit to run on threads.
+        is_shared = hasattr(documents, "map_shares") and not callable(analyzer.tokenizer)
+        if scheduler is None and not is_shared:
             addition = Tally.of(analyzer, documents, self.threads)
         else:
             addition = Tally.of_shares(analyzer, documents, self.threads, scheduler)

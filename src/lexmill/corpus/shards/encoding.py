@@ -49,7 +49,10 @@ class Encoding:
         return None if is_lexer else partial(fragments, self._ids)
 
     def __call__(self, share: Share) -> list[Rows] | Path:
-        made = (rows for batch in share.batches() for rows in self._batch_rows(batch))
+        with share.blaming(self._ids):
+            return self._kept(rows for batch in share.batches() for rows in self._batch_rows(batch))
+
+    def _kept(self, made: Iterator[Rows]) -> list[Rows] | Path:
         held: list[Rows] = []
         size = 0
         for rows in made:
@@ -60,18 +63,14 @@ class Encoding:
         return held
 
     def _batch_rows(self, batch: Batch) -> Iterator[Rows]:
-        try:
-            if not isinstance(batch.texts, list):
-                yield from self._rows(batch.texts)
-                return
-            for kind, texts in groupby(batch.texts, type):
-                if kind is Fragment:
-                    yield from map(self._fragment_rows, texts)
-                else:
-                    yield from self._rows(list(texts))
-        except ValueError:
-            self._blame(batch)
-            raise
+        if not isinstance(batch.texts, list):
+            yield from self._rows(batch.texts)
+            return
+        for kind, texts in groupby(batch.texts, type):
+            if kind is Fragment:
+                yield from map(self._fragment_rows, texts)
+            else:
+                yield from self._rows(list(texts))
 
     def _rows(self, texts: Texts) -> Iterator[Rows]:
         ids, offsets = self._encode(texts)
@@ -119,14 +118,6 @@ class Encoding:
 
     def _ids(self, text: str) -> Any:
         return self._encode([text])[0]
-
-    def _blame(self, batch: Batch) -> None:
-        """Name the document that the tokenizer refuses."""
-        for origin, text in zip(batch.origins(), batch.strings(), strict=True):
-            try:
-                self._ids(str(text))
-            except ValueError as error:
-                raise ValueError(f"{origin}: {error}") from None
 
     def _spill(self, made: Iterable[Rows]) -> Path:
         # A name of its own each time, since a task that was given up for lost may still run.
