@@ -203,8 +203,8 @@ class Cutter:
             self.scanned_limit = limit + (limit - self.start) // 8
             end: cython.Py_ssize_t = self.scanned_limit + NEARBY
             self.scanned_ends = _splitter(style).scan(self.text[self.start : end]).ends.tolist()
-            if end < self.length:
-                del self.scanned_ends[-1:]  # It ends only because the window does.
+            if end < self.length and self.scanned_ends:
+                self.scanned_ends.pop()  # It ends only because the window does.
         return self.scanned_ends
 
     @cython.cfunc
