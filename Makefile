@@ -26,10 +26,13 @@ $(BIN)/pip:
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --upgrade 'pip>=25.1'
 
-# Built in place first, so that a later change recompiles only the kernels that it touches.
+INSTALL := $(BIN)/pip install --quiet --no-build-isolation --editable .
+REBUILD := $(BIN)/python setup.py --quiet build_ext --inplace
+
+# pip compiles every kernel each time; setup.py, only those that have changed.
 .venv/built: pyproject.toml setup.py $(KERNELS) | .venv/with-build
-	$(BIN)/python setup.py --quiet build_ext --inplace
-	$(BIN)/pip install --quiet --no-build-isolation --editable .
+	@echo "Compiling the kernels, which takes a few minutes the first time."
+	$(if $(filter pyproject.toml,$?),$(INSTALL),$(REBUILD))
 	touch $@
 
 .PRECIOUS: .venv/with-%
