@@ -25,7 +25,6 @@ class Block:
     source: str
     line: int  # The number of the first.
     data: bytes
-    line_count: int | None = None  # Of line ends, if a parser has counted them.
     _ends: Any = field(default=None, init=False, repr=False)
 
     def text(self) -> str:
@@ -64,8 +63,6 @@ class Block:
 
     def next_line(self) -> int:
         """The number of the line after the block; without NumPy, unless it has been there."""
-        if self.line_count is not None:
-            return self.line + self.line_count
         return self.line + (count_line_ends(self.data) if self._ends is None else len(self._ends))
 
     def lines_at(self, positions: Any) -> Any:

@@ -1,16 +1,17 @@
-"""JSON Lines. A kernel takes sound blocks; `json` takes the rest, since it can name the fault."""
+"""JSON Lines. Arrow parses regular blocks; `json` takes the rest, since it can name the line."""
 
 import re
 from collections.abc import Iterator
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
+import pyarrow.json
 
 from lexmill.corpus.blocks import Block
 from lexmill.corpus.extents import Extent, line_extents
 from lexmill.corpus.formats.json_records import DECODER, Record, Records, syntax_problem
 from lexmill.corpus.formats.reading import Part, Reading
-from lexmill.corpus.kernels.json_field import field_of_lines
 
 LINE = re.compile(rb"[^\r\n]+")
 UNPARSABLE = (ValueError, RecursionError)
@@ -23,7 +24,7 @@ def parts(reading: Reading) -> Iterator[Part]:
         block.check()
         if records.key is None and not records.bare:
             records.settle(_valid_values(block))
-        yield _by_kernel(block, records) or records.part(list(_by_line(block, reading)))
+        yield _by_arrow(block, records) or records.part(list(_by_line(block, reading)))
 
 
 def extents(reading: Reading, start: int, size: int) -> Iterator[Extent]:
@@ -38,24 +39,48 @@ def extents(reading: Reading, start: int, size: int) -> Iterator[Extent]:
             yield extent
 
 
-def _by_kernel(block: Block, records: Records) -> Part | None:
-    if records.key is None:
+def _by_arrow(block: Block, records: Records) -> Part | None:
+    lines = _object_lines(block)
+    if records.key is None or lines is None:
         return None
-    key = records.key.encode(errors="surrogatepass")
-    data, offsets, lines, odd, block.line_count = field_of_lines(block.data, key)
-    # The kernel matches keys exactly; an odd line may have its key in another case.
-    if not all(_lacks_value(block.data[start:end], records) for start, end in odd.reshape(-1, 2)):
-        return None
-    buffers = [None, pa.py_buffer(offsets), pa.py_buffer(data)]
-    return pa.Array.from_buffers(pa.large_string(), len(lines), buffers), lines + block.line
-
-
-def _lacks_value(line: bytes, records: Records) -> bool:
+    numbers, starts, ends = lines
     try:
-        record = _parsed(line)
-    except UNPARSABLE:
-        return False
-    return isinstance(record, dict) and records.value(record) is None
+        table = pyarrow.json.read_json(
+            pa.BufferReader(block.data),
+            pyarrow.json.ReadOptions(use_threads=False, block_size=len(block.data) + 1),
+            pyarrow.json.ParseOptions(
+                explicit_schema=pa.schema([(records.key, pa.large_string())]),
+                unexpected_field_behavior="ignore",
+            ),
+        )
+    except pa.ArrowInvalid:
+        return None
+    if table.num_rows != len(numbers):
+        return None
+    texts = table[0].chunk(0) if table[0].num_chunks == 1 else table[0].combine_chunks()
+    if texts.null_count:
+        # Arrow matches keys exactly; these rows may have theirs in another case.
+        for row in np.flatnonzero(texts.is_null()):
+            if records.value(_parsed(block.data[starts[row] : ends[row]])) is not None:
+                return None
+        texts = texts.fill_null("")
+    return texts, numbers + block.line
+
+
+def _object_lines(block: Block) -> tuple[Any, Any, Any] | None:
+    """The numbers, starts and ends of the filled lines, if each runs from `{` to `}`.
+
+    Arrow does not heed line ends. No object can span two such lines, so if it finds as many
+    objects as there are lines, there is one on each.
+    """
+    codes = np.frombuffer(block.data, np.uint8)
+    ends = np.append(block.line_ends(), len(codes))
+    starts = np.append(0, ends[:-1] + 1)
+    ends -= codes[ends - 1] == ord("\r")
+    numbers = np.flatnonzero(ends > starts)
+    starts, ends = starts[numbers], ends[numbers]
+    braced = (codes[starts] == ord("{")) & (codes[ends - 1] == ord("}"))
+    return (numbers, starts, ends) if len(numbers) and braced.all() else None
 
 
 def _by_line(block: Block, reading: Reading) -> Iterator[Record]:
