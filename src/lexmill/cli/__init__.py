@@ -10,11 +10,11 @@ from lexmill.display import printable
 
 # Each is the function `command` in the module of that name, imported when it is wanted.
 COMMANDS = [
-    "chunk",
     "tokenize",
     "decode",
     "count",
     "vectorize",
+    "chunk",
     "train",
     "inspect",
     "pack",
