@@ -145,12 +145,13 @@ SENTENCEPIECE = Library(
 
 @dataclass
 class Model:
-    """`source` is a path or a name on the hub; `target` is for `encode_batch`."""
+    """`source` is a path or a name on the hub; the targets are for `encode_batch`."""
 
     name: str
     source: Path | str
     peers: list[Library]
-    target: float
+    target: float = 2
+    warm_target: float = 1.3
 
     @functools.cached_property
     def path(self):
@@ -160,11 +161,13 @@ class Model:
 
 JSON_BPE = [GIGATOKEN, FASTOKENS, TOKENIZERS_1]
 MODELS = [
-    Model("GPT-2", "openai-community/gpt2", [*JSON_BPE, TOKIE, TOKENIZERS], 2),
-    Model("cl100k", FILES / "cl100k_base.tiktoken", [GIGATOKEN, FASTOKENS, TIKTOKEN], 2),
-    Model("o200k", FILES / "o200k_base.tiktoken", [GIGATOKEN, FASTOKENS, TIKTOKEN], 2),
-    Model("DeepSeek", FILES / "deepseek/tokenizer.json", JSON_BPE, 2),
-    Model("Mistral", FILES / "mistral/tokenizer.model", [GIGATOKEN, SENTENCEPIECE], 2),
-    Model("BERT", "google-bert/bert-base-uncased", [NANOTOKEN, TOKIE, TOKENIZERS_1, TOKENIZERS], 2),
-    Model("T5", "google-t5/t5-small", [TOKIE, TOKENIZERS_1, TOKENIZERS], 3),
+    Model("GPT-2", "openai-community/gpt2", [*JSON_BPE, TOKENIZERS]),
+    Model("cl100k", FILES / "cl100k_base.tiktoken", [GIGATOKEN, FASTOKENS, TIKTOKEN]),
+    Model("o200k", FILES / "o200k_base.tiktoken", [GIGATOKEN, FASTOKENS, TIKTOKEN]),
+    Model("DeepSeek", FILES / "deepseek/tokenizer.json", JSON_BPE),
+    Model("Mistral", FILES / "mistral/tokenizer.model", [GIGATOKEN, SENTENCEPIECE], 2, 2),
+    Model(
+        "BERT", "google-bert/bert-base-uncased", [NANOTOKEN, TOKIE, TOKENIZERS_1, TOKENIZERS], 2, 2
+    ),
+    Model("T5", "google-t5/t5-small", [TOKIE, TOKENIZERS_1, TOKENIZERS], 3, 2),
 ]

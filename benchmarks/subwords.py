@@ -17,7 +17,7 @@ LINES = 10_000
 
 
 def rows(corpora):
-    tokenizers_1()
+    tokenizers_1()  # Imported now, so that no row times it.
     for model in MODELS:
         yield load_row(model)
     for model in MODELS:
@@ -25,25 +25,33 @@ def rows(corpora):
             yield batch_row(model, name, corpora.texts(name))
     prose = corpora.names(code=False)[-1]
     for model in MODELS:
+        yield batch_row(model, prose, corpora.texts(prose), warm=True)
         yield from call_rows(model, prose, corpora)
         if TOKENIZERS in model.peers:
             yield from (scan_row(model, name, corpora) for name in corpora.names())
 
 
-def batch_row(model, name, texts):
-    """Cold: each round has a tokenizer that has seen no text."""
+def batch_row(model, name, texts, warm=False):
+    """Each round has a tokenizer that has seen no text; or, if `warm`, these very texts."""
 
     def entrant(library):
+        @functools.cache
+        def warmed():
+            tokenizer = library.load(model.path)
+            library.batch(tokenizer, texts)
+            return tokenizer
+
         def prepare():
-            tokenizer, copies = library.load(model.path), fresh(texts)
+            tokenizer, copies = warmed() if warm else library.load(model.path), fresh(texts)
             return lambda: library.batch(tokenizer, copies)
 
         compared = library.flat and (lambda batch: library.flat(batch).astype("u4").tobytes())
-        return Entrant(library.name, prepare, compared)
+        return Entrant(library.name, prepare, None if warm else compared)
 
     peers = [entrant(peer) for peer in model.peers if peer.batch]
-    work = f"{model.name}, `encode_batch`"
-    return Race(work, name, entrant(OURS), peers, model.target, byte_size(texts), parallel=True)
+    work = f"{model.name}, `encode_batch`{', warmed' * warm}"
+    target = model.warm_target if warm else model.target
+    return Race(work, name, entrant(OURS), peers, target, byte_size(texts), parallel=not warm)
 
 
 def call_rows(model, name, corpora):

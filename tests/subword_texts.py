@@ -60,7 +60,7 @@ def oracle_for(source):
 
 def loses_its_place(oracle, text):
     """`tokenizers` shifts every offset when a character map drops the first character."""
-    if "Precompiled" not in str(oracle.normalizer):
+    if not oracle.normalizer or b"Precompiled" not in oracle.normalizer.__getstate__():
         return False
     return bool(regex.search(r"(?:^|[>\]])\s*[\x01-\x08\x0b\x0e-\x1f\x7f\x8f\x9f]", text))
 

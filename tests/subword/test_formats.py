@@ -21,7 +21,7 @@ from lexmill.subword.formats import ranks
 from lexmill.subword.patterns import GPT2
 
 BYTES = [bytes([byte]) for byte in range(256)]
-TOKENS = [*BYTES, b"ab", b"abc", b" a", b"xyz", b"12", b"123", b"1234"]
+TOKENS = [*BYTES, b"ab", b"abc", b" a", b"xyz", b"12", b"123", b"1234", b"\xb2 ", b"\x8d "]
 
 
 def rank_file(tokens=TOKENS):
@@ -67,7 +67,10 @@ def test_a_rank_file_of_unknown_origin(tmp_path):
     path.write_bytes(rank_file())
     with pytest.raises(lm.TokenizerError, match="pass pattern="):
         lm.Tokenizer.load(path)
-    pattern, specials = r"\p{N}{1,3}+|\s++$| ?[a-z]+|(?s:.)", {"<|end|>": 300}
+    pattern, specials = (
+        r"\p{N}{1,3}+|\s++$| ?[a-z]+\b|\w\W|[^\w\U0001F375]+|(?s:.)",
+        {"<|end|>": 300},
+    )
     ours = lm.Tokenizer.load(path, pattern=pattern, special_tokens=specials)
     numbered = {token: n for n, token in enumerate(TOKENS)}
     theirs = tiktoken.Encoding(

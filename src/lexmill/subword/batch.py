@@ -76,7 +76,7 @@ def encode_all(
     batches: list[Any] = list(text_batches(documents, BATCH_SIZE))
     size = sum(batch.size for batch in batches)
     # Memory that is asked for but never written costs nothing, and growing would mean copying.
-    ids = Buffer(np.uint32, size + 2 * sum(map(len, batches)))
+    ids = Buffer(np.uint32, max(min(size, 1 << 28), size // 3) + 2 * sum(map(len, batches)))
     offsets = [np.zeros(1, np.int64)]
     if threads == 1 or size < 2 * BATCH_SIZE:
         offsets += [

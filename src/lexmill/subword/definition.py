@@ -58,7 +58,7 @@ class Definition:
         parts = ["normalizer", "pre_tokenizer", "post_processor", "decoder"]
         return {
             "version": "1.0",
-            "truncation": None,
+            "truncation": self.spec.get("truncation"),
             "padding": self.spec.get("padding"),
             "added_tokens": [token._asdict() for token in self.added],
             **{part: self.spec.get(part) for part in parts},

@@ -40,6 +40,8 @@ _ESCAPE = re.compile(r"\\(?:x\{([0-9a-fA-F]+)\}|.)", re.DOTALL)
 _WORD_MEMBERS = r"\p{Alphabetic}\p{M}\p{Nd}\p{Pc}"
 # Outside a set Oniguruma's \w also takes Latin-1's fractions and superscripts.
 _WORD = f"[{_WORD_MEMBERS}²³¹¼-¾]"
+_BOUNDARY = "(?:(?<={0})(?!{0})|(?<!{0})(?={0}))"
+_NO_BOUNDARY = "(?:(?<={0})(?={0})|(?<!{0})(?!{0}))"
 _ONIGURUMA_SETS = {
     r"\h": "[0-9a-fA-F]",
     r"\H": "[^0-9a-fA-F]",
@@ -50,8 +52,19 @@ _ONIGURUMA_ANCHORS = {
     "^": r"(?:\A|(?<=\n)(?!\z))",
     "$": "(?m:$)",
     r"\Z": "$",
-    r"\b": f"(?:(?<={_WORD})(?!{_WORD})|(?<!{_WORD})(?={_WORD}))",
-    r"\B": f"(?:(?<={_WORD})(?={_WORD})|(?<!{_WORD})(?!{_WORD}))",
+    r"\b": _BOUNDARY.format(_WORD),
+    r"\B": _NO_BOUNDARY.format(_WORD),
+}
+# Elsewhere \w takes the two joiners instead.
+_RUST_WORD = r"[\w\x{200C}\x{200D}]"
+_FOR_ONIGURUMA = {
+    "^": r"\A",
+    "$": r"\z",
+    r"\Z": r"\z",
+    r"\w": _RUST_WORD,
+    r"\W": _RUST_WORD.replace("[", "[^"),
+    r"\b": _BOUNDARY.format(_RUST_WORD),
+    r"\B": _NO_BOUNDARY.format(_RUST_WORD),
 }
 
 
@@ -100,8 +113,18 @@ def to_oniguruma(pattern: str) -> str:
             if "m" in part:
                 raise unsupported(f"the flag m in the pattern {pattern!r}")
             part = part.replace("s", "m")
-        written.append({"$": r"\z", r"\Z": r"\z", "^": r"\A"}.get(part, part))
+        elif kind == "look":
+            part = f"{part[:3]}{to_oniguruma(part[3:-1])})"
+        elif kind in ("set", "escape") and part not in _FOR_ONIGURUMA:
+            part = re.sub(r"\\(?:U[0-9a-fA-F]{8}|.)", _escape_for_oniguruma, part)
+        written.append(_FOR_ONIGURUMA.get(part, part))
     return "".join(written)
+
+
+def _escape_for_oniguruma(escape: re.Match[str]) -> str:
+    if len(escape[0]) > 2:
+        return rf"\x{{{escape[0][2:]}}}"
+    return _RUST_WORD[1:-1] if escape[0] == r"\w" else escape[0]
 
 
 def _escapes(source: str, spellings: dict[str, str]) -> str:

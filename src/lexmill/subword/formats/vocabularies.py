@@ -49,8 +49,8 @@ def read_vocab_txt(text: str, config: dict[str, Any], options: Options) -> dict[
     vocabulary = dict(zip(tokens, range(len(tokens)), strict=True))
     if lacking := [token for token in BERT_SPECIALS[1:4] if token not in vocabulary]:
         raise TokenizerError(
-            f"as a vocab.txt it lacks {lacking[0]}, and it is not a tokenizer.json, vocab.json, "
-            "rank file or SentencePiece model; give one of those"
+            "this is no tokenizer.json, vocab.json, rank file or SentencePiece model, "
+            f"and as a vocab.txt it lacks {lacking[0]}; give one of those"
         )
     _check_class(config, "(Distil|Mobile|Squeeze|Conv)?Bert|Electra|LayoutLM|DPR[A-Za-z]+")
     lowercase = config.get("do_lower_case") if options.lowercase is None else options.lowercase

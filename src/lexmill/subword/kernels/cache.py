@@ -3,7 +3,7 @@
 import cython
 import numpy as np
 from cython.cimports.lexmill.scanner.kernels.buffer import Buffer
-from cython.cimports.lexmill.scanner.kernels.layout import prefetch
+from cython.cimports.lexmill.scanner.kernels.layout import SLACK
 from cython.cimports.lexmill.subword.kernels.layout import (
     INLINE_VALUES,
     LONGEST_PIECE,
@@ -25,7 +25,6 @@ from cython.cimports.libc.string import memcpy
 MOST_WORDS = cython.declare(cython.int, 1_000_000)
 MOST_LONG_BYTES = cython.declare(cython.int, 30_000_000)
 MOST_OVERFLOW = cython.declare(cython.int, 7_500_000)
-FETCHED_AHEAD = cython.declare(cython.int, 48)
 # A text of n bytes has about n to this power different words.
 HEAPS_EXPONENT = 0.74
 
@@ -130,24 +129,26 @@ class WordCache:
         found: cython.pointer[cython.pointer[Slot]] = self.queue + first
         count: cython.Py_ssize_t = last - first
         overflow = cython.cast(cython.pointer[uint32_t], self.overflow.data)
-        cursor = cython.cast(cython.pointer[uint32_t], out.reserve(INLINE_VALUES * count))
-        ids = cython.cast(cython.pointer[uint32_t], out.data)
-        ahead: cython.Py_ssize_t = FETCHED_AHEAD
-        index: cython.Py_ssize_t
-        for index in range(count):
-            prefetch(found[min(index + ahead, count - 1)])
-            payload: cython.pointer[uint32_t] = found[index].payload
-            size: cython.Py_ssize_t = payload[0]
-            memcpy(cursor, payload + 1, INLINE_VALUES * cython.sizeof(uint32_t))
-            if size > INLINE_VALUES:
-                out.size = cursor - ids
-                cursor = cython.cast(
-                    cython.pointer[uint32_t], out.reserve(size + INLINE_VALUES * count)
-                )
-                ids = cython.cast(cython.pointer[uint32_t], out.data)
-                memcpy(cursor, overflow + payload[1], size * cython.sizeof(uint32_t))
-            cursor += size
-        out.size = cursor - ids
+        index: cython.Py_ssize_t = 0
+        while index < count:
+            size: cython.Py_ssize_t = found[index].payload[0]
+            room: cython.Py_ssize_t = size + 2 * INLINE_VALUES * (count - index)
+            start = cython.cast(cython.pointer[uint32_t], out.reserve(room))
+            cursor: cython.pointer[uint32_t] = start
+            # While there is this much to spare, the words to come will fit if they are inline.
+            spare: cython.Py_ssize_t = room - INLINE_VALUES * (count - index)
+            while index < count:
+                payload: cython.pointer[uint32_t] = found[index].payload
+                size = payload[0]
+                memcpy(cursor, payload + 1, INLINE_VALUES * cython.sizeof(uint32_t))
+                if size > INLINE_VALUES:
+                    spare -= size
+                    if spare < 0:
+                        break
+                    _copy_overflow(cursor, overflow + payload[1], size)
+                cursor += size
+                index += 1
+            out.size += cursor - start
         return 0
 
     def encode_once(
@@ -158,6 +159,19 @@ class WordCache:
         _run_model(self)
         self.words.clear()
         return self.encoded.size
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def _copy_overflow(
+    target: cython.pointer[uint32_t], source: cython.pointer[uint32_t], size: cython.Py_ssize_t
+) -> cython.void:
+    """A copy of fixed size needs no call, and a buffer's slack takes what is too much."""
+    memcpy(target, source, SLACK)
+    if size * cython.sizeof(uint32_t) > SLACK:
+        memcpy(target, source, size * cython.sizeof(uint32_t))
 
 
 @cython.cfunc

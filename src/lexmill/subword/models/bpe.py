@@ -135,8 +135,9 @@ class ScoredBpe(ListedBpe):
         wanted = np.flatnonzero((ranks >= 0) & (lengths > 1))
         order = wanted[pieces.lengths()[wanted].argsort(kind="stable")]
         halves = derive_merges(kernel, pieces, self.id_array, ranks, order)
-        if np.isin(halves[wanted], [self.unknown_id(), *set(self.byte_ids()) - {NO_ID}]).any():
-            raise unsupported("a piece with a character that is not itself a piece")
+        letters = set("".join(compress(self.ids, (ranks >= 0).tolist())))
+        if strays := sorted(letter for letter in letters if letter not in self.ids):
+            raise unsupported(f"a piece with {strays[0]!r}, which is not itself a piece,")
         # A list of merges has no ties; trying the longer token first comes nearest to them.
         order = np.lexsort((-lengths, ranks))
         return kernel, np.column_stack([halves, self.id_array])[order[halves[order, 1] != NO_ID]]
