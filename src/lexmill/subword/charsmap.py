@@ -43,8 +43,12 @@ class _Charsmap(Rule):
             self._units.byteswap()
         self._replacements = blob[4 + size :] + b"\0"
         self._followers = self._later_characters()
+        self._replacement = functools.cache(self._looked_up)
 
     def single(self, character: str) -> str:
+        return self._replacement(character)
+
+    def _looked_up(self, character: str) -> str:
         return next(self._matches(character), (0, character))[1]
 
     def _matches(self, text: str, start: int = 0) -> Iterator[tuple[int, str]]:
