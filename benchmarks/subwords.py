@@ -46,7 +46,9 @@ def batch_row(model, name, texts, warm=False):
             return lambda: library.batch(tokenizer, copies)
 
         compared = library.flat and (lambda batch: library.flat(batch).astype("u4").tobytes())
-        return Entrant(library.name, prepare, None if warm else compared)
+        # gigatoken's SentencePiece differs from both of our readings of a "<s>" in the text.
+        alike = not warm and not model.path.endswith(".model")
+        return Entrant(library.name, prepare, compared if alike else None)
 
     peers = [entrant(peer) for peer in model.peers if peer.batch]
     work = f"{model.name}, `encode_batch`{', warmed' * warm}"

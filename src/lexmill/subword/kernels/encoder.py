@@ -7,7 +7,7 @@ import numpy as np
 from cython.cimports.cpython.list import PyList_New, PyList_SET_ITEM
 from cython.cimports.cpython.ref import Py_INCREF
 from cython.cimports.lexmill.scanner.kernels.buffer import Buffer
-from cython.cimports.lexmill.scanner.kernels.layout import Text
+from cython.cimports.lexmill.scanner.kernels.layout import Text, prefetch
 from cython.cimports.lexmill.scanner.kernels.text import view
 from cython.cimports.lexmill.scanner.kernels.texts import Texts, as_utf8
 from cython.cimports.lexmill.subword.kernels.layout import LONGEST_PIECE, NO_ID, Piece, Stored
@@ -17,6 +17,8 @@ from cython.cimports.libc.stdint import int64_t, uint32_t
 
 # A shorter text is done sooner than the GIL could be handed over.
 WORTH_RELEASING = cython.declare(cython.int, 2048)
+CACHE_LINE = cython.declare(cython.int, 64)
+LINES_FETCHED = cython.declare(cython.int, 16)
 
 
 @cython.final
@@ -87,6 +89,7 @@ class Encoder:
         index: cython.Py_ssize_t
         with cython.nogil:
             for index in range(texts.count):
+                _fetch(texts.items + min(index + 1, texts.count - 1))
                 self.add_text(texts.items + index, framed)
                 self.words.end_row()
             self.words.flush()
@@ -170,6 +173,16 @@ class Encoder:
             origins[index] = count - 1
         piece.origins = origins
         return 0
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+def _fetch(text: cython.pointer[Text]) -> cython.void:
+    """The processor cannot guess where the next text lies."""
+    line: cython.Py_ssize_t
+    for line in range(min(text.length * text.width // CACHE_LINE + 1, LINES_FETCHED)):
+        prefetch(text.data + line * CACHE_LINE)
 
 
 def extend(ids: Buffer, more: cython.const[uint32_t][::1]) -> None:
