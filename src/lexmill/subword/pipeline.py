@@ -41,6 +41,16 @@ class Pipeline:
     # `pop` and `append` are atomic, so there is no lock that a fork could leave held.
     idle: list[Encoder] = field(default_factory=list)
 
+    def encode(self, text: str, framed: bool) -> list[int]:
+        """`run` for one text of ordinary length, without the cost of passing arguments on."""
+        try:
+            encoder = self.idle.pop()
+        except IndexError:
+            encoder = self.new_encoder()
+        ids = encoder.encode(text, framed)
+        self.idle.append(encoder)
+        return ids
+
     def run(self, work: Callable[..., Result], *arguments: object) -> Result:
         """Call `work(encoder, *arguments)`. An encoder that an error interrupts is dropped."""
         try:

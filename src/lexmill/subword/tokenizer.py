@@ -133,8 +133,8 @@ class Tokenizer:
     ) -> list[int]:
         """The ids, inside the model's own frame unless `add_special_tokens=False`."""
         pipeline = self._pipeline(True) if allow_special else self._plain
-        if _length(text) < HUGE_TEXT:
-            return pipeline.run(Encoder.encode, text, add_special_tokens)
+        if (len(text) if type(text) is str else _length(text)) < HUGE_TEXT:
+            return pipeline.encode(text, add_special_tokens)
         ids: list[int] = encode_all(pipeline, [text], add_special_tokens, None).ids.tolist()
         return ids
 

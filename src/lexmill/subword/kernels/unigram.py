@@ -81,13 +81,20 @@ class Unigram(Model):
                 for index in range(start, end):
                     out.add(self.byte_tokens[data[index]], start, end)
             elif self.unknown == NO_ID:
-                with cython.gil:
-                    text = data[start:end].decode(errors="replace")[:20]
-                    raise ValueError(f"the model has no token for {text!r}; give it an unk_id")
+                _refuse(data + start, end - start)
             else:
                 out.add(self.unknown, start, end)
             start = end
         return 0
+
+
+@cython.cfunc
+@cython.with_gil
+@cython.exceptval(-1, check=False)
+def _refuse(data: cython.p_const_uchar, length: cython.Py_ssize_t) -> cython.int:
+    """Apart, because a function with Python locals takes the GIL on every call."""
+    text = data[:length].decode(errors="replace")[:20]
+    raise ValueError(f"the model has no token for {text!r}; give it an unk_id")
 
 
 @cython.cfunc
