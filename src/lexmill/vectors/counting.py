@@ -16,7 +16,7 @@ from lexmill.vocabulary.kernels.words import WordList
 TOTAL, ROWS, FIRST_ENTRY = range(3)
 # In characters; large, because each batch's words are folded and sorted apart from the others'.
 ONE_THREAD_BATCH = 1 << 25
-SHARED_BATCH = 1 << 22
+SHARED_BATCH = 1 << 23
 SHARES_PER_THREAD = 4
 LEAST_TOKENS_FOR_THREADS = 100_000
 

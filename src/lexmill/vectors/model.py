@@ -29,6 +29,7 @@ class Model:
         self.settings = analyzer.settings
         self.kept = kept._replace(figures=kept.figures[:, :FIRST_ENTRY], entries=None)
         self.is_complete = is_complete
+        self._column_count = len(kept.terms)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Model, (self.analyzer, self.kept, self.is_complete)
@@ -71,13 +72,13 @@ class Model:
             indices = indices.astype(np.int64)
         # SciPy's constructor checks its arrays for longer than a short text takes to count.
         matrix = csr_array.__new__(csr_array)
-        vars(matrix).update(_blank_matrix((len(offsets) - 1, len(self.kept.terms))))
+        matrix.__dict__ = _blank_matrix(len(offsets) - 1, self._column_count).copy()
         matrix.data, matrix.indices, matrix.indptr = values, indices, offsets
         return matrix
 
 
 @functools.lru_cache(maxsize=64)
-def _blank_matrix(shape: tuple[int, int]) -> dict[str, Any]:
+def _blank_matrix(*shape: int) -> dict[str, Any]:
     return {**vars(csr_array(shape)), "indptr": None}
 
 

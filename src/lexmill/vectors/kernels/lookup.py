@@ -46,7 +46,7 @@ class TermLookup:
         lengths: cython.int = self.longest - self.shortest + 1
         builder: RowBuilder = RowBuilder(self.terms.words.count, stream.numbers.size * lengths)
         columns: Buffer = int32_buffer(64)
-        line: Line = Line(self.spaced, 64 * (self.longest > 1))
+        line: Line | None = Line(self.spaced) if self.longest > 1 else None
         row: cython.Py_ssize_t
         index: cython.Py_ssize_t
         n: cython.int
@@ -58,7 +58,7 @@ class TermLookup:
                 count: cython.Py_ssize_t = size if self.shortest == 1 else 0
                 for index in range(count):
                     out[index] = word_columns[numbers[start + index]]
-                if self.longest > 1:
+                if line is not None:
                     line.spell(stream, numbers + start, size, word_columns)
                     for n in range(max(self.shortest, 2), self.longest + 1):
                         count += line.find(self.terms, n, out + count)
@@ -76,10 +76,10 @@ class Line:
     ends: Buffer
     spaced: cython.bint
 
-    def __init__(self, spaced: cython.bint, words: cython.Py_ssize_t) -> None:
-        self.data = bytes_buffer(8 * words)
-        self.starts = int64_buffer(words)
-        self.ends = int64_buffer(words)
+    def __init__(self, spaced: cython.bint) -> None:
+        self.data = bytes_buffer(256)
+        self.starts = int64_buffer(64)
+        self.ends = int64_buffer(64)
         self.spaced = spaced
 
     @cython.cfunc

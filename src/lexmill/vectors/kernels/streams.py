@@ -72,9 +72,9 @@ def stream_of_texts(
     """`roles` has a byte for each kind of token, or is empty if each stands for itself."""
     reader: Reader = Reader(tables)
     role_of: cython.p_const_uchar = roles
-    # About as many words as English has in so much text (Heaps' law); characters are far fewer.
+    # About as many words as so much text tends to have (Heaps' law); characters are far fewer.
     is_characters: cython.bint = memchr(role_of, _SPACE_ROLE, len(roles)) != cython.NULL
-    expected: cython.double = 30 if is_characters else 4 * pow(texts.size, 0.64)
+    expected: cython.double = 30 if is_characters else 16 * pow(texts.size, 0.6)
     index: WordIndex = WordIndex(min(cython.cast(int64_t, expected), texts.size // 4) + 2)
     scratch: Buffer = bytes_buffer(0)
     numbers: Buffer = int32_buffer(texts.size + texts.count)
@@ -105,7 +105,7 @@ def stream_of_texts(
             end: int64_t = numbers.size
             row_ends.append(cython.address(end), 1)
     stream: Stream = Stream.__new__(Stream)
-    stream.words = fold_words(index.words, lowercase)
+    stream.words = fold_words(index.words, lowercase and not lower_first)
     stream.numbers = numbers
     stream.row_ends = row_ends
     return stream
