@@ -18,6 +18,7 @@ from lexmill.vectors.pruning import choose_terms
 from lexmill.vocabulary.kernels.index import WordIndex
 
 NORMS = {None: 0, "l1": 1, "l2": 2}
+INT32 = np.dtype(np.int32)
 NO_ROWS = (np.empty(0, np.int64), np.empty(0, np.int32), np.zeros(1, np.int64))
 
 
@@ -67,7 +68,7 @@ class Model:
             norm = NORMS[settings.norm]
             values = weigh(values, indices, offsets, self.idf, settings.sublinear_tf, norm)
         if len(values) < 2**31:
-            offsets = offsets.astype(np.int32)
+            offsets = offsets.astype(INT32)
         else:
             indices = indices.astype(np.int64)
         # SciPy's constructor checks its arrays for longer than a short text takes to count.

@@ -3,7 +3,7 @@
 import os
 
 import cython
-from cython.cimports.lexmill.scanner.kernels.buffer import address_of, bytes_buffer
+from cython.cimports.lexmill.scanner.kernels.buffer import Buffer, address_of, bytes_buffer
 from cython.cimports.lexmill.scanner.kernels.layout import prefetch
 from cython.cimports.lexmill.vocabulary.kernels.layout import (
     KEY_BYTES,
@@ -21,6 +21,7 @@ from lexmill.vocabulary.memory import on_huge_pages
 MULTIPLIER = cython.declare(uint64_t, 0x9E3779B97F4A7C15)
 # Differs by process, so that no fixed text can make every word collide.
 SEED = cython.declare(uint64_t, int.from_bytes(os.urandom(8)))
+FEW_SLOTS = cython.declare(cython.Py_ssize_t, 512)
 _masks = cython.declare(uint8_t[32])
 memset(_masks, 0xFF, 16)
 
@@ -246,8 +247,15 @@ def _grow(table: WordTable, words: cython.Py_ssize_t) -> cython.void:
     while cython.cast(cython.Py_ssize_t, 1) << bits < 2 * words:
         bits += 1
     capacity: cython.Py_ssize_t = cython.cast(cython.Py_ssize_t, 1) << bits
-    memory = on_huge_pages(capacity * cython.sizeof(Slot), "u1")
-    slots = cython.cast(cython.pointer[Slot], address_of(memory))
+    memory: object
+    slots: cython.pointer[Slot]
+    if capacity <= FEW_SLOTS:
+        # Aligning would take longer than all that a short text does with its table.
+        memory = bytes_buffer(capacity * cython.sizeof(Slot))
+        slots = cython.cast(cython.pointer[Slot], cython.cast(Buffer, memory).data)
+    else:
+        memory = on_huge_pages(capacity * cython.sizeof(Slot), "u1")
+        slots = cython.cast(cython.pointer[Slot], address_of(memory))
     index: cython.Py_ssize_t
     with cython.nogil:
         memset(slots, 0, capacity * cython.sizeof(Slot))
