@@ -35,12 +35,17 @@ def check_container(documents: object) -> None:
         )
 
 
+def column_type(documents: object) -> str:
+    """What Arrow, pandas or Polars calls a column's type, in lower case; "" for no column."""
+    return str(getattr(documents, "type", None) or getattr(documents, "dtype", "")).lower()
+
+
 def is_arrow_column(documents: object) -> bool:
     """Whether this is a column whose texts can be read in Arrow's layout."""
     if not (hasattr(documents, "__arrow_c_stream__") or hasattr(documents, "__arrow_c_array__")):
         return False
     # Other types are gone through value by value, so that an error can name the row.
-    kind = str(getattr(documents, "type", None) or getattr(documents, "dtype", "")).lower()
+    kind = column_type(documents)
     return kind.startswith(("str", "large_string")) and not kind.startswith("struct")
 
 

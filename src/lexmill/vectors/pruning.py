@@ -14,7 +14,7 @@ def choose_terms(counts: Counts, settings: Settings, *, is_sorted: bool) -> Any:
     totals, rows = counts.figures[:, TOTAL], counts.figures[:, ROWS]
     chosen = np.flatnonzero((rows >= least) & (rows <= most) & (totals >= settings.min_count))
     if not len(chosen):
-        raise NoTerms(_why_nothing_is_left(counts, settings))
+        raise ValueError(_why_nothing_is_left(counts, settings))
 
     limit = settings.max_features or len(chosen)
     scores = rows if settings.weighting == "binary" else totals
@@ -27,10 +27,6 @@ def choose_terms(counts: Counts, settings: Settings, *, is_sorted: bool) -> Any:
         ties = np.flatnonzero(scores[chosen] == lowest)
         chosen = np.delete(chosen, ties[limit - len(chosen) :])
     return chosen
-
-
-class NoTerms(ValueError):
-    """There is nothing to make a column of."""
 
 
 def _why_nothing_is_left(counts: Counts, settings: Settings) -> str:

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from lexmill.scanner.batches import python_value
+from lexmill.scanner.batches import column_type, python_value
 from lexmill.vocabulary.kernels.words import WordList
 
 BATCH_TOKENS = 1 << 18
@@ -13,7 +13,7 @@ BATCH_TOKENS = 1 << 18
 
 def is_token_column(documents: object) -> bool:
     """Whether this is an Arrow or Polars column of lists, such as `split_batch` returns."""
-    kind = str(getattr(documents, "type", None) or getattr(documents, "dtype", "")).lower()
+    kind = column_type(documents)
     return kind.startswith(("list", "large_list")) and "string" in kind
 
 

@@ -110,9 +110,9 @@ class Vectorizer(Estimator):
                 "fit dropped the counts of the terms that it pruned, so it cannot be continued; "
                 "give every part to partial_fit of a new Vectorizer"
             )
-        # Counted apart, so that a bad document leaves the vectorizer as it was.
         # The user's own function may not be fit to run on threads.
         is_shared = hasattr(documents, "map_shares") and not callable(analyzer.tokenizer)
+        # Counted apart, so that a bad document leaves the vectorizer as it was.
         if scheduler is None and not is_shared:
             addition = Tally.of(analyzer, documents, self.threads)
         else:
