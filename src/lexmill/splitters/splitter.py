@@ -104,3 +104,8 @@ class Splitter:
         (form, first), *options = self._settings.items()
         arguments = ", ".join([repr(first), *(f"{name}={value!r}" for name, value in options)])
         return f"Splitter({arguments})" if form == "style" else f"Splitter.{form}({arguments})"
+
+
+def scanner_of(splitter: Splitter) -> Scanner:
+    """For the packages whose kernels read a splitter's spans themselves."""
+    return splitter._scanner
