@@ -21,6 +21,7 @@ cdef class Reader:
     cdef Py_ssize_t block_size
     cdef Py_ssize_t open_gap
     cdef OpenSpan joined
+    cdef Py_ssize_t work_done
 
     cdef int open(self, Text text) except -1 nogil
     cdef Py_ssize_t read(self) except -1 nogil

@@ -18,6 +18,7 @@ from cython.cimports.lexmill.scanner.kernels.layout import (
 )
 from cython.cimports.lexmill.scanner.kernels.matcher import Matcher, class_at, class_before
 from cython.cimports.lexmill.scanner.kernels.regroup import SpanArrays, cut_spans, join_spans
+from cython.cimports.lexmill.scanner.kernels.signals import heed_signals
 from cython.cimports.lexmill.scanner.kernels.tables import Tables
 from cython.cimports.lexmill.scanner.kernels.text import view
 from cython.cimports.libc.stdint import int32_t, int64_t, uint16_t, uint32_t
@@ -101,7 +102,7 @@ def _advance(reader: Reader) -> cython.int:
         spans: SpanArrays = SpanArrays(reader.starts, reader.ends, reader.kinds)
         text: cython.pointer[Text] = cython.address(reader.text)
         reader.count = cut_spans(reader.tables.pieces, text, spans, first, reader.count)
-    return 0
+    return heed_signals(cython.address(reader.work_done), reader.position - start)
 
 
 @cython.cfunc

@@ -1,0 +1,19 @@
+"""Lets Ctrl-C through to a kernel that runs for long."""
+
+import cython
+from cython.cimports.cpython.exc import PyErr_CheckSignals
+
+# Tens of milliseconds of work. Taking the GIL from a busy thread can cost five.
+WORK_BETWEEN_CHECKS = cython.declare(cython.Py_ssize_t, 1 << 24)
+
+
+def heed_signals(
+    work_done: cython.pointer[cython.Py_ssize_t], work: cython.Py_ssize_t
+) -> cython.int:
+    """Add to the caller's count of work, in steps of a few nanoseconds; at times, run handlers."""
+    work_done[0] += work
+    if work_done[0] >= WORK_BETWEEN_CHECKS:
+        work_done[0] = 0
+        with cython.gil:
+            PyErr_CheckSignals()
+    return 0
