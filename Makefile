@@ -2,13 +2,20 @@ PYTHON ?= python3
 BIN := .venv/bin
 KERNELS := $(shell find src -path '*/kernels/*' \( -name '*.py' -o -name '*.pxd' \))
 
-.PHONY: run test lint bench clean
+.PHONY: run test test-huge sanitize lint bench clean
 
 run: .venv/built
 	$(BIN)/lexmill tokenize examples/sample.txt
 
 test: .venv/built .venv/with-dev
-	$(BIN)/pytest
+	$(BIN)/pytest $(ARGS)
+
+# Texts and batches past 4 GiB.
+test-huge: .venv/built .venv/with-dev
+	$(BIN)/pytest -m huge $(ARGS)
+
+sanitize: .venv/with-dev
+	PYTHON=$(BIN)/python tools/sanitize $(ARGS)
 
 lint: .venv/built .venv/with-dev
 	$(BIN)/ruff check .

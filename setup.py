@@ -8,36 +8,49 @@ from Cython.Build import cythonize
 from setuptools import Extension, setup
 
 SOURCE = Path("src")
-# Cython's support code, compiled once instead of into every kernel.
-SUPPORT = "lexmill._cython_support"
+# `make sanitize` sets this, and tests what is built in build/sanitize/lib.
+CHECKED = bool(os.environ.get("LEXMILL_SANITIZE"))
+BUILD = "build/sanitize" if CHECKED else "build"
+SANITIZERS = ["-fsanitize=address,undefined"] if CHECKED else []
+OPTIONS = {
+    "extra_compile_args": [
+        *(["-O1", "-g1"] if CHECKED else ["-O3", "-g0"]),
+        *SANITIZERS,
+        "-fno-strict-aliasing",
+        "-fwrapv",
+    ],
+    "extra_link_args": SANITIZERS,
+}
 DIRECTIVES = {
     "language_level": 3,
-    "boundscheck": False,
+    "boundscheck": CHECKED,
     "wraparound": False,
-    "initializedcheck": False,
+    "initializedcheck": CHECKED,
     "cdivision": True,
     "auto_pickle": False,
+    "show_performance_hints": not CHECKED,
 }
+# Cython's support code, compiled once instead of into every kernel.
+SUPPORT = "lexmill._cython_support"
 
 kernels = [
-    Extension(
-        ".".join(path.relative_to(SOURCE).with_suffix("").parts),
-        [str(path)],
-        extra_compile_args=["-O3", "-g0", "-fno-strict-aliasing"],
-    )
+    Extension(".".join(path.relative_to(SOURCE).with_suffix("").parts), [str(path)], **OPTIONS)
     for path in sorted(SOURCE.glob("**/kernels/*.py"))
     if path.stem != "__init__"
 ]
 
 setup(
     ext_modules=cythonize(
-        [Extension(SUPPORT, ["build/_cython_support.c"]), *kernels],
-        build_dir="build",
+        [Extension(SUPPORT, [f"{BUILD}/_cython_support.c"], **OPTIONS), *kernels],
+        build_dir=BUILD,
         include_path=[str(SOURCE)],
         compiler_directives=DIRECTIVES,
         shared_utility_qualified_name=SUPPORT,
         # A worker that is not forked would run this script again.
         nthreads=os.cpu_count() if multiprocessing.get_start_method() == "fork" else 0,
     ),
-    options={"build_ext": {"parallel": os.cpu_count()}},
+    options={
+        "build": {"build_base": BUILD, **({"build_lib": f"{BUILD}/lib"} if CHECKED else {})},
+        "build_ext": {"parallel": os.cpu_count()},
+    },
 )
