@@ -4,6 +4,8 @@ import sys
 
 import pytest
 
+from lexmill.splitters import STYLES
+
 RULES = "skip = ['WS']\n[rules]\nID = '[a-z]+'\nWS = '\\s+'\n"
 
 
@@ -39,6 +41,7 @@ def test_a_rules_file(lexmill, tmp_path):
         (["tokenize", "latin.txt"], "latin.txt"),
         (["tokenize", "-t", "rules.toml"], "line 2, column 3: no rule matches '$'"),
         (["tokenize", "--format", "xml"], "'xml' is not one of"),
+        (["tokenize", "--split-lines"], "--split-lines needs -t sentences"),
         (["tokenise"], "choose one of tokenize"),
     ],
 )
@@ -63,3 +66,29 @@ def test_a_closed_pipe_is_quiet(tmp_path):
 def test_help(lexmill):
     assert "tokenize" in lexmill("--help").stdout
     assert "Examples" in lexmill("tokenize", "-h").stdout
+
+
+def test_flags_set_the_options_of_a_style(lexmill):
+    flags = ["--keep-hyphenated", "--exceptions", "sort|a Yahoo!", "-t", "treebank"]
+    text = "well-made Yahoo! sorta"
+    lines = lexmill("tokenize", *flags, stdin=text).stdout.splitlines()
+    assert [json.loads(line.split("\t")[3]) for line in lines] == [
+        "well-made",
+        "Yahoo!",
+        "sort",
+        "a",
+    ]
+    assert "well-made" in lexmill("count", *flags, stdin=text).stdout
+    assert "[well-made]" in lexmill("inspect", "-t", "words", *flags, stdin=text).stdout
+
+
+def test_every_option_of_a_style_has_a_flag(lexmill):
+    help = lexmill("tokenize", "--help").stdout
+    options = {name for style in STYLES.values() for name in style.__kwdefaults__ or ()}
+    assert [name for name in options if f"--{name.replace('_', '-')}" not in help] == []
+
+
+def test_a_token_longer_than_the_buffer(lexmill):
+    word = "é" * 100_000
+    lines = lexmill("tokenize", stdin=f"a {word} b").stdout.splitlines()
+    assert [json.loads(line.split("\t")[3]) for line in lines] == ["a", word, "b"]

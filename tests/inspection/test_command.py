@@ -10,7 +10,7 @@ import pytest
 from public_data import hub_file, public_file
 
 from lexmill.display import columns
-from lexmill.inspection.visible import label
+from lexmill.display.visible import label
 
 STYLE = re.compile(r"\x1b\[(?:0|1|2|38;5;\d+;48;5;\d+)m")
 

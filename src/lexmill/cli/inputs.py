@@ -8,6 +8,7 @@ from typing import Any
 
 import click
 
+from lexmill.cli.options import with_options
 from lexmill.corpus import FORMATS, UNITS, ReadWarning, read
 from lexmill.display import printable
 
@@ -52,6 +53,5 @@ def takes_documents(command: Callable[..., None]) -> Callable[..., None]:
 
     summary, _, rest = (command.__doc__ or "").partition("\n")
     with_documents.__doc__ = f"{summary}\n\n{INPUT_HELP}\n\n{inspect.cleandoc(rest)}"
-    for option in reversed(OPTIONS):
-        option(with_documents)
-    return click.argument("inputs", metavar="INPUT...", nargs=-1)(with_documents)
+    inputs = click.argument("inputs", metavar="INPUT...", nargs=-1)
+    return with_options([inputs, *OPTIONS])(with_documents)

@@ -11,13 +11,9 @@ import click
 
 import lexmill as lm
 from lexmill.cli.inputs import takes_documents
-from lexmill.cli.options import threads_option
-from lexmill.corpus import Documents
-from lexmill.corpus.batches import Batch
-from lexmill.corpus.sources import PAGE_SUFFIXES
+from lexmill.cli.options import STYLE_OPTIONS, TOKENIZER_HELP, styled, threads_option, with_options
+from lexmill.corpus import PAGE_SUFFIXES, Batch, Documents
 from lexmill.files import written_whole
-from lexmill.inspection.summary import summarize
-from lexmill.inspection.terminal import TerminalView
 
 TERMINAL_SAMPLE = 400
 PAGE_SAMPLE = 2000
@@ -33,9 +29,9 @@ LARGEST_SAMPLE = 100_000
     multiple=True,
     default=["words"],
     show_default=True,
-    help="A style, a rules .toml file, a saved vocabulary, or a subword model's file or hub "
-    "name. Give several to compare them.",
+    help=f"{TOKENIZER_HELP} Give several to compare them.",
 )
+@with_options(STYLE_OPTIONS)
 @click.option("--text", "texts", multiple=True, help="Inspect this text instead of an INPUT.")
 @click.option("--html", "page", metavar="FILE", help="Also write a self-contained page.")
 @click.option(
@@ -73,17 +69,18 @@ def command(
       lexmill inspect --text "Don't panic!" -t words -t openai-community/gpt2
       lexmill inspect reviews.csv --field body --html reviews.html
     """
+    from lexmill.inspection import TerminalView, draw_page, summarize
+
     title, batches = _given(texts) if texts else (_title(documents), documents.batches())
     if page is not None:
         _check_page(page, documents)
-    tokenizers = {short: lm.load_tokenizer(name) for short, name in _short_names(names).items()}
+    named = _short_names(names)
+    tokenizers = dict(zip(named, map(lm.load_tokenizer, styled((*named.values(),))), strict=True))
     size = sample or (TERMINAL_SAMPLE if page is None else PAGE_SAMPLE)
     # Opened first, so that a path that cannot be written is not found out after a long count.
     with contextlib.nullcontext() if page is None else written_whole(page) as file:
         summary = summarize(title, batches, tokenizers, top=top, sample_size=size, threads=threads)
         if file:
-            from lexmill.inspection.page import draw_page
-
             file.write(draw_page(summary).encode())
     view = TerminalView(
         shutil.get_terminal_size().columns, _wants_colour() if colour is None else colour

@@ -9,8 +9,7 @@ import lexmill as lm
 from lexmill.cli.inputs import takes_documents
 from lexmill.cli.options import scheduler_option, threads_option
 from lexmill.cli.verify import summary
-from lexmill.corpus import Documents
-from lexmill.corpus.shards import DTYPES, SHARD_TOKENS
+from lexmill.corpus import DTYPES, SHARD_TOKENS, Documents
 
 MULTIPLES = {"": 1, "k": 10**3, "m": 10**6, "b": 10**9, "g": 10**9}
 

@@ -1,8 +1,7 @@
 """`lexmill tokenize`."""
 
-import json
 import sys
-from collections.abc import Iterable
+from typing import Any
 
 import click
 
@@ -10,15 +9,7 @@ import lexmill as lm
 from lexmill.cli.inputs import takes_documents
 from lexmill.cli.options import tokenizer_option
 from lexmill.corpus import Documents
-from lexmill.display import printable
-from lexmill.vocabulary.tokenizer import WordTokenizer
-
-# Each field is filled in for every token; see `cli.kernels.rows`.
-LAYOUTS = {
-    "text": "$origin\t$line:$column\t$type\t$value\n",
-    "jsonl": '{"origin": $origin, "type": $type, "value": $value, '
-    '"start": $start, "end": $end, "line": $line, "column": $column}\n',
-}
+from lexmill.display import counted
 
 
 @click.command("tokenize")
@@ -35,7 +26,7 @@ LAYOUTS = {
 @click.option("--all-errors", is_flag=True, help="With a rules file, report every error and go on.")
 @takes_documents
 def command(
-    documents: Documents, tokenizer: str, vocabulary: str | None, form: str, all_errors: bool
+    documents: Documents, tokenizer: Any, vocabulary: str | None, form: str, all_errors: bool
 ) -> None:
     """Show each token with its type and position.
 
@@ -44,47 +35,30 @@ def command(
       lexmill tokenize story.txt
       lexmill tokenize -t rules.toml program.calc --format jsonl
     """
-    from lexmill.cli.kernels.rows import RowWriter
+    from lexmill.listing import write_tokens
+    from lexmill.vocabulary import WordTokenizer
 
     cutter = lm.load_tokenizer(tokenizer)
-    checker = cutter if all_errors and isinstance(cutter, lm.Lexer) else None
-    errors = 0
+    checker = _Checker(cutter) if all_errors and isinstance(cutter, lm.Lexer) else None
     if vocabulary:
         cutter = WordTokenizer(cutter, lm.Vocabulary.load(vocabulary))
-    quote = json.dumps if form == "jsonl" else printable
-    types = [] if form == "ids" else list(map(quote, cutter.types))
-    writer = RowWriter(sys.stdout.buffer, LAYOUTS.get(form, ""), types)
     documents.progress = not sys.stdout.isatty()  # A bar would cut into the tokens.
-    try:
-        if form == "ids" and hasattr(cutter, "encode_batch"):
-            for texts in documents.text_columns():
-                for ids in cutter.encode_batch(texts, add_special_tokens=False):
-                    writer.write_ids(ids)
-            return
-        for origin, text in documents.with_origins():
-            if checker:
-                errors += _report(checker.find_errors(text, file=str(origin)))
-            try:
-                spans = cutter.scan(text)
-            except lm.LexError as error:
-                if checker:
-                    continue
-                raise ValueError(f"{origin}: {error.summary} (--all-errors shows all)") from None
-            except ValueError as error:
-                raise ValueError(f"{origin}: {error}") from None
-            if form == "ids":
-                writer.write_ids(spans.ids)
-            else:
-                writer.write_tokens(spans, quote(str(origin)))
-    finally:
-        writer.flush()
-    if errors:
-        raise ValueError(f"found {errors:,} error{'s' * (errors > 1)}")
+    write_tokens(sys.stdout.buffer, documents, cutter, form, checker)
+    if checker and checker.errors:
+        raise ValueError(f"found {counted(checker.errors, 'error')}")
 
 
-def _report(errors: Iterable[lm.LexError]) -> int:
-    count = 0
-    for error in errors:
-        click.echo(str(error), err=True)
-        count += 1
-    return count
+class _Checker:
+    """Reports all of a document's errors, and tells whether it has tokens all the same."""
+
+    def __init__(self, lexer: "lm.Lexer") -> None:
+        self.lexer = lexer
+        self.is_lenient = lexer.settings.get("errors") == "token"
+        self.errors = 0
+
+    def __call__(self, origin: str, text: str) -> bool:
+        before = self.errors
+        for error in self.lexer.find_errors(text, file=origin):
+            click.echo(str(error), err=True)
+            self.errors += 1
+        return self.is_lenient or self.errors == before

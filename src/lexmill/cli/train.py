@@ -1,7 +1,7 @@
 """`lexmill train`."""
 
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -10,7 +10,9 @@ from lexmill.cli.inputs import takes_documents
 from lexmill.cli.options import scheduler_option, threads_option
 from lexmill.corpus import Documents
 from lexmill.display import printable
-from lexmill.subword import training
+
+if TYPE_CHECKING:
+    from lexmill.subword.training import Settings
 
 
 @click.command("train")
@@ -24,7 +26,10 @@ from lexmill.subword import training
     help="A tokenizer.json, or a rank file if it ends in .tiktoken. Repeat it for both.",
 )
 @click.option(
-    "--model", type=click.Choice(training.MODELS, False), default="bpe", show_default=True
+    "--model",
+    type=click.Choice(["bpe", "wordpiece", "unigram"], False),
+    default="bpe",
+    show_default=True,
 )
 @click.option(
     "--vocab-size",
@@ -76,11 +81,13 @@ def command(
       lexmill train corpus/ -o tokenizer.json
       lexmill train a.jsonl --model wordpiece --lowercase --vocab-size 8000 -o bert.json
     """
-    settings = training.Settings.checked(special_tokens=special_tokens or None, **options)
+    from lexmill.subword.training import Settings, count_words, learn
+
+    settings = Settings.checked(special_tokens=special_tokens or None, **options)
     for output in outputs:
         _check_output(output, settings)
-    counted = training.count_words(settings, documents, threads, scheduler=scheduler)
-    trained = training.learn(settings, counted, threads, progress=True)
+    counted = count_words(settings, documents, threads, scheduler=scheduler)
+    trained = learn(settings, counted, threads, progress=True)
     tokenizer = lm.Tokenizer(trained.definition)
     for output in outputs:
         tokenizer.save(output)
@@ -92,9 +99,11 @@ def command(
     )
 
 
-def _check_output(output: str, settings: training.Settings) -> None:
+def _check_output(output: str, settings: "Settings") -> None:
     """Before the work, which may be long."""
+    from lexmill.subword.training import check_outline, is_rank_file, outline
+
     if not Path(output if output.endswith("/") else Path(output).parent).is_dir():
         raise click.UsageError(f"{output} names no file in a folder that exists; change -o")
-    if training.is_rank_file(output):
-        training.check_outline(training.outline(settings))
+    if is_rank_file(output):
+        check_outline(outline(settings))

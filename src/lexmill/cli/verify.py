@@ -3,11 +3,10 @@
 import click
 
 import lexmill as lm
-from lexmill.corpus.report import counted
-from lexmill.display import printable
+from lexmill.display import counted, printable
 
 
-def summary(folder: str, shards: lm.Shards) -> str:
+def summary(folder: str, shards: "lm.Shards") -> str:
     return "\n".join(
         f"{printable(f'{folder}: {name}')}: {counted(split.documents, 'document')}, "
         f"{counted(split.tokens, f'{shards.dtype.name} token')}, "

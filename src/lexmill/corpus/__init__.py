@@ -2,7 +2,20 @@
 
 from lexmill.corpus.batches import Batch, Origin
 from lexmill.corpus.documents import Documents, read
-from lexmill.corpus.options import FORMATS, UNITS
+from lexmill.corpus.options import DTYPES, FORMATS, SHARD_TOKENS, UNITS
 from lexmill.corpus.report import ReadError, ReadWarning
+from lexmill.corpus.sources import PAGE_SUFFIXES
 
-__all__ = ["FORMATS", "UNITS", "Batch", "Documents", "Origin", "ReadError", "ReadWarning", "read"]
+__all__ = [
+    "DTYPES",
+    "FORMATS",
+    "PAGE_SUFFIXES",
+    "SHARD_TOKENS",
+    "UNITS",
+    "Batch",
+    "Documents",
+    "Origin",
+    "ReadError",
+    "ReadWarning",
+    "read",
+]

@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, Any
 
 from lexmill.corpus.report import ReadError, error_at
 from lexmill.corpus.streams import Stream
-from lexmill.scanner.kernels.lines import count_newlines
 
 if TYPE_CHECKING:
     import numpy as np
@@ -108,6 +107,8 @@ def line_blocks(stream: Stream, encoding: str) -> Iterator[Block]:
 
 def count_line_ends(text: str | bytes) -> int:
     if isinstance(text, str):
+        from lexmill.scanner.kernels.lines import count_newlines
+
         lone_returns = text.count("\r") - text.count("\r\n") if "\r" in text else 0
         return count_newlines(text) + lone_returns
     return text.count(b"\n") + (text.count(b"\r") - text.count(b"\r\n") if b"\r" in text else 0)

@@ -1,10 +1,12 @@
-"""What a caller may say about its input."""
+"""What a caller may say about its input and its shards."""
 
 import io
 from dataclasses import dataclass
 
 FORMATS = ("text", "jsonl", "json", "csv", "tsv", "parquet")
 UNITS = ("file", "line", "paragraph")
+DTYPES = ("uint8", "uint16", "uint32")
+SHARD_TOKENS = 100_000_000
 
 
 @dataclass(frozen=True, kw_only=True)

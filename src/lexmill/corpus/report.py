@@ -3,7 +3,7 @@
 import warnings
 from dataclasses import dataclass, field
 
-from lexmill.display import printable
+from lexmill.display import counted, printable
 
 EXAMPLES = 10
 
@@ -72,7 +72,3 @@ class Report:
             names = listed([*map(printable, self.empty_files)], len(self.empty_files))
             notes.append(f"Found no documents in {names}")
         return notes
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"

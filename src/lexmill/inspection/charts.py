@@ -7,8 +7,9 @@ from itertools import count, pairwise, takewhile
 
 import numpy as np
 
-from lexmill.inspection.summary import Findings, counted
-from lexmill.inspection.visible import readable
+from lexmill.display import counted
+from lexmill.display.visible import readable
+from lexmill.inspection.summary import Findings
 
 WIDTH, HEIGHT = 480, 300
 LEFT, RIGHT, TOP, BOTTOM = 52, 18, 12, 44

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from lexmill.display.samples import Token
 from lexmill.inspection.kernels.counting import WordCounts
-from lexmill.inspection.samples import Token
 from lexmill.lexer import Lexer
 from lexmill.resolve import AnyTokenizer
 from lexmill.scanner import Spans

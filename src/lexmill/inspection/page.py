@@ -5,10 +5,11 @@ import hashlib
 from collections.abc import Iterable
 from html import escape
 
+from lexmill.display import counted
+from lexmill.display.markup import asset, sample_html, token_styles
+from lexmill.display.visible import label, readable
 from lexmill.inspection.charts import length_spread, rank_frequency, series_class
-from lexmill.inspection.markup import asset, sample_html
-from lexmill.inspection.summary import Findings, Summary, counted, percent
-from lexmill.inspection.visible import label, readable
+from lexmill.inspection.summary import Findings, Summary, percent
 
 SAMPLE_HELP = (
     "Point at a token, or use Tab and the arrows, for details. "
@@ -17,7 +18,7 @@ SAMPLE_HELP = (
 
 
 def draw_page(summary: Summary) -> str:
-    script = asset("page.js")
+    script = asset("lexmill.inspection", "page.js")
     digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
     policy = f"default-src 'none'; style-src 'unsafe-inline'; script-src 'sha256-{digest}'"
     title = escape(readable(summary.title))
@@ -32,7 +33,7 @@ def draw_page(summary: Summary) -> str:
 <meta http-equiv="Content-Security-Policy" content="{policy}">
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <title>{title} · lexmill inspect</title>
-<style>{asset("page.css")}{asset("tokens.css")}</style>
+<style>{asset("lexmill.inspection", "page.css")}{token_styles()}</style>
 </head>
 <body>
 <main>

@@ -7,9 +7,10 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from lexmill.corpus.batches import Batch, Origin
+from lexmill.display import counted
+from lexmill.display.samples import Sample, Token, share_of
 from lexmill.inspection.counters import Numbers, TokenCounter, Totals, counter_for
 from lexmill.inspection.kernels.counting import measure
-from lexmill.inspection.samples import Sample, Token, share_of
 from lexmill.resolve import AnyTokenizer
 from lexmill.scanner.kernels.texts import Texts
 from lexmill.threads import map_in_order
@@ -73,10 +74,6 @@ class Summary:
             figures["Median per document"] = f"{findings.length_at(0.5):,}"
             figures["Most in a document"] = f"{findings.length_at(1):,}"
         return figures
-
-
-def counted(amount: int, unit: str) -> str:
-    return f"{amount:,} {unit}{'s' * (amount != 1)}"
 
 
 def percent(part: int, whole: int) -> str:

@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 import regex
 
-from lexmill.display import columns
-from lexmill.inspection.samples import Sample, shortened
-from lexmill.inspection.summary import Findings, Summary, counted, percent
-from lexmill.inspection.visible import NEWLINE, label, readable, visible
+from lexmill.display import columns, counted
+from lexmill.display.samples import Sample, shortened
+from lexmill.display.visible import NEWLINE, label, readable, visible
+from lexmill.inspection.summary import Findings, Summary, percent
 
 BOLD, DIM = "1", "2"
 # Both colours of a token are set, so that it reads the same on a light and a dark terminal.

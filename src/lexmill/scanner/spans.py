@@ -31,6 +31,6 @@ class Spans:
 
     def _repr_html_(self) -> str:
         """A notebook shows the text with its tokens in colour."""
-        from lexmill.inspection.markup import spans_html
+        from lexmill.display.markup import spans_html
 
         return spans_html(self)

@@ -10,6 +10,7 @@ import msgspec
 import numpy as np
 
 from lexmill.corpus.documents import Documents
+from lexmill.corpus.options import DTYPES
 from lexmill.corpus.report import listed
 from lexmill.corpus.shards.manifest import Input, Job
 from lexmill.corpus.sources import Source
@@ -18,7 +19,6 @@ from lexmill.splitters import Splitter
 from lexmill.vocabulary.tokenizer import WordTokenizer
 from lexmill.vocabulary.vocabulary import Vocabulary
 
-DTYPES = ("uint8", "uint16", "uint32")
 END_OF_TEXT = [
     "<|endoftext|>",
     "<|end_of_text|>",

@@ -10,6 +10,7 @@ from typing import Any
 
 from lexmill.corpus.documents import Documents, Input, read
 from lexmill.corpus.jobs import Workers, run, workers_for
+from lexmill.corpus.options import SHARD_TOKENS
 from lexmill.corpus.progress import Progress
 from lexmill.corpus.report import ReadWarning
 from lexmill.corpus.shards.encoding import Encoding
@@ -19,7 +20,6 @@ from lexmill.corpus.shards.options import describe, input_of, with_vocabulary
 from lexmill.corpus.shards.reader import Shards
 from lexmill.corpus.shards.writer import Writer
 
-SHARD_TOKENS = 100_000_000
 NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 

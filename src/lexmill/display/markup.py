@@ -2,10 +2,10 @@
 
 from html import escape
 from importlib.resources import files
+from typing import Any
 
-from lexmill.inspection import visible
-from lexmill.inspection.samples import Sample, Token
-from lexmill.scanner import Spans
+from lexmill.display import counted, visible
+from lexmill.display.samples import Sample, Token
 
 COLOURS = 5
 NOTEBOOK_CHARACTERS = 5000
@@ -13,22 +13,26 @@ NOTEBOOK_CHARACTERS = 5000
 TEXT_CLASSES = "lexmill-text tex2jax_ignore mathjax_ignore"
 
 
-def asset(name: str) -> str:
-    return files("lexmill.inspection").joinpath(name).read_text(encoding="utf-8")
+def asset(package: str, name: str) -> str:
+    return files(package).joinpath(name).read_text(encoding="utf-8")
 
 
-def spans_html(spans: Spans) -> str:
-    """A fragment with its own styles and no script."""
+def token_styles() -> str:
+    return asset("lexmill.display", "tokens.css")
+
+
+def spans_html(spans: Any) -> str:
+    """The result of a `scan`, as a fragment with its own styles and no script."""
     text = spans.text[:NOTEBOOK_CHARACTERS]
     is_cut = len(text) < len(spans.text)
     shown = spans.starts < len(text) if is_cut else slice(None)
     columns = (array[shown].tolist() for array in (spans.starts, spans.ends, spans.ids))
     tokens = [Token(start, end, number, "") for start, end, number in zip(*columns, strict=True)]
-    note = f"{len(spans):,} token{'s' * (len(spans) != 1)}"
+    note = counted(len(spans), "token")
     if is_cut:
         note += f"; the first {len(text):,} of {len(spans.text):,} characters are shown"
     body = sample_html(Sample("", text, len(spans.text), tokens))
-    return f"<style>{asset('tokens.css')}</style>{body}<small>{note}</small>"
+    return f"<style>{token_styles()}</style>{body}<small>{note}</small>"
 
 
 def sample_html(sample: Sample) -> str:
