@@ -9,7 +9,7 @@ import regex
 from public_data import CORPORA, corpus
 
 import lexmill as lm
-from lexmill.splitters import STYLES, scanner_of
+from lexmill.splitters import STYLES
 
 SPLITTERS = [
     ("treebank", {}),
@@ -50,13 +50,13 @@ def test_options_travel_in_the_settings(style, options):
     from_json = lm.Splitter.from_settings(json.loads(json.dumps(splitter.settings)))
     for same in (pickle.loads(pickle.dumps(splitter)), from_json):
         assert same.split(text) == splitter.split(text)
-        assert scanner_of(same) is scanner_of(splitter)
+        assert same.scanner is splitter.scanner
 
 
 @pytest.mark.parametrize("style", STYLES)
 def test_built_in_rules_are_well_formed_and_need_no_backtracking(style):
     assert all(regex.compile(pattern) for _, pattern, *_ in STYLES[style]().rules)
-    assert not scanner_of(lm.Splitter(style)).fallbacks
+    assert not lm.Splitter(style).scanner.fallbacks
 
 
 @pytest.mark.parametrize("style", ["treebank", "sentences"])

@@ -12,7 +12,7 @@ from lexmill.lexer.kernels.source import Source
 from lexmill.lexer.kernels.tokens import Token, find_errors, tokenize
 from lexmill.lexer.rule import RuleLike
 from lexmill.lexer.settings import arguments_from, settings_from
-from lexmill.scanner import RuleError, Spans
+from lexmill.scanner import RuleError, Scanner, Spans
 
 if TYPE_CHECKING:
     import lark
@@ -91,6 +91,11 @@ class Lexer:
             for scanner, actions in zip(self._grammar.scanners, self._grammar.actions, strict=True)
             for number, reason in scanner.fallbacks.items()
         }
+
+    @property
+    def scanner(self) -> Scanner | None:
+        """For lexmill's own kernels; no part of the public interface. None with modes or indent."""
+        return self._flat
 
     def tokenize(self, text: str | TextIO, *, file: FileName = None) -> Iterator[Token]:
         """The tokens of a text or an open file, one at a time. Errors name `file`, if it is given.

@@ -79,6 +79,11 @@ class Splitter:
         """The kind of token for each id that `scan` gives."""
         return self._types
 
+    @property
+    def scanner(self) -> Scanner:
+        """For lexmill's own kernels; no part of the public interface."""
+        return self._scanner
+
     def split(self, text: str) -> list[str]:
         return split(self._scanner.tables, text)
 
@@ -104,8 +109,3 @@ class Splitter:
         (form, first), *options = self._settings.items()
         arguments = ", ".join([repr(first), *(f"{name}={value!r}" for name, value in options)])
         return f"Splitter({arguments})" if form == "style" else f"Splitter.{form}({arguments})"
-
-
-def scanner_of(splitter: Splitter) -> Scanner:
-    """For the packages whose kernels read a splitter's spans themselves."""
-    return splitter._scanner
