@@ -1,28 +1,17 @@
 """Sorts the code points into classes: those that no rule tells apart share one."""
 
 import functools
-import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from itertools import accumulate
 
-import regex
-
-from lexmill.scanner.kernels.text import code_point_range
+from lexmill.scanner.charsets import CODE_POINTS, Bounds, content
+from lexmill.scanner.errors import RuleError
 from lexmill.scanner.tree import EDGE, FINAL_NEWLINE, NEWLINE, Chars
 
-CODE_POINTS = 0x110000
-# No character past the Kelvin sign is another case of an ASCII letter.
-_PAST_ASCII_CASES = 0x2200
-_LISTED_RANGES = re.compile(r"\[\^?(?:\\U[0-9A-F]{8}-\\U[0-9A-F]{8})+\]")
-_UNICODE_SYNTAX = re.compile(r"\\[^\Wabfnrtv]|\[:")
-_LISTED_LETTERS = re.compile(r"\[\w+\]")
-# From the fifth plane on, a property changes only at a plane's edges and among the tags.
-_FAR_PLANES = 0x40000
-_FAR_CHANGES = sorted(
-    {*range(0xE0000, 0xE1001)}
-    | {plane + edge for plane in range(_FAR_PLANES, CODE_POINTS, 0x10000) for edge in (0, 0xFFFE)}
-)
-_NAMES_FAR_POINT = re.compile(r"\\[NU]|[\U00040000-\U0010ffff]")
+# Time and memory grow with the square of either number.
+MAX_SETS = 20_000
+MAX_CLASSES = 20_000
 
 
 class Alphabet:
@@ -34,22 +23,16 @@ class Alphabet:
 
     def __init__(self, sets: Iterable[Chars]) -> None:
         real = [chars for chars in dict.fromkeys([NEWLINE, *sets]) if chars not in _PSEUDO]
-        toggles: defaultdict[int, int] = defaultdict(int, {0: 0})
-        for index, chars in enumerate(real):
-            for bound in _bounds(chars):
-                toggles[bound] ^= 1 << index
-        toggles.pop(CODE_POINTS, None)
-
+        _check_count(len(real), MAX_SETS, "use more than {:,} different characters and sets")
         classes: dict[int, int] = {}
         self.runs: list[tuple[int, int]] = []
         self.samples: list[str] = []
-        members = 0
-        for bound in sorted(toggles):
-            members ^= toggles[bound]
+        for bound, members in _memberships(real):
             number = classes.setdefault(members, len(classes))
             self.runs.append((bound, number))
             if number == len(self.samples):
                 self.samples.append(chr(bound))
+                _check_count(len(classes), MAX_CLASSES, "tell apart more than {:,} characters")
 
         self.final_newline = len(classes)
         self.edge = len(classes) + 1
@@ -80,40 +63,33 @@ def bits(mask: int) -> list[int]:
     return found
 
 
-@functools.lru_cache(maxsize=4096)
-def _bounds(chars: Chars) -> tuple[int, ...]:
-    """The code points at which the set begins and ceases to hold, by turns."""
-    source, flags = chars
-    if not flags and (len(source) == 1 or _LISTED_LETTERS.fullmatch(source)):
-        points = {ord(character) for character in source[1:-1] or source}
-        return tuple(sorted(points ^ {point + 1 for point in points}))
-    if not flags and _LISTED_RANGES.fullmatch(source):
-        return _range_bounds(source)
-    # Asking about all of Unicode takes 5 ms, so a set is asked only where it may change.
-    if source.isascii() and not _UNICODE_SYNTAX.search(source):
-        count, far = _PAST_ASCII_CASES, False
-    elif _NAMES_FAR_POINT.search(source):
-        count, far = CODE_POINTS, False
-    else:
-        count, far = _FAR_PLANES, True
-    beyond = (*_FAR_CHANGES, CODE_POINTS) if far else (CODE_POINTS,)
-    runs = regex.finditer(f"(?V0{flags})(?:{source})+", _questions(count, far))
-    bounds = (bound for run in runs for bound in run.span())
-    return tuple(bound if bound < count else beyond[bound - count] for bound in bounds)
+def _memberships(sets: list[Chars]) -> Iterator[tuple[int, int]]:
+    """Each code point at which something changes, with a bit for each set that holds it."""
+    users: defaultdict[Bounds, int] = defaultdict(int)
+    negations = 0
+    for index, chars in enumerate(sets):
+        parts, negated = content(chars)
+        negations |= negated << index
+        for part in parts:
+            users[part] |= 1 << index
+    toggles = {0: 0}
+    for index, part in enumerate(users):
+        bit = 1 << index
+        for bound in part:
+            toggles[bound] = toggles.get(bound, 0) ^ bit
+    toggles.pop(CODE_POINTS, None)
+
+    users_of = list(users.values())
+
+    @functools.cache
+    def members(inside: int) -> int:
+        return functools.reduce(int.__or__, map(users_of.__getitem__, bits(inside)), 0) ^ negations
+
+    bounds = sorted(toggles)
+    insides = accumulate(map(toggles.__getitem__, bounds), int.__xor__)
+    return zip(bounds, map(members, insides), strict=True)
 
 
-def _range_bounds(source: str) -> tuple[int, ...]:
-    """`regex` would try a long list of ranges one by one, for every code point."""
-    points = [int(digits, 16) for digits in re.findall(r"[0-9A-F]{8}", source)]
-    bounds: list[int] = []
-    for first, last in sorted(zip(points[::2], points[1::2], strict=True)):
-        if bounds and first <= bounds[-1]:
-            bounds[-1] = max(bounds[-1], last + 1)
-        else:
-            bounds += [first, last + 1]
-    return tuple(sorted({*bounds} ^ {0, CODE_POINTS}) if source[1] == "^" else bounds)
-
-
-@functools.cache
-def _questions(count: int, far: bool) -> str:
-    return code_point_range(count) + "".join(map(chr, _FAR_CHANGES if far else ()))
+def _check_count(count: int, limit: int, excess: str) -> None:
+    if count > limit:
+        raise RuleError(f"the rules {excess.format(limit)}; gather them into fewer sets")

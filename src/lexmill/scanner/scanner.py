@@ -17,7 +17,6 @@ from lexmill.scanner.spans import Spans
 from lexmill.scanner.tree import Chars, Look, first_sets, walk
 
 MAX_RULES = 100_000
-MAX_CLASSES = 0xFFFF
 
 
 class Scanner:
@@ -156,9 +155,4 @@ def _alphabet(rules: list[CheckedRule]) -> Alphabet:
         for node in walk(rule.tree):
             if isinstance(node, Chars | Look):
                 sets.append(node if isinstance(node, Chars) else node.chars)
-    alphabet = Alphabet(sets)
-    if alphabet.size > MAX_CLASSES:
-        raise RuleError(
-            f"the rules tell apart more than {MAX_CLASSES:,} characters; gather them into sets"
-        )
-    return alphabet
+    return Alphabet(sets)

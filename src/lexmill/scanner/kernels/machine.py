@@ -15,6 +15,7 @@ from array import array
 from typing import Any
 
 import cython
+from cython.cimports.cpython.exc import PyErr_CheckSignals
 from cython.cimports.lexmill.scanner.kernels.layout import (
     BLIND,
     DEAD,
@@ -28,11 +29,14 @@ from cython.cimports.lexmill.scanner.kernels.layout import (
     STOP_SHIFT,
     State,
 )
+from cython.cimports.lexmill.scanner.kernels.memory import resize
 from cython.cimports.libc.stdint import int64_t, uint64_t
-from cython.cimports.libc.string import memcmp, memcpy, memset
+from cython.cimports.libc.stdlib import free
 
 SPARE_STATES = 4000
+SPARE_CELLS = 1 << 21
 NO_ROW = cython.declare(int64_t, -1)
+MULTIPLIER = cython.declare(uint64_t, 0x9E3779B97F4A7C15)
 
 
 def build_machine(
@@ -50,21 +54,23 @@ def build_machine(
 @cython.final
 @cython.cclass
 class Builder:
+    """It borrows its arguments, and so must not outlive them."""
+
     targets: cython.int[::1]
     accepts: cython.int[::1]
     starts: cython.int[::1]
-    sure: bytes
-    blind_starts: bytes
-    in_string: bytes
-    kept: bytes
-    stops: bytes
+    sure: cython.p_const_uchar
+    blind_starts: cython.p_const_uchar
+    in_string: cython.p_const_uchar
+    kept: cython.p_const_uchar
+    stops: cython.p_const_uchar
     width: cython.int
     edge: cython.int
+    gap: cython.int
     budget: cython.Py_ssize_t
-    states: list[bytes]
-    rows: dict[bytes, int]
-    recent: State
-    recent_row: int64_t
+    states: cython.pointer[State]
+    count: cython.Py_ssize_t
+    slots: cython.int[::1]  # a hash table of state numbers, at most half full
 
     def __init__(
         self, dfa: Any, blind_starts: bytes, in_string: bytes, kept: bytes, stops: bytes
@@ -72,59 +78,96 @@ class Builder:
         self.targets = dfa.targets
         self.accepts = dfa.accepts
         self.starts = dfa.starts
-        self.sure = dfa.sure
+        sure: bytes = dfa.sure
+        self.sure = sure
+        self.gap = len(kept) - 1
         self.blind_starts = blind_starts
         self.in_string = in_string
         self.kept = kept
         self.stops = stops
         self.width = len(dfa.starts)
         self.edge = self.width - 1
-        self.budget = SPARE_STATES + len(dfa.sure)
-        self.states = []
-        self.rows = {}
+        self.budget = min(SPARE_STATES, SPARE_CELLS // self.width) + len(dfa.sure)
+        self._make_room(64)
+
+    def __dealloc__(self) -> None:
+        free(self.states)
 
     def build(self) -> Any:
         state = cython.declare(State)
         column: cython.int
         first_rows = array("I")
         for column in range(self.width):
-            state = _beginning(self.starts[column])
+            state.start = self.starts[column]
+            state.cursor = -1
+            state.depth = 0
             first_rows.append(self._row_of(cython.address(state), True))
 
         moves = array("q")
         row = array("q", [0]) * (self.width + 1)
         cells: int64_t[::1] = row
-        for key in self.states:
-            memcpy(cython.address(state), cython.cast(cython.p_char, key), cython.sizeof(State))
+        number: cython.Py_ssize_t = 0
+        while number < self.count:
+            PyErr_CheckSignals()
+            state = self.states[number]
             for column in range(self.width):
-                cells[column] = self._move(state, column)
+                cells[column] = self._move(cython.address(state), column)
             cells[self.width] = state.cursor
             moves += row
+            number += 1
         return moves, first_rows
 
     @cython.cfunc
-    def _row_of(self, state: cython.pointer[State], required: cython.bint) -> int64_t:
-        """The state's row, or NO_ROW if it is new, not required, and the budget is spent."""
-        # Most classes lead where the class before them did, and a look-up is the slow part.
-        if self.states and not memcmp(state, cython.address(self.recent), cython.sizeof(State)):
-            return self.recent_row
-        key: bytes = cython.cast(cython.p_char, state)[: cython.sizeof(State)]
-        row = self.rows.get(key)
-        if row is None:
-            if not required and len(self.states) >= self.budget:
-                return NO_ROW
-            row = self.rows[key] = len(self.states) * (self.width + 1)
-            self.states.append(key)
-        self.recent = state[0]
-        self.recent_row = row
-        return row
+    def _make_room(self, capacity: cython.Py_ssize_t) -> cython.void:
+        memory: cython.p_void = resize(self.states, capacity * cython.sizeof(State))
+        self.states = cython.cast(cython.pointer[State], memory)
+        self.slots = array("i", [NO_ROW]) * (2 * capacity)
+        number: cython.Py_ssize_t
+        for number in range(self.count):
+            self._slot(self.states + number)[0] = number
 
     @cython.cfunc
-    def _move(self, state: State, column: cython.int) -> uint64_t:
+    @cython.inline
+    @cython.exceptval(check=False)
+    def _slot(self, state: cython.pointer[State]) -> cython.p_int:
+        """Where the state's number is, or would be."""
+        mixed: uint64_t = (state.start * (MAX_DEPTH + 2) + state.cursor + 1) * MULTIPLIER
+        index: cython.Py_ssize_t
+        for index in range(state.depth):
+            mixed = (mixed + state.entries[index] + 2) * MULTIPLIER
+        mask: cython.Py_ssize_t = self.slots.shape[0] - 1
+        index = mixed >> 32 & mask
+        while self.slots[index] != NO_ROW and not _same(self.states + self.slots[index], state):
+            index = (index + 1) & mask
+        return cython.address(self.slots[index])
+
+    @cython.cfunc
+    @cython.inline
+    @cython.exceptval(-2, check=False)
+    def _row_of(self, state: cython.pointer[State], required: cython.bint) -> int64_t:
+        """The state's row, or NO_ROW if it is new, not required, and the budget is spent."""
+        slot: cython.p_int = self._slot(state)
+        number: int64_t = slot[0]
+        if number == NO_ROW:
+            if not required and self.count >= self.budget:
+                return NO_ROW
+            number = self.count
+            slot[0] = number
+            self.states[number] = state[0]
+            self.count += 1
+            if 2 * self.count == self.slots.shape[0]:
+                self._make_room(2 * self.count)
+        return number * (self.width + 1)
+
+    @cython.cfunc
+    @cython.exceptval(-1, check=True)
+    def _move(self, origin: cython.pointer[State], column: cython.int) -> int64_t:
+        state: State = origin[0]
         # A lane that began on a wrong guess must go on after giving up, so as to fall in step.
         given_up: cython.bint = state.depth > 0 and state.entries[0] == BLIND
         if given_up:
-            state = _beginning(state.start)
+            state.depth = 0
+            state.cursor = -1
 
         kind: cython.int = NO_RULE
         slot: cython.int = -1
@@ -140,7 +183,7 @@ class Builder:
         following = cython.declare(State)
         short: cython.int
         for short in range(2):
-            following = self._advance(state, column, short)
+            self._advance(cython.address(state), column, short, cython.address(following))
             slot = min(slot, following.depth - 1)
             following.cursor = slot - _drop_finished(cython.address(following))
             row: int64_t = self._row_of(cython.address(following), short)
@@ -151,17 +194,26 @@ class Builder:
         if kind != NO_RULE:
             move |= cython.cast(uint64_t, kind) << KIND_SHIFT
             move |= cython.cast(uint64_t, self.kept[kind]) << KEPT_SHIFT
-            move |= cython.cast(uint64_t, kind == len(self.kept) - 1) << GAP_SHIFT
+            move |= cython.cast(uint64_t, kind == self.gap) << GAP_SHIFT
             move |= cython.cast(uint64_t, stops and following.cursor < 0) << STOP_SHIFT
         return move | cython.cast(uint64_t, step) << STEP_SHIFT
 
     @cython.cfunc
-    def _advance(self, state: State, column: cython.int, short: cython.bint) -> State:
+    @cython.inline
+    @cython.exceptval(check=False)
+    def _advance(
+        self,
+        state: cython.pointer[State],
+        column: cython.int,
+        short: cython.bint,
+        following: cython.pointer[State],
+    ) -> cython.void:
         """Read a character with each entry, and cut the list where the rest cannot matter.
 
         A `short` list has BLIND after its first living entry, so there are few such lists.
         """
-        following: State = _beginning(self.starts[column])
+        following.start = self.starts[column]
+        following.depth = 0
         index: cython.int
         earlier: cython.int
         entry: cython.int = DEAD
@@ -179,27 +231,31 @@ class Builder:
             following.depth += 1
             if entry == BLIND or self.sure[entry]:
                 break
-        return following
 
 
 @cython.cfunc
-def _beginning(start: cython.int) -> State:
-    state = cython.declare(State)
-    memset(cython.address(state), 0, cython.sizeof(State))
-    state.start = start
-    state.cursor = -1
-    return state
+@cython.inline
+@cython.exceptval(check=False)
+def _same(first: cython.pointer[State], second: cython.pointer[State]) -> cython.bint:
+    if first.start != second.start or first.cursor != second.cursor or first.depth != second.depth:
+        return False
+    index: cython.int
+    for index in range(first.depth):
+        if first.entries[index] != second.entries[index]:
+            return False
+    return True
 
 
 @cython.cfunc
+@cython.inline
+@cython.exceptval(check=False)
 def _drop_finished(state: cython.pointer[State]) -> cython.int:
     """Remove the dead entries at the front, and return their number."""
-    finished: cython.int = 0
+    kept: cython.int = 0
     index: cython.int
-    while finished < state.depth and state.entries[finished] == DEAD:
-        finished += 1
     for index in range(state.depth):
-        remains: cython.bint = index + finished < state.depth
-        state.entries[index] = state.entries[index + finished] if remains else DEAD
-    state.depth -= finished
+        state.entries[kept] = state.entries[index]
+        kept += kept > 0 or state.entries[index] != DEAD
+    finished: cython.int = state.depth - kept
+    state.depth = kept
     return finished

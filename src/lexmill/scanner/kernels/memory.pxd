@@ -1,0 +1,1 @@
+cdef void* resize(void* memory, size_t size) except NULL nogil

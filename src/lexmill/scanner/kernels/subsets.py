@@ -1,0 +1,281 @@
+"""The subset construction: finds the DFA's states and fills its rows. `scanner/dfa.py` drives it."""
+
+from array import array
+from typing import Any
+
+import cython
+from cython.cimports.cpython.exc import PyErr_CheckSignals
+from cython.cimports.lexmill.scanner.kernels.building import ACCEPT, Link, Step
+from cython.cimports.lexmill.scanner.kernels.closure import Closure
+from cython.cimports.lexmill.scanner.kernels.layout import DEAD, NO_RULE, trailing_zeros
+from cython.cimports.lexmill.scanner.kernels.memory import resize
+from cython.cimports.libc.stdint import int64_t, uint64_t
+from cython.cimports.libc.stdlib import free
+
+# Bounds on memory and on time, the second about a second's worth.
+MAX_THREADS = cython.declare(int64_t, 1 << 22)
+MAX_EFFORT = cython.declare(int64_t, 1 << 27)
+LINK_EFFORT = cython.declare(int64_t, 8)
+
+
+@cython.final
+@cython.cclass
+class Family:
+    """The states that share their threads. `parts[c]` is the place in `states` after class `c`."""
+
+    threads: bytes
+    parts: cython.p_int
+    states: list[int]
+
+
+@cython.final
+@cython.cclass
+class Subsets:
+    """`states` holds each one's threads, and a class that stands for the character before it.
+
+    `parents` has the state and class that first led to each, and `losses` for a rule one that
+    overtook it, with the state.
+    """
+
+    states = cython.declare(list, visibility="readonly")
+    parents = cython.declare(list, visibility="readonly")
+    losses = cython.declare(dict, visibility="readonly")
+    starts = cython.declare(object, visibility="readonly")
+    targets = cython.declare(object, visibility="readonly")
+    accepts = cython.declare(object, visibility="readonly")
+
+    closure: Closure
+    first_wins: cython.bint
+    width: cython.int
+    thread_count: int64_t
+    families: dict[bytes, Family]
+    partitions: dict[frozenset[int], tuple[Any, int]]
+    # Of the row in the making: each class's link and accepted rule, and the classes still to do.
+    lists: cython.int[::1]
+    accepted: cython.int[::1]
+    remaining: uint64_t[::1]
+    links: cython.pointer[Link]
+    link_count: cython.int
+    link_capacity: cython.int
+
+    def __init__(self, nfa: Any, first_wins: cython.bint) -> None:
+        self.closure = Closure(nfa)
+        self.first_wins = first_wins
+        self.width = nfa.alphabet.size
+        self.states = [(b"", 0)]
+        self.parents = [None]
+        self.losses = {}
+        self.families = {}
+        self.partitions = {}
+        self.lists = array("i", [0]) * self.width
+        self.accepted = array("i", [0]) * self.width
+        self.remaining = array("Q", [0]) * self.closure.words
+        self.targets = array("i")
+        self.accepts = array("i")
+        family: Family = self._family(array("i", nfa.entries).tobytes())
+        self.starts = array("i", [self._state(family, DEAD, c) for c in range(self.width)])
+
+    def __dealloc__(self) -> None:
+        free(self.links)
+
+    def explore(self, max_states: cython.Py_ssize_t) -> bool:
+        """Fill the row of every state; False if that passes a limit."""
+        state: cython.int = 0
+        for threads, before in self.states:
+            PyErr_CheckSignals()
+            too_large: cython.bint = (
+                len(self.states) > max_states or self.thread_count > MAX_THREADS
+            )
+            if too_large or not self._add_row(state, threads, before):
+                return False
+            state += 1
+        return True
+
+    @cython.cfunc
+    def _add_row(self, state: cython.int, threads: bytes, before: cython.int) -> cython.bint:
+        """Classes that no look-ahead tells apart share one closure."""
+        closure: Closure = self.closure
+        column: cython.int
+        word: cython.Py_ssize_t
+        self.link_count = 0
+        self._new_link(-1, 0)
+        self.lists[:] = 0
+        self.remaining[:] = ~cython.cast(uint64_t, 0)
+        self.remaining[self.width >> 6] = (cython.cast(uint64_t, 1) << (self.width & 63)) - 1
+        for column in range(self.width):
+            if not self.remaining[column >> 6] >> (column & 63) & 1:
+                continue
+            for word in range(closure.words):
+                closure.alike[word] = self.remaining[word]
+            closure.follow(threads, before, column)
+            self._accept(self._advance(state))
+            if closure.effort > MAX_EFFORT:
+                return False
+
+        families: list[Any] = [None] * self.link_count
+        for column in range(self.width):
+            link: cython.int = self.lists[column]
+            if link:
+                if families[link] is None:
+                    families[link] = self._family(self._threads(link))
+                self.lists[column] = self._state(families[link], state, column)
+        self.targets.frombytes(_as_bytes(cython.address(self.lists[0]), self.width))
+        self.accepts.frombytes(_as_bytes(cython.address(self.accepted[0]), self.width))
+        return True
+
+    @cython.cfunc
+    @cython.exceptval(-2)
+    def _advance(self, state: cython.int) -> cython.int:
+        """Let the closure's steps read its classes, and return the rule that it accepts.
+
+        A match ends the threads that its own rule likes less; with `first_wins`, all later ones.
+        """
+        winner: cython.int = NO_RULE
+        ended: cython.int = NO_RULE
+        index: cython.int
+        for index in range(self.closure.count):
+            step: Step = self.closure.steps[self.closure.reached[index]]
+            if step.rule == ended or self.closure.effort > MAX_EFFORT:
+                continue
+            if winner != NO_RULE and (step.action == ACCEPT or self.first_wins):
+                if step.rule not in self.losses:
+                    self.losses[step.rule] = (winner, state)
+                ended = step.rule
+            elif step.action == ACCEPT:
+                winner = step.rule
+                ended = step.rule
+            else:
+                self._read(step)
+        return winner
+
+    @cython.cfunc
+    def _read(self, step: Step) -> cython.void:
+        """Add the step's target to the list of each class that it takes."""
+        closure: Closure = self.closure
+        word: cython.Py_ssize_t
+        closure.effort += closure.words
+        for word in range(closure.words):
+            classes: uint64_t = closure.masks[step.other * closure.words + word]
+            classes &= closure.alike[word]
+            while classes:
+                column: cython.int = 64 * word + trailing_zeros(classes)
+                link: cython.int = self.lists[column]
+                longer: cython.int = self.links[link].latest
+                if self.links[longer].thread != step.target:
+                    longer = self._new_link(step.target, link)
+                self.lists[column] = longer
+                closure.effort += 1
+                classes &= classes - 1
+
+    @cython.cfunc
+    def _accept(self, rule: cython.int) -> cython.void:
+        """Finish the closure's classes."""
+        word: cython.Py_ssize_t
+        for word in range(self.closure.words):
+            classes: uint64_t = self.closure.alike[word]
+            self.remaining[word] &= ~classes
+            while classes:
+                self.accepted[64 * word + trailing_zeros(classes)] = rule
+                classes &= classes - 1
+
+    @cython.cfunc
+    def _new_link(self, thread: cython.int, earlier: cython.int) -> cython.int:
+        link: cython.int = self.link_count
+        if link == self.link_capacity:
+            memory: cython.p_void = resize(self.links, (2 * link + 1) * cython.sizeof(Link))
+            self.links = cython.cast(cython.pointer[Link], memory)
+            self.link_capacity = 2 * link + 1
+        self.links[link] = Link(thread, earlier, 0)
+        self.links[earlier].latest = link
+        self.link_count += 1
+        self.closure.effort += LINK_EFFORT
+        return link
+
+    @cython.cfunc
+    def _threads(self, link: cython.int) -> bytes:
+        """A link's list, with each thread at its first place only."""
+        closure: Closure = self.closure
+        threads: cython.p_int = cython.address(closure.reached[0])
+        length: cython.Py_ssize_t = 0
+        while link:
+            threads[length] = self.links[link].thread
+            link = self.links[link].earlier
+            length += 1
+        index: cython.Py_ssize_t
+        for index in range(length // 2):
+            last: cython.Py_ssize_t = length - 1 - index
+            threads[index], threads[last] = threads[last], threads[index]
+        closure.stamp += 1
+        closure.effort += length
+        count: cython.Py_ssize_t = 0
+        for index in range(length):
+            thread: cython.int = threads[index]
+            threads[count] = thread
+            count += closure.seen[thread] != closure.stamp
+            closure.seen[thread] = closure.stamp
+        return _as_bytes(threads, count)
+
+    @cython.cfunc
+    def _family(self, threads: bytes) -> Family:
+        family: Family = self.families.get(threads)
+        if family is None:
+            family = self.families[threads] = Family.__new__(Family)
+            parts, count = self._partition(self.closure.masks_behind(threads))
+            family.threads = threads
+            family.parts = cython.cast(cython.p_int, cython.cast(cython.p_char, parts))
+            family.states = [DEAD] * count
+            self.thread_count += len(threads) // cython.sizeof(cython.int)
+        return family
+
+    @cython.cfunc
+    def _partition(self, masks: frozenset[int]) -> tuple[Any, int]:
+        """Number the groups of classes that some look-behinds tell apart, and count them."""
+        if masks not in self.partitions:
+            numbers: dict[bytes, int] = {}
+            parts = array("i")
+            for column in range(self.width):
+                answers = bytes([self.closure.holds(mask, column) for mask in masks])
+                parts.append(numbers.setdefault(answers, len(numbers)))
+            self.closure.effort += self.width * (len(masks) + LINK_EFFORT) * LINK_EFFORT
+            self.partitions[masks] = (parts.tobytes(), len(numbers))
+        return self.partitions[masks]
+
+    @cython.cfunc
+    def _state(self, family: Family, parent: cython.int, column: cython.int) -> cython.int:
+        state: cython.int = family.states[family.parts[column]]
+        if state == DEAD:
+            state = len(self.states)
+            family.states[family.parts[column]] = state
+            self.states.append((family.threads, column))
+            self.parents.append(None if parent == DEAD else (parent, column))
+        return state
+
+
+@cython.cfunc
+def _as_bytes(numbers: cython.p_int, count: cython.Py_ssize_t) -> bytes:
+    return cython.cast(cython.p_char, numbers)[: count * cython.sizeof(cython.int)]
+
+
+def sure_states(accepts: cython.int[::1], width: cython.Py_ssize_t) -> bytes:
+    """Whether a token in each state ends there or later, whatever comes next."""
+    sure = bytearray([True]) * (len(accepts) // width)
+    state: cython.Py_ssize_t
+    cell: cython.Py_ssize_t
+    for state in range(len(sure)):
+        for cell in range(state * width, (state + 1) * width):
+            if accepts[cell] == NO_RULE:
+                sure[state] = False
+                break
+    return bytes(sure)
+
+
+def winning_rules(targets: cython.int[::1], accepts: cython.int[::1], sure: bytes) -> set[int]:
+    """The rules whose match is, on some text, not overtaken by a better one."""
+    winners: set[int] = set()
+    latest: cython.int = NO_RULE
+    cell: cython.Py_ssize_t
+    for cell in range(len(accepts)):
+        if accepts[cell] != NO_RULE and accepts[cell] != latest and not sure[targets[cell]]:
+            latest = accepts[cell]
+            winners.add(latest)
+    return winners
