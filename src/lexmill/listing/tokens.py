@@ -8,7 +8,7 @@ from lexmill.corpus import Documents
 from lexmill.display import printable
 from lexmill.lexer import Lexer, LexError
 from lexmill.listing.kernels.rows import RowWriter
-from lexmill.splitters import Splitter, scanner_of
+from lexmill.splitters import Splitter
 
 LAYOUTS = {
     "text": "$origin\t$line:$column\t$type\t$value\n",
@@ -52,7 +52,7 @@ def write_tokens(
 
 def _feeder(writer: RowWriter, tokenizer: Any) -> Callable[[str], None]:
     if isinstance(tokenizer, Splitter):
-        tables = scanner_of(tokenizer).tables
+        tables = tokenizer.scanner.tables
         return lambda text: writer.write_matches(tables)
     if isinstance(tokenizer, Lexer):
         numbers = {type: number for number, type in enumerate(tokenizer.types)}
