@@ -239,11 +239,11 @@ class Builder:
 def _same(first: cython.pointer[State], second: cython.pointer[State]) -> cython.bint:
     if first.start != second.start or first.cursor != second.cursor or first.depth != second.depth:
         return False
+    differs: cython.int = 0
     index: cython.int
     for index in range(first.depth):
-        if first.entries[index] != second.entries[index]:
-            return False
-    return True
+        differs |= first.entries[index] ^ second.entries[index]
+    return not differs
 
 
 @cython.cfunc

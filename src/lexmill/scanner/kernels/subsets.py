@@ -1,4 +1,4 @@
-"""The subset construction: finds the DFA's states and fills its rows. `scanner/dfa.py` drives it."""
+"""The subset construction: finds the states of `scanner/dfa.py`, and fills its rows."""
 
 from array import array
 from typing import Any
@@ -80,15 +80,13 @@ class Subsets:
 
     def explore(self, max_states: cython.Py_ssize_t) -> bool:
         """Fill the row of every state; False if that passes a limit."""
-        state: cython.int = 0
-        for threads, before in self.states:
+        for state, (threads, before) in enumerate(self.states):
             PyErr_CheckSignals()
             too_large: cython.bint = (
                 len(self.states) > max_states or self.thread_count > MAX_THREADS
             )
             if too_large or not self._add_row(state, threads, before):
                 return False
-            state += 1
         return True
 
     @cython.cfunc
@@ -217,7 +215,7 @@ class Subsets:
 
     @cython.cfunc
     def _family(self, threads: bytes) -> Family:
-        family: Family = self.families.get(threads)
+        family: Family | None = self.families.get(threads)
         if family is None:
             family = self.families[threads] = Family.__new__(Family)
             parts, count = self._partition(self.closure.masks_behind(threads))
