@@ -83,7 +83,9 @@ def test_a_rank_file_of_unknown_origin(tmp_path):
 def test_an_encoding_by_name_is_downloaded_once(tmp_path, monkeypatch):
     (tmp_path / "tiny.tiktoken").write_bytes(rank_file())
     handler = functools.partial(http.server.SimpleHTTPRequestHandler, directory=tmp_path)
-    encoding = ranks.Encoding(hashlib.sha256(rank_file()).hexdigest(), "gpt2", {"<|end|>": 300})
+    encoding = ranks.Encoding(
+        hashlib.sha256(rank_file()).hexdigest(), len(TOKENS), "gpt2", {"<|end|>": 300}
+    )
     monkeypatch.setenv("LEXMILL_CACHE", str(tmp_path / "cache"))
     monkeypatch.setitem(ranks.ENCODINGS, "tiny", encoding)
     with http.server.HTTPServer(("127.0.0.1", 0), handler) as server:

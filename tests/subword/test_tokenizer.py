@@ -169,6 +169,13 @@ def test_lookups():
     assert load("cl100k").id_to_token(load("cl100k").token_to_id("Ġtea")) == "Ġtea"
     assert load("gpt2").token_to_id("no such token") is load("t5").id_to_token(-1) is None
     assert (load("gpt2").vocab_size, load("cl100k").vocab_size) == (50257, 100277)
+    assert [load(name).unknown_id for name in SOURCES] == [None, 100, 2, 2, None, 0, None]
+    for name, token, data in [
+        ("gpt2", "Ġthe", b" the"),
+        ("mistral", "<0x0A>", b"\n"),
+        ("bert", "##ing", b"##ing"),
+    ]:
+        assert load(name).id_to_bytes(load(name).token_to_id(token)) == data
 
 
 @pytest.mark.parametrize("name", SOURCES)

@@ -101,7 +101,8 @@ def command(
 
 def _check_output(output: str, settings: "Settings") -> None:
     """Before the work, which may be long."""
-    from lexmill.subword.training import check_outline, is_rank_file, outline
+    from lexmill.subword.formats.rank_writing import check_outline, is_rank_file
+    from lexmill.subword.training import outline
 
     if not Path(output if output.endswith("/") else Path(output).parent).is_dir():
         raise click.UsageError(f"{output} names no file in a folder that exists; change -o")

@@ -1,7 +1,7 @@
 """A tokenizer.json's `added_tokens`: those found by their spelling, before the model sees text."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import count
 from typing import Any, NamedTuple
 
 import regex
@@ -23,20 +23,18 @@ class AddedToken(NamedTuple):
     special: bool = False
 
 
-def added_tokens(specs: Iterable[dict[str, Any]], model: Model) -> list[AddedToken]:
+def added_tokens(specs: list[dict[str, Any]], model: Model) -> list[AddedToken]:
     """As in `tokenizers`, one that the model lacks takes the next id, whatever the file says."""
-    tokens: dict[str, AddedToken] = {}
-    next_id = model.count
-    for spec in specs:
-        content = spec["content"]
-        if not content.encode():
-            continue
-        number = tokens[content].id if content in tokens else model.id_of(content)
-        if number is None:
-            number, next_id = next_id, next_id + 1
-        options = (bool(spec.get(name)) for name in AddedToken._fields[2:])
-        tokens[content] = AddedToken(number, content, *options)
-    return list(tokens.values())
+    named = {spec["content"]: spec for spec in specs if spec["content"].encode()}
+    new_ids = count(model.count)
+    return [
+        AddedToken(
+            next(new_ids) if number == constants.NO_ID else number,
+            content,
+            *[bool(spec.get(name)) for name in AddedToken._fields[2:]],
+        )
+        for (content, spec), number in zip(named.items(), model.find(list(named)), strict=True)
+    ]
 
 
 @dataclass(frozen=True)

@@ -40,11 +40,11 @@ class Decoder:
         while rest and isinstance(step := rest[0], EachToken):
             self._changes.append(step.change)
             del rest[0]
-        self._to_bytes: Callable[[str], bytes] = str.encode
+        self.to_bytes: Callable[[str], bytes] = str.encode
         if rest[:1] == [byte_level]:
-            self._to_bytes, rest = read_bytes, rest[1:]
+            self.to_bytes, rest = read_bytes, rest[1:]
         elif rest[:2] in ([byte_fallback], [byte_fallback, fuse]):
-            self._to_bytes, rest = fallback_bytes, rest[2:]
+            self.to_bytes, rest = fallback_bytes, rest[2:]
         self._tidying = rest
         self._by_table = rest[:1] != [byte_fallback]
         self._speller = Speller(definition.size, self._spell)
@@ -55,7 +55,7 @@ class Decoder:
         try:
             text = self._speller.join(ids, True) if self._by_table else self._slowly(ids)
         except UnicodeDecodeError:
-            if self._to_bytes is not read_bytes:
+            if self.to_bytes is not read_bytes:
                 return self._slowly(ids)
             text = self._speller.join(ids, False).decode(errors="replace")
         return _run(self._tidying, [text]) if self._tidying and self._by_table else text
@@ -102,7 +102,7 @@ class Decoder:
         token = self._token(number)
         for change in self._changes:
             token = change(token, first, last)
-        return self._to_bytes(token)
+        return self.to_bytes(token)
 
 
 class DecodeStream:

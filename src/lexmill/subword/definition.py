@@ -14,6 +14,7 @@ from lexmill.subword.models import read_model
 from lexmill.subword.normalizers import normalizer_stages
 from lexmill.subword.pre_tokenizers import pre_tokenizer_stages
 from lexmill.subword.stages import run
+from lexmill.threads import cached_property
 
 
 class Definition:
@@ -42,13 +43,13 @@ class Definition:
         self.numbers: list[int | None] = [None] * self.size
         self.word_pattern = functools.cache(self.model.word_pattern)
 
-    @functools.cached_property
+    @cached_property
     def kernel(self) -> kernels.Model:
         return self.model.kernel()
 
     def id_of(self, token: str) -> int | None:
         added = self.added_by_content.get(token)
-        return added.id if added else self.model.id_of(token)
+        return added.id if added else self.model.ids.get(token)
 
     def token_of(self, number: int) -> str | None:
         added = self.added_by_id.get(number)

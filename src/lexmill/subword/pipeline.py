@@ -10,7 +10,7 @@ from itertools import pairwise, takewhile
 from typing import TypeVar
 
 from lexmill.subword import patterns
-from lexmill.subword.added import finders
+from lexmill.subword.added import Found, finders
 from lexmill.subword.definition import Definition
 from lexmill.subword.kernels.cache import WordCache
 from lexmill.subword.kernels.encoder import Encoder
@@ -86,9 +86,10 @@ def plan(definition: Definition, allow_special: bool, with_offsets: bool) -> Pip
     cut, joined = _one_pass(cuts) if cuts else (None, 0)
     refining, back = back[1:joined], back[joined:]
     if cut is None:
-        marker = back[0].marker if back and isinstance(back[0], MarkedSpaces) else " "
+        last = next((s for s in reversed(front + back) if not isinstance(s, Found)), None)
+        marker = last.marker if isinstance(last, MarkedSpaces) else " "
         if model is None and (pattern := definition.word_pattern(marker)):
-            cut = Cut((pattern,))
+            cut = Cut((pattern,), well_formed=True)
     return Pipeline(
         front,
         cut,

@@ -32,7 +32,8 @@ def pre_tokenizer_stages(spec: dict[str, Any] | None) -> list[Stage]:
             return [_split(read_pattern(spec["pattern"]), spec["behavior"], spec.get("invert"))]
         case "BertPreTokenizer":
             marks = set_source(entries("punctuation"))
-            return [Cut((f"[^{_SPACE}{marks}]+|[{marks}]", f"[{_SPACE}]+"), skip=(1,))]
+            patterns = f"[^{_SPACE}{marks}]+|[{marks}]", f"[{_SPACE}]+"
+            return [Cut(patterns, skip=(1,), well_formed=True)]
         case "Whitespace":
             return [Cut((r"\w+|[^\w\s]+",), keep_gaps=False)]
         case "WhitespaceSplit":

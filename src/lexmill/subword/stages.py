@@ -2,7 +2,7 @@
 
 import functools
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Protocol
 
 from lexmill.scanner import Scanner
@@ -37,8 +37,10 @@ def run(stages: Iterable[Stage], texts: Iterable[str]) -> Iterator[list[str]]:
 
 
 @functools.lru_cache(maxsize=32)
-def _scanner(patterns: tuple[str, ...], skip: tuple[int, ...], keep_gaps: bool) -> Scanner:
-    return Scanner(patterns, match="first", skip=skip, keep_gaps=keep_gaps)
+def _scanner(
+    patterns: tuple[str, ...], skip: tuple[int, ...], keep_gaps: bool, well_formed: bool = False
+) -> Scanner:
+    return Scanner(patterns, match="first", skip=skip, keep_gaps=keep_gaps, well_formed=well_formed)
 
 
 @dataclass(frozen=True)
@@ -50,10 +52,11 @@ class Cut:
     keep_gaps: bool = True
     behavior: int = constants.AS_SCANNED
     delimiter: int = 0
+    well_formed: bool = field(default=False, compare=False)
 
     @property
     def scanner(self) -> Scanner:
-        return _scanner(self.patterns, self.skip, self.keep_gaps)
+        return _scanner(self.patterns, self.skip, self.keep_gaps, self.well_formed)
 
     def step(self) -> Split:
         return Split(self.scanner.tables, self.behavior, self.delimiter)

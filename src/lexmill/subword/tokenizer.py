@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Callable, Iterable, Mapping
-from functools import cached_property
 from typing import Any, Literal
 
 import msgspec
@@ -17,10 +16,13 @@ from lexmill.subword.batch import HUGE_TEXT, IdBatch, encode_all
 from lexmill.subword.decoding import Decoder, DecodeStream
 from lexmill.subword.definition import Definition
 from lexmill.subword.errors import TokenizerError, reading
+from lexmill.subword.formats.rank_writing import is_rank_file, rank_file
 from lexmill.subword.inputs import padded
+from lexmill.subword.kernels.constants import NO_ID
 from lexmill.subword.kernels.encoder import Encoder
 from lexmill.subword.offsets import Trimmer
 from lexmill.subword.pipeline import Pipeline, plan
+from lexmill.threads import cached_property
 
 # The mask hides padding, so a model without a token for it can do with its end-of-text token.
 PAD_TOKENS = ["[PAD]", "<pad>", "<|pad|>", "<|padding|>", "<｜▁pad▁｜>"]
@@ -116,12 +118,10 @@ class Tokenizer:
 
         A name that ends in .tiktoken gets a rank file instead, which only byte-level BPE has.
         """
-        from lexmill.subword.training import is_rank_file, rank_file
-
         write = rank_file if is_rank_file(path) else msgspec.json.encode
         target = os.path.join(path, "tokenizer.json") if os.path.isdir(path) else path
         with written_whole(target) as file:
-            file.write(write(self.to_dict()))
+            file.write(write(self._definition.to_json()))
 
     def to_dict(self) -> dict[str, Any]:
         """A copy of what `save` writes."""
@@ -231,6 +231,17 @@ class Tokenizer:
 
     def id_to_token(self, token_id: int) -> str | None:
         return self._definition.token_of(token_id)
+
+    def id_to_bytes(self, token_id: int) -> bytes | None:
+        """What a token's spelling is a code for, as `Ġthe` and `<0x0A>` are; else its UTF-8."""
+        token = self.id_to_token(token_id)
+        return None if token is None else self._decoder.to_bytes(token)
+
+    @property
+    def unknown_id(self) -> int | None:
+        """The id that stands for text which the model cannot spell, if it has one."""
+        number = self._definition.model.unknown_id
+        return None if number == NO_ID else number
 
     @property
     def vocab_size(self) -> int:

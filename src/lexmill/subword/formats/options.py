@@ -1,8 +1,12 @@
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from lexmill.subword.errors import TokenizerError
 from lexmill.subword.patterns import NAMED_PATTERNS, to_oniguruma
+from lexmill.vocabulary.kernels.index import WordIndex
+from lexmill.vocabulary.kernels.words import WordList
 
 
 class Options(NamedTuple):
@@ -16,6 +20,15 @@ class Options(NamedTuple):
         for name, value in self._asdict().items():
             if value is not None and name not in names:
                 raise TokenizerError(f"{name}= has no meaning for {form}; leave it out")
+
+
+def check_distinct(tokens: WordList) -> None:
+    numbers = WordIndex(len(tokens)).add(tokens)
+    if len(numbers) and numbers[-1] != len(numbers) - 1:
+        second = np.flatnonzero(numbers != np.arange(len(numbers)))[0]
+        raise TokenizerError(
+            f"tokens {numbers[second]} and {second}, counting from 0, are the same; remove one"
+        )
 
 
 def special_entries(contents: Any) -> list[dict[str, Any]]:

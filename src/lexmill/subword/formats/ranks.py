@@ -1,15 +1,14 @@
 """tiktoken's rank files, and the encodings that OpenAI publishes in them."""
 
-import binascii
 import hashlib
 import re
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from lexmill.subword.errors import TokenizerError
-from lexmill.subword.formats.options import Options, byte_level, special_entries
+from lexmill.subword.formats.options import Options, byte_level, check_distinct, special_entries
+from lexmill.subword.kernels.parsing import rank_lines
 from lexmill.subword.patterns import NAMED_PATTERNS
+from lexmill.vocabulary.kernels.words import WordList
 
 ADDRESS = "https://openaipublic.blob.core.windows.net/encodings/{}.tiktoken"
 LINE = re.compile(rb"\s*[A-Za-z0-9+/]*={0,2}[ \t]+[0-9]+[ \t\r]*$", re.MULTILINE)
@@ -17,6 +16,7 @@ LINE = re.compile(rb"\s*[A-Za-z0-9+/]*={0,2}[ \t]+[0-9]+[ \t\r]*$", re.MULTILINE
 
 class Encoding(NamedTuple):
     sha256: str
+    lines: int
     pattern: str
     special_tokens: dict[str, int]
 
@@ -24,16 +24,19 @@ class Encoding(NamedTuple):
 ENCODINGS = {
     "r50k_base": Encoding(
         "306cd27f03c1a714eca7108e03d66b7dc042abe8c258b44c199a7ed9838dd930",
+        50_256,
         "gpt2",
         {"<|endoftext|>": 50256},
     ),
     "p50k_base": Encoding(
         "94b5ca7dff4d00767bc256fdd1b27e5b17361d7b8a5f968547f9f23eb70d2069",
+        50_280,
         "gpt2",
         {"<|endoftext|>": 50256},
     ),
     "cl100k_base": Encoding(
         "223921b76ee99bde995b7ff738513eef100fb51d18c93597a113bcffe865b2a7",
+        100_256,
         "cl100k",
         {
             "<|endoftext|>": 100257,
@@ -45,6 +48,7 @@ ENCODINGS = {
     ),
     "o200k_base": Encoding(
         "446a9538cb6c348e3516120d7c08b09f57c36495e2acfffe59a5bf8b0cfb1a2d",
+        199_998,
         "o200k",
         {"<|endoftext|>": 199999, "<|endofprompt|>": 200018},
     ),
@@ -53,30 +57,35 @@ ENCODINGS = {
 
 def read_ranks(data: bytes, options: Options) -> dict[str, Any]:
     options.allow_only("a rank file", "pattern", "special_tokens")
-    fields = data.split()
-    try:
-        tokens = list(map(binascii.a2b_base64, fields[::2]))
-        ranks = np.fromiter(map(int, fields[1::2]), np.int64)
-    except (ValueError, OverflowError):
-        tokens, ranks = [b""], np.empty(0, np.int64)
-    if len(tokens) != len(ranks):
-        lines = enumerate(data.splitlines(), 1)
-        number = next((n for n, line in lines if line.strip() and not LINE.match(line)), "?")
-        raise TokenizerError(f"line {number} is not a token in base64 and a rank; mend the file")
-
-    # An editor may have changed the line ends.
-    known = _known(data) or _known(b"%b %b\n" * len(ranks) % tuple(fields))
+    tokens, ranks = rank_lines(data)
+    known = _known(data, len(ranks))
     pattern = options.pattern or (known and known.pattern)
     if not pattern:
         raise TokenizerError(
             "a rank file does not say how text is split, and this is none that OpenAI publishes; "
             f"pass pattern= to Tokenizer.load: a regular expression, or {', '.join(NAMED_PATTERNS)}"
         )
+    if not known:
+        check_distinct(tokens)
     specials = {**(known.special_tokens if known else {}), **(options.special_tokens or {})}
-    model = {"type": "Ranks", "tokens": tokens, "ranks": ranks, "specials": specials}
+    return ranked(tokens, ranks, pattern, specials)
+
+
+def ranked(tokens: WordList, ranks: Any, pattern: str, specials: dict[str, int]) -> dict[str, Any]:
+    model = {"type": "Ranks", "vocab": tokens, "ranks": ranks, "specials": specials}
     return {"added_tokens": special_entries(specials), **byte_level(pattern), "model": model}
 
 
-def _known(data: bytes) -> Encoding | None:
-    digest = hashlib.sha256(data).hexdigest()
-    return next((encoding for encoding in ENCODINGS.values() if encoding.sha256 == digest), None)
+def _known(data: bytes, lines: int) -> Encoding | None:
+    for encoding in ENCODINGS.values():
+        # An editor may have changed the white space.
+        if encoding.lines == lines and (
+            _digest(data) == encoding.sha256
+            or _digest(b"%b %b\n" * lines % tuple(data.split())) == encoding.sha256
+        ):
+            return encoding
+    return None
+
+
+def _digest(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()

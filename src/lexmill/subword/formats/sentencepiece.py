@@ -1,17 +1,19 @@
 """SentencePiece's .model files, which are protocol buffers."""
 
 import base64
+import codecs
 from typing import Any
 
 import numpy as np
 
 from lexmill.subword.errors import unsupported
-from lexmill.subword.formats.options import special_entries
+from lexmill.subword.formats.options import check_distinct, special_entries
 from lexmill.subword.kernels.parsing import protobuf_fields, sentencepiece_pieces
 from lexmill.subword.normalizers import OUTER_SPACES
+from lexmill.vocabulary.kernels.words import WordList
 
 # Field numbers: of the model, the trainer's settings and the normalizer's.
-PIECE, TRAINER, NORMALIZER, DENORMALIZER = 1, 2, 3, 5
+TRAINER, NORMALIZER, DENORMALIZER = 2, 3, 5
 MODEL_TYPE, SPACE_AS_SUFFIX, BYTE_FALLBACK = 3, 24, 35
 CHARSMAP, DUMMY_PREFIX, SQUEEZE_SPACES, ESCAPE_SPACES = 2, 3, 4, 5
 # Kinds of piece, and of model.
@@ -20,12 +22,11 @@ UNIGRAM, BPE = 1, 2
 
 
 def read_sentencepiece(data: bytes) -> dict[str, Any]:
-    fields = protobuf_fields(data)
-    parts = dict(fields)
+    parts = protobuf_fields(data, skipping_pieces=True)
     if TRAINER not in parts or NORMALIZER not in parts:
         raise ValueError("the SentencePiece model is cut short")
     trainer, normalizer, denormalizer = (
-        dict(protobuf_fields(parts.get(part, b""))) for part in (TRAINER, NORMALIZER, DENORMALIZER)
+        protobuf_fields(parts.get(part, b"")) for part in (TRAINER, NORMALIZER, DENORMALIZER)
     )
     if trainer.get(SPACE_AS_SUFFIX):
         raise unsupported("treat_whitespace_as_suffix")
@@ -34,10 +35,10 @@ def read_sentencepiece(data: bytes) -> dict[str, Any]:
     if not normalizer.get(ESCAPE_SPACES, True):
         raise unsupported("escape_whitespaces=false")
 
-    texts, scores, listed_kinds = sentencepiece_pieces([v for n, v in fields if n == PIECE])
-    kinds = np.array(listed_kinds)
-    specials = [texts[n] for n in np.flatnonzero(np.isin(kinds, [UNKNOWN, CONTROL]))]
-    own = [texts[n] for n in np.flatnonzero(kinds == USER_DEFINED)]
+    texts, scores, kinds = sentencepiece_pieces(data)
+    _check_pieces(texts, scores, kinds)
+    specials = texts.take(np.flatnonzero((kinds == UNKNOWN) | (kinds == CONTROL))).strings()
+    own = texts.take(np.flatnonzero(kinds == USER_DEFINED)).strings()
     added = special_entries(specials)
     if trainer.get(MODEL_TYPE, UNIGRAM) == UNIGRAM:
         model = _unigram(texts, scores, kinds)
@@ -54,28 +55,41 @@ def read_sentencepiece(data: bytes) -> dict[str, Any]:
     }
 
 
-def _unigram(texts: list[str], scores: list[float], kinds: Any) -> dict[str, Any]:
+def _check_pieces(texts: WordList, scores: Any, kinds: Any) -> None:
+    codecs.decode(texts.arrays()[0].data)
+    check_distinct(texts)
+    if not (sound := np.isfinite(scores) & (kinds >= NORMAL) & (kinds <= BYTE)).all():
+        raise ValueError(f"piece {sound.argmin()} has no proper score or kind")
+    if np.count_nonzero(kinds == UNKNOWN) != 1:
+        raise ValueError("a SentencePiece model needs one piece for unknown text")
+
+
+def _unigram(texts: WordList, scores: Any, kinds: Any) -> dict[str, Any]:
     return {
         "type": "Unigram",
-        "unk_id": kinds.tolist().index(UNKNOWN),
-        "vocab": list(zip(texts, scores, strict=True)),
+        "unk_id": int(np.argmax(kinds == UNKNOWN)),
+        "vocab": texts,
+        "scores": scores,
         "sentencepiece": {
-            "invisible": np.flatnonzero(~np.isin(kinds, [NORMAL, USER_DEFINED])).tolist(),
+            "invisible": np.flatnonzero((kinds != NORMAL) & (kinds != USER_DEFINED)).tolist(),
             "user_defined": np.flatnonzero(kinds == USER_DEFINED).tolist(),
         },
     }
 
 
-def _bpe(texts: list[str], scores: list[float], kinds: Any) -> dict[str, Any]:
+def _bpe(texts: WordList, scores: Any, kinds: Any) -> dict[str, Any]:
     if UNUSED in kinds:
         raise unsupported("a BPE model with unused pieces")
-    ranks = np.unique(-np.array(scores), return_inverse=True)[1]
+    # Pieces are nearly in order, which a stable sort is quick to find.
+    order = np.argsort(-scores, kind="stable")
+    ranks = np.empty(len(order), np.int32)
+    ranks[order] = np.cumsum(np.diff(scores[order], prepend=scores.max()) != 0)
     return {
         "type": "BPE",
-        "unk_token": texts[kinds.tolist().index(UNKNOWN)],
+        "unk_token": texts.take(np.flatnonzero(kinds == UNKNOWN)).strings()[0],
         "fuse_unk": True,
-        "vocab": dict(zip(texts, range(len(texts)), strict=True)),
-        "sentencepiece": {"ranks": np.where(kinds == NORMAL, ranks, -1).tolist()},
+        "vocab": texts,
+        "sentencepiece": {"ranks": np.where(kinds == NORMAL, ranks, -1)},
     }
 
 

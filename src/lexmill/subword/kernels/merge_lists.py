@@ -19,10 +19,10 @@ MERGES_AT_ONCE = cython.declare(cython.Py_ssize_t, 1024)
 
 
 def resolve_merges(
-    merges: list[Any], tokens: list[str], ids: cython.const[int32_t][::1], prefix: bytes
+    merges: list[Any], tokens: WordList, ids: cython.const[int32_t][::1], prefix: bytes
 ) -> Any:
     """A row of left, right and resulting id for each merge, which is "a b" or a pair of strings."""
-    vocabulary: WordIndex = WordIndex.of(WordList.of(tokens))
+    vocabulary: WordIndex = WordIndex.of(tokens)
     if vocabulary.words.count != len(ids):
         raise ValueError("two tokens differ only in lone surrogates")
     resolved = np.empty((len(merges), 3), np.int32)

@@ -3,71 +3,173 @@
 from typing import Any
 
 import cython
+import numpy as np
+from cython.cimports.lexmill.scanner.kernels.buffer import Buffer, int64_buffer
+from cython.cimports.lexmill.vocabulary.kernels.words import WordList
 from cython.cimports.libc.math import fabs, floor, fma, log10, nextafter, pow, rint
-from cython.cimports.libc.stdint import int64_t, uint64_t
+from cython.cimports.libc.stdint import int64_t, uint8_t, uint32_t, uint64_t
+from cython.cimports.libc.string import memcpy
 
-VARINT = cython.declare(cython.int, 0)
-FIXED_64 = cython.declare(cython.int, 1)
-SIZED = cython.declare(cython.int, 2)
-FIXED_32 = cython.declare(cython.int, 5)
+# The wire types of protocol buffers.
+VARINT = cython.declare(uint8_t, 0)
+FIXED_64 = cython.declare(uint8_t, 1)
+SIZED = cython.declare(uint8_t, 2)
+FIXED_32 = cython.declare(uint8_t, 5)
+# The tags of a SentencePiece model's pieces, and of a piece's fields.
+PIECE = cython.declare(uint64_t, 1 << 3 | SIZED)
+TEXT = cython.declare(uint64_t, 1 << 3 | SIZED)
+SCORE = cython.declare(uint64_t, 2 << 3 | FIXED_32)
+KIND = cython.declare(uint64_t, 3 << 3 | VARINT)
+
+BASE64 = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/"
+NO_DIGIT = cython.declare(uint8_t, 0xFF)
+LARGEST_RANK = cython.declare(int64_t, 1 << 40)
+
+# `value` is a number, or the length of the bytes that end at `end`.
+Field = cython.struct(tag=uint64_t, value=uint64_t, end=cython.Py_ssize_t)
 
 
-def protobuf_fields(message: bytes) -> list[tuple[int, Any]]:
-    """Each field's number and value: an `int`, a `float` for four bytes, or else `bytes`."""
-    fields: list[tuple[int, Any]] = []
-    position: cython.Py_ssize_t = 0
-    while position < len(message):
-        tag: uint64_t = _varint(message, cython.address(position))
-        wire: cython.int = tag & 7
-        if wire == VARINT:
-            fields.append((tag >> 3, _varint(message, cython.address(position))))
-            continue
-        size: uint64_t = 4 if wire == FIXED_32 else 8
-        if wire == SIZED:
-            size = _varint(message, cython.address(position))
-        if wire not in (FIXED_32, FIXED_64, SIZED) or size > cython.cast(
-            uint64_t, len(message) - position
-        ):
-            raise ValueError("the protocol buffer is damaged or cut short")
-        start: cython.p_const_char = cython.cast(cython.p_const_char, message) + position
-        value = cython.cast(cython.p_float, start)[0] if wire == FIXED_32 else None
-        fields.append((tag >> 3, start[:size] if value is None else value))
-        position += size
+def protobuf_fields(message: bytes, skipping_pieces: cython.bint = False) -> dict[int, Any]:
+    """Each field's `int` or `bytes`, by its number."""
+    fields: dict[int, Any] = {}
+    field: Field = Field(0, 0, 0)
+    while field.end < len(message):
+        field = _field(message, field.end, len(message))
+        if field.tag & 7 == VARINT:
+            fields[field.tag >> 3] = field.value
+        elif not (skipping_pieces and field.tag == PIECE):
+            fields[field.tag >> 3] = message[field.end - field.value : field.end]
     return fields
 
 
-def sentencepiece_pieces(messages: list[bytes]) -> tuple[list[str], list[float], list[int]]:
-    """The text, score and kind of each piece, which are its fields 1, 2 and 3."""
-    texts: list[str] = []
-    scores: list[float] = []
-    kinds: list[int] = []
-    number: cython.long
-    for message in messages:
-        fields: list[Any] = [None, b"", 0.0, 1]
-        for number, value in protobuf_fields(message):
-            if 1 <= number <= 3:
-                fields[number] = value
-        text: bytes = fields[1]
-        texts.append(text.decode("utf-8"))
-        scores.append(fields[2])
-        kinds.append(fields[3])
-    return texts, scores, kinds
+def sentencepiece_pieces(model: bytes) -> tuple[WordList, Any, Any]:
+    """The text, the score and the kind of each piece."""
+    data: cython.p_const_uchar = model
+    texts: WordList = WordList(len(model) // 12, len(model) // 2)
+    scores: Buffer = Buffer(np.float32, len(model) // 12)
+    kinds: Buffer = Buffer(np.uint8, len(model) // 12)
+    piece: Field = Field(0, 0, 0)
+    while piece.end < len(model):
+        piece = _field(data, piece.end, len(model))
+        if piece.tag != PIECE:
+            continue
+        text: Field = Field(0, 0, 0)
+        score: cython.float = 0
+        kind: uint8_t = 1
+        field: Field = Field(0, 0, piece.end - piece.value)
+        while field.end < piece.end:
+            field = _field(data, field.end, piece.end)
+            if field.tag == TEXT:
+                text = field
+            elif field.tag == SCORE:
+                memcpy(cython.address(score), data + field.end - field.value, field.value)
+            elif field.tag == KIND:
+                kind = field.value if field.value < 0x100 else 0
+        if text.value == 0 or data[text.end - text.value] & 0xC0 == 0x80:
+            raise ValueError(f"piece {texts.count} has no text, or half a character")
+        texts.append(data + text.end - text.value, text.value)
+        scores.append(cython.address(score), 1)
+        kinds.append(cython.address(kind), 1)
+    return texts, scores.finish(), kinds.finish()
 
 
 @cython.cfunc
+@cython.inline
+def _field(
+    data: cython.p_const_uchar, position: cython.Py_ssize_t, limit: cython.Py_ssize_t
+) -> Field:
+    tag: uint64_t = _varint(data, cython.address(position), limit)
+    wire: uint8_t = tag & 7
+    value: uint64_t = 4 if wire == FIXED_32 else 8
+    if wire in (VARINT, SIZED):
+        value = _varint(data, cython.address(position), limit)
+    if wire == VARINT:
+        return Field(tag, value, position)
+    if wire not in (FIXED_32, FIXED_64, SIZED) or value > cython.cast(uint64_t, limit - position):
+        raise ValueError("the SentencePiece model is damaged or cut short")
+    return Field(tag, value, position + value)
+
+
+@cython.cfunc
+@cython.inline
 @cython.exceptval(check=True)
-def _varint(message: bytes, position: cython.pointer[cython.Py_ssize_t]) -> uint64_t:
+def _varint(
+    data: cython.p_const_uchar,
+    position: cython.pointer[cython.Py_ssize_t],
+    limit: cython.Py_ssize_t,
+) -> uint64_t:
     value: uint64_t = 0
     shift: cython.int
     for shift in range(0, 64, 7):
-        if position[0] >= len(message):
+        if position[0] >= limit:
             break
-        byte: uint64_t = message[position[0]]
+        byte: uint64_t = data[position[0]]
         position[0] += 1
         value |= (byte & 0x7F) << shift
         if byte < 0x80:
             return value
-    raise ValueError("the protocol buffer is damaged or cut short")
+    raise ValueError("the SentencePiece model is damaged or cut short")
+
+
+def rank_lines(content: bytes) -> tuple[WordList, Any]:
+    """The bytes and the rank on each line of a rank file."""
+    digit_values = bytes([BASE64.find(byte) & NO_DIGIT for byte in range(256)])
+    digits: cython.p_const_uchar = digit_values
+    tokens: WordList = WordList(len(content) // 14, len(content))
+    ranks: Buffer = int64_buffer(len(content) // 14)
+    # Every loop below stops at the NUL that follows the content of a `bytes`.
+    start: cython.p_const_uchar = content
+    at: cython.p_const_uchar = _after_blanks(start, True)
+    while at < start + len(content):
+        line: cython.p_const_uchar = at
+        at = _read_base64(at, digits, tokens)
+        number: cython.p_const_uchar = _after_blanks(at, False)
+        sound: cython.bint = number > at and ((at - line) % 4 == 0 or line[0] == ord("="))
+        rank: int64_t = 0
+        at = number
+        while ord("0") <= at[0] <= ord("9"):
+            rank = min(10 * rank + at[0] - ord("0"), LARGEST_RANK)
+            at += 1
+        sound &= at > number
+        at = _after_blanks(at, False)
+        if not sound or (at < start + len(content) and at[0] not in b"\r\n"):
+            place = len(content[: line - start + 1].splitlines())
+            raise ValueError(f"line {place} is not a token in base64 and a rank")
+        ranks.append(cython.address(rank), 1)
+        at = _after_blanks(at, True)
+    return tokens, ranks.finish()
+
+
+@cython.cfunc
+@cython.inline
+@cython.exceptval(check=False)
+def _after_blanks(at: cython.p_const_uchar, across_lines: cython.bint) -> cython.p_const_uchar:
+    while at[0] in b" \t" or (across_lines and at[0] in b"\r\n"):
+        at += 1
+    return at
+
+
+@cython.cfunc
+@cython.inline
+def _read_base64(
+    at: cython.p_const_uchar, digits: cython.p_const_uchar, tokens: WordList
+) -> cython.p_const_uchar:
+    """Add a word to `tokens`, which has room for it; return the place after its padding."""
+    out: cython.p_uchar = tokens.data.data + tokens.data.size
+    size: cython.Py_ssize_t = 0
+    held: uint32_t = 0
+    bits: cython.int = 0
+    while digits[at[0]] != NO_DIGIT:
+        held = held << 6 | digits[at[0]]
+        bits += 6
+        out[size] = held >> (bits & 7)
+        size += bits >> 3
+        bits &= 7
+        at += 1
+    while at[0] == ord("="):
+        at += 1
+    tokens.end_word(size)
+    return at
 
 
 def as_rust_reads(scores: cython.double[::1]) -> None:

@@ -1,5 +1,4 @@
 from collections.abc import Collection, Iterable
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -8,6 +7,9 @@ from numpy.typing import NDArray
 from lexmill.subword.errors import TokenizerError
 from lexmill.subword.kernels import model as kernels
 from lexmill.subword.kernels.constants import NO_ID, NO_SYMBOL
+from lexmill.threads import cached_property
+from lexmill.vocabulary.kernels.index import WordIndex
+from lexmill.vocabulary.kernels.words import WordList
 
 BYTE_TOKENS = [f"<0x{byte:02X}>" for byte in range(256)]
 
@@ -15,36 +17,61 @@ BYTE_TOKENS = [f"<0x{byte:02X}>" for byte in range(256)]
 class Model:
     """A vocabulary of `count` tokens, whose ids are below `size`.
 
-    Tables that only some calls need are made on first use, which keeps loading quick.
+    The description's `vocab` maps tokens to ids, or is a `WordList` in the order of the ids, which
+    spares a binary file's reader an object for each token. Tables are made on first use.
     """
 
     def __init__(self, spec: dict[str, Any], specials: Collection[str]) -> None:
         self.spec = spec
         # A special token of one character is also a letter, without which words could not be spelt.
-        self.hidden = {token for token in specials if len(token) > 1}
+        self.hidden = [token for token in specials if len(token) > 1]
         self.count = len(self.id_array)
         if not self.count:
             raise TokenizerError("the vocabulary is empty; get the file again")
         self.size = int(self.id_array.max()) + 1
 
     @cached_property
-    def ids(self) -> dict[str, int]:
-        ids: dict[str, int] = self.spec["vocab"]
-        return ids
+    def words(self) -> WordList:
+        """The tokens, in the order of `id_array`."""
+        vocabulary = self.spec["vocab"]
+        return vocabulary if isinstance(vocabulary, WordList) else WordList.of(list(vocabulary))
 
     @cached_property
     def id_array(self) -> NDArray[np.int32]:
-        return checked_ids(self.ids.values())
+        if isinstance(self.spec["vocab"], dict):
+            return checked_ids(self.ids.values())
+        return checked_ids(np.arange(len(self.words)))
 
     @cached_property
-    def tokens(self) -> dict[int, str]:
-        return dict(zip(self.ids.values(), self.ids, strict=True))
+    def ids(self) -> dict[str, int]:
+        if isinstance(vocabulary := self.spec["vocab"], dict):
+            return vocabulary
+        return dict(zip(self.words.strings(), range(self.count), strict=True))
 
-    def id_of(self, token: str) -> int | None:
-        return self.ids.get(token)
+    @cached_property
+    def tokens(self) -> list[str | None]:
+        """By id."""
+        tokens = np.full(self.size, None)
+        tokens[self.id_array] = self.words.strings()
+        listed: list[str | None] = tokens.tolist()
+        return listed
 
     def token_of(self, number: int) -> str | None:
-        return self.tokens.get(number)
+        return self.tokens[number] if 0 <= number < self.size else None
+
+    def find(self, tokens: list[str]) -> list[int]:
+        """The id of each token, or NO_ID."""
+        if isinstance(self.spec["vocab"], dict):
+            return [self.ids.get(token, NO_ID) for token in tokens]
+        # One pass over the vocabulary costs less than an index of it.
+        wanted = WordIndex()
+        numbers = wanted.add(WordList.of(tokens))
+        sightings = wanted.find(self.words)
+        ids = np.full(len(tokens), NO_ID)
+        rows = np.flatnonzero(sightings >= 0)
+        ids[sightings[rows]] = self.id_array[rows]
+        found: list[int] = ids[numbers].tolist()
+        return found
 
     def kernel(self) -> kernels.Model:
         """The kernel for words as the pre-tokenizer leaves them."""
@@ -67,23 +94,30 @@ class Model:
     def visible(self, ids: NDArray[np.int32]) -> NDArray[np.int32]:
         """The ids, with NO_ID for those of special tokens."""
         shown = np.ones(self.size, bool)
-        shown[[n for token in self.hidden if (n := self.id_of(token)) is not None]] = False
+        shown[[number for number in self.find(self.hidden) if number != NO_ID]] = False
         return np.where(shown[ids], ids, np.int32(NO_ID))
 
+    @cached_property
     def unknown_id(self) -> int:
-        token = self.spec["unk_token"]
-        if token not in self.ids:
+        """The id for what the model cannot spell, or NO_ID."""
+        if (token := self.spec.get("unk_token")) is None:
+            return NO_ID
+        if (number := self.find([token])[0]) == NO_ID:
             raise TokenizerError(f"the unknown token {token!r} is not in the vocabulary; add it")
-        return self.ids[token]
+        return number
 
+    @cached_property
     def byte_ids(self) -> list[int]:
-        return [self.ids.get(token, NO_ID) for token in BYTE_TOKENS]
+        """The id that each byte falls back to, or NO_ID."""
+        return self.find(BYTE_TOKENS) if self.spec.get("byte_fallback") else [NO_ID] * 256
 
 
 def checked_ids(ids: Iterable[int]) -> NDArray[np.int32]:
-    array = np.array(ids if isinstance(ids, np.ndarray) else list(ids))
+    array = np.asarray(ids if isinstance(ids, np.ndarray) else list(ids))
     if array.size and not (
         array.dtype.kind == "i" and array.ndim == 1 and 0 <= array.min() <= array.max() < NO_SYMBOL
     ):
-        raise TokenizerError(f"ids must be whole numbers from 0 to {NO_SYMBOL - 1:,}")
+        raise TokenizerError(
+            f"ids must be whole numbers from 0 to {NO_SYMBOL - 1:,}; correct the vocabulary"
+        )
     return array.astype(np.int32)

@@ -1,5 +1,6 @@
-from lexmill.subword.kernels.constants import LONGEST_PIECE
-from lexmill.subword.kernels.steps import Pieces
+from lexmill.subword.errors import TokenizerError
+from lexmill.subword.kernels.constants import LONGEST_PIECE, NO_ID
+from lexmill.subword.kernels.letters import as_pieces
 from lexmill.subword.kernels.trie import Trie
 from lexmill.subword.kernels.wordpiece import WordPiece
 from lexmill.subword.models.base import Model
@@ -9,9 +10,11 @@ class WordPieceModel(Model):
     """Also WordLevel, which is WordPiece without continuations."""
 
     def kernel(self) -> WordPiece:
-        trie = Trie(Pieces(self.ids), self.visible(self.id_array))
+        if self.unknown_id == NO_ID:
+            raise TokenizerError("there is no unk_token; name the token for unknown words")
+        trie = Trie(as_pieces(self.words), self.visible(self.id_array))
         if self.spec["type"] == "WordLevel":
-            return WordPiece(trie, None, self.unknown_id(), LONGEST_PIECE)
+            return WordPiece(trie, None, self.unknown_id, LONGEST_PIECE)
         prefix = self.spec["continuing_subword_prefix"].encode()
         longest_word = min(self.spec["max_input_chars_per_word"], LONGEST_PIECE)
-        return WordPiece(trie, prefix, self.unknown_id(), longest_word)
+        return WordPiece(trie, prefix, self.unknown_id, longest_word)

@@ -2,7 +2,6 @@
 
 from lexmill.subword.training.counting import WordCounts, count_words, merge_counts
 from lexmill.subword.training.outlines import outline
-from lexmill.subword.training.ranks import check_outline, is_rank_file, rank_file
 from lexmill.subword.training.settings import MODELS, Settings
 from lexmill.subword.training.trainer import Trained, learn
 
@@ -11,11 +10,8 @@ __all__ = [
     "Settings",
     "Trained",
     "WordCounts",
-    "check_outline",
     "count_words",
-    "is_rank_file",
     "learn",
     "merge_counts",
     "outline",
-    "rank_file",
 ]
