@@ -75,9 +75,13 @@ def test_same_bytes_for_any_threads_order_or_container(model, tmp_path):
 @each_model
 def test_counts_of_shares_pickle_and_merge_in_any_order(model):
     settings = training.Settings.checked(model=model, vocab_size=5000)
-    count = pickle.loads(pickle.dumps(functools.partial(training.count_words, settings)))
-    shares = [count(texts) for texts in (sample()[2::3], [], sample()[::3], sample()[1::3])]
-    merged = training.merge_counts(pickle.loads(pickle.dumps(shares)))
+
+    class Cluster:
+        def map_shares(self, work, **options):
+            for texts in (sample()[2::3], [], sample()[::3], sample()[1::3]):
+                yield pickle.loads(pickle.dumps(pickle.loads(pickle.dumps(work))(texts)))
+
+    merged = training.count_words(settings, Cluster(), scheduler="any")
     assert merged.text_bytes == len("".join(sample()).encode())
     result = training.learn(settings, merged)
     assert lm.Tokenizer(result.definition).to_dict() == trained(model).to_dict()

@@ -12,7 +12,7 @@ from public_data import CORPORA, corpus, public_file
 from sklearn.feature_extraction.text import CountVectorizer, TfidfVectorizer
 
 import lexmill as lm
-from lexmill.vectors import counting, model, tally
+from lexmill.vectors import analyzer, counting, tally
 
 PATTERN = r"\b\w\w+\b"
 
@@ -68,9 +68,8 @@ def random_options(rng):
 def threads(request, monkeypatch):
     if not request.param:
         return 1
-    monkeypatch.setattr(counting, "LEAST_TOKENS_FOR_THREADS", 0)
-    monkeypatch.setattr(model, "BATCH_SIZE", 200)
-    monkeypatch.setattr(counting, "SHARED_BATCH", 200)
+    monkeypatch.setattr(counting, "SHARE_TOKENS", 50)
+    monkeypatch.setattr(analyzer, "BATCH_SIZE", 200)
     monkeypatch.setattr(tally, "CHUNK_TOKENS", 1000)
     return 3
 

@@ -1,8 +1,6 @@
 """Counts one tokenizer's tokens over many batches, with no Python object for a token."""
 
-import threading
 from abc import ABC, abstractmethod
-from collections import defaultdict
 from collections.abc import Callable
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
@@ -10,12 +8,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lexmill.display.samples import Token
-from lexmill.inspection.kernels.counting import WordCounts
+from lexmill.inspection.kernels.counting import count_tokens
 from lexmill.lexer import Lexer
 from lexmill.resolve import AnyTokenizer
 from lexmill.scanner import Spans
 from lexmill.scanner.kernels.texts import Texts
 from lexmill.splitters import Splitter
+from lexmill.vocabulary.counting import PerThread
+from lexmill.vocabulary.kernels.counter import WordCounter
 from lexmill.vocabulary.kernels.words import WordList
 from lexmill.vocabulary.tokenizer import WordTokenizer
 from lexmill.vocabulary.vocabulary import Vocabulary
@@ -80,15 +80,13 @@ class SliceCounter(TokenCounter):
     def __init__(self, cutter: Splitter | Lexer, vocabulary: Vocabulary | None = None) -> None:
         self._cutter = cutter
         self._vocabulary = vocabulary
-        self._threads: dict[int, WordCounts] = defaultdict(WordCounts)
+        self._counters = PerThread(WordCounter)
 
     def totals(self) -> Totals:
-        first, *others = self._threads.values() or [WordCounts()]
-        index = first.index
-        places = [np.arange(len(index.words)), *(index.add(part.index.words) for part in others)]
-        counts = np.zeros(len(index.words), np.int64)
-        for numbers, part in zip(places, [first, *others], strict=True):
-            counts[numbers] += part.finish()
+        first, *others = self._counters.take_all()
+        for other in others:
+            first.absorb(other)
+        index, counts = first.index, first.figures().ravel()
         unknown = 0
         if self._vocabulary is not None:
             known = index.find(WordList.of(list(self._vocabulary)))
@@ -117,8 +115,8 @@ class SplitterCounter(SliceCounter):
     _cutter: Splitter
 
     def add(self, texts: Texts) -> Numbers:
-        counts = self._threads[threading.get_ident()]
-        lengths: Numbers = counts.add_texts(self._cutter._scanner.tables, texts)
+        tables = self._cutter.scanner.tables
+        lengths: Numbers = count_tokens(self._counters.own(), tables, texts)
         return lengths
 
 
@@ -137,7 +135,7 @@ class LexerCounter(SliceCounter):
         for spans in map(self.scan, strings):
             words.add_spans(spans)
             kinds.append(spans.ids)
-        self._threads[threading.get_ident()].add_words(words)
+        self._counters.own().count_words(words)
         self._errors.append(int(np.count_nonzero(np.concatenate(kinds) == self._error)))
         return np.fromiter(map(len, kinds), np.int64)
 
@@ -157,21 +155,16 @@ class SubwordCounter(TokenCounter):
 
     def __init__(self, tokenizer: "Tokenizer") -> None:
         self._tokenizer = tokenizer
-        model = tokenizer._definition.spec["model"]
-        named = model.get("unk_token")
-        self._unknown = model.get("unk_id") if named is None else tokenizer.token_to_id(named)
-        self._threads: dict[int, Numbers] = defaultdict(self._zeros)
-
-    def _zeros(self) -> Numbers:
-        return np.zeros(self._tokenizer.vocab_size, np.int64)
+        self._unknown = tokenizer.unknown_id
+        self._counts = PerThread(lambda: np.zeros(tokenizer.vocab_size, np.int64))
 
     def add(self, texts: Texts) -> Numbers:
         batch = self._tokenizer.encode_batch(texts.source, add_special_tokens=False, threads=1)
-        np.add.at(self._threads[threading.get_ident()], batch.ids, 1)
+        np.add.at(self._counts.own(), batch.ids, 1)
         return batch.lengths
 
     def totals(self) -> Totals:
-        counts = sum(self._threads.values(), self._zeros())
+        counts = np.sum(self._counts.take_all(), axis=0)
         used = np.flatnonzero(counts)
         return Totals(
             counts[used],
@@ -189,14 +182,7 @@ class SubwordCounter(TokenCounter):
 
     def _label(self, number: int) -> str:
         """The vocabulary's spelling, unless it is a code for bytes, like `Ġthe` or `<0x0A>`."""
-        from lexmill.subword.characters import spell_bytes
-        from lexmill.subword.decoders import fallback_bytes
-
-        spelling = self._tokenizer.id_to_token(number) or ""
-        data = self._tokenizer.decode_bytes([number])
-        if spell_bytes(data) == spelling or fallback_bytes(spelling) == data:
-            return data.decode(errors="surrogateescape")
-        return spelling
+        return (self._tokenizer.id_to_bytes(number) or b"").decode(errors="surrogateescape")
 
 
 def counter_for(tokenizer: AnyTokenizer) -> TokenCounter:

@@ -3,31 +3,28 @@
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from itertools import chain
-from typing import Any
-
-import numpy as np
+from typing import Any, TypeAlias
 
 from lexmill.lexer import LexError
 from lexmill.resolve import load_tokenizer
-from lexmill.scanner.batches import BATCH_SIZE, check_container, python_value, text_batches
+from lexmill.scanner.batches import check_container, python_value, text_batches
 from lexmill.scanner.kernels.texts import Texts
 from lexmill.splitters import Splitter, unicode
 from lexmill.splitters.styles import Style, scanner_for
-from lexmill.threads import map_in_order
+from lexmill.threads import thread_count
 from lexmill.vectors.kernels.folding import fold_words
-from lexmill.vectors.kernels.streams import (
-    AS_BARRIER,
-    AS_SPACE,
-    ITSELF,
-    Stream,
-    stream_of_numbers,
-    stream_of_texts,
-)
+from lexmill.vectors.kernels.lexicon import Lexicon, Stream
+from lexmill.vectors.kernels.splitting import AS_BARRIER, AS_SPACE, ITSELF, stream_of_texts
 from lexmill.vectors.settings import Settings
 from lexmill.vectors.token_lists import arrow_token_batches, is_token_column, token_batches
 from lexmill.vocabulary.kernels.index import WordIndex
 from lexmill.vocabulary.kernels.words import WordList
 
+# Texts, or else tokens with the ends of their rows.
+Batch: TypeAlias = Texts | tuple[WordList, Any]
+
+# In characters; small enough for a batch's numbers to stay in the processor's cache.
+BATCH_SIZE = 1 << 19
 # As in scikit-learn's character n-grams, a run of white space counts as one space.
 CHARACTER_TERMS = Style((("spaces", unicode.SPACE + "{2,}"), ("character", unicode.GRAPHEME)))
 STYLES_WITH_BARRIERS = ("words", "treebank")
@@ -40,7 +37,7 @@ class Analyzer:
         self.tokenizer: Any = tokenizer if callable(tokenizer) else load_tokenizer(tokenizer)
         self.settings = settings
         self.spaced = True
-        self.cut: Callable[[Texts], Stream] = self._by_spans
+        self.cut: Callable[[Lexicon, Texts], Stream] = self._by_spans
         self._lowers_terms = settings.lowercase
         if isinstance(self.tokenizer, Splitter):
             self._adopt_splitter(self.tokenizer)
@@ -49,10 +46,10 @@ class Analyzer:
         elif hasattr(self.tokenizer, "encode_batch"):
             # The text is lowered, not the tokens, in which a capital such as Ġ may be a marker.
             self._lowers_terms = False
-            self._subwords = self.terms_of(list(self.tokenizer.types))
+            self._subwords = WordList.of(list(self.tokenizer.types))
             self.cut = self._by_ids
         stop_words = settings.stop_words
-        self.stop_words = WordIndex.of(self.terms_of(stop_words)) if stop_words else None
+        self._stop_words = WordIndex.of(self.terms_of(stop_words)) if stop_words else None
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Analyzer, (self.tokenizer, self.settings)
@@ -62,23 +59,31 @@ class Analyzer:
         terms: WordList = fold_words(WordList.of(strings), self._lowers_terms)
         return terms
 
-    def streams(self, documents: Iterable[Any], threads: int | None, size: int) -> Iterator[Stream]:
+    def new_lexicon(self) -> Lexicon:
+        return Lexicon(self._lowers_terms, self._stop_words)
+
+    def threads(self, asked: int | None) -> int:
+        """How many may cut at once. The user's own function may not be fit for threads."""
+        count = thread_count(asked)
+        return 1 if callable(self.tokenizer) else count
+
+    def batches(self, documents: Iterable[Any]) -> Iterator[Batch]:
         check_container(documents)
         if is_token_column(documents):
-            return (self._numbered(*batch) for batch in arrow_token_batches(documents))
+            return arrow_token_batches(documents)
         first, documents = _first_present(documents)
         if isinstance(first, Iterable) and not isinstance(first, str | bytes):
-            return (self._numbered(*batch) for batch in token_batches(documents))
-        # The user's own function may not be fit to run on threads.
-        threads = 1 if callable(self.tokenizer) else threads
-        if not isinstance(self.tokenizer, Splitter):
-            # The other roads hold far more memory for each token.
-            size = min(size, BATCH_SIZE)
-        return map_in_order(self.cut, text_batches(documents, size), threads)
+            return token_batches(documents)
+        return text_batches(documents, BATCH_SIZE)
+
+    def stream(self, lexicon: Lexicon, batch: Batch) -> Stream:
+        if isinstance(batch, Texts):
+            return self.cut(lexicon, batch)
+        return lexicon.stream_of_tokens(*batch)
 
     def _adopt_splitter(self, splitter: Splitter) -> None:
         style = splitter.settings.get("style")
-        scanner, roles = splitter._scanner, b""
+        scanner, roles = splitter.scanner, b""
         if style == "characters":
             scanner, roles = scanner_for(CHARACTER_TERMS), bytes([AS_SPACE, ITSELF])
             self.spaced = False
@@ -87,11 +92,10 @@ class Analyzer:
                 AS_BARRIER if kind == "punctuation" else ITSELF for kind in splitter.types
             )
         # A user's pattern sees lowered text, as in scikit-learn; a style may need the capitals.
-        lowercase = self.settings.lowercase
-        lower_first = lowercase and style is None
-        self.cut = partial(stream_of_texts, scanner.tables, roles, lowercase, lower_first)
+        lower_first = self.settings.lowercase and style is None
+        self.cut = partial(stream_of_texts, scanner.tables, roles, lower_first)
 
-    def _by_spans(self, texts: Texts) -> Stream:
+    def _by_spans(self, lexicon: Lexicon, texts: Texts) -> Stream:
         tokens = WordList()
         row_ends = []
         for row, text in enumerate(_strings(texts), texts.first_row):
@@ -101,30 +105,21 @@ class Analyzer:
                 error.problem = f"in row {row}, {error.problem}"
                 raise
             row_ends.append(len(tokens))
-        return self._numbered(tokens, np.array(row_ends, np.int64))
+        return lexicon.stream_of_tokens(tokens, row_ends)
 
-    def _by_function(self, texts: Texts) -> Stream:
+    def _by_function(self, lexicon: Lexicon, texts: Texts) -> Stream:
         token_lists = map(self.tokenizer, self._lowered(texts))
         (batch,) = token_batches(token_lists, texts.first_row, size=None)
-        return self._numbered(*batch)
+        return lexicon.stream_of_tokens(*batch)
 
-    def _by_ids(self, texts: Texts) -> Stream:
+    def _by_ids(self, lexicon: Lexicon, texts: Texts) -> Stream:
         batch = self.tokenizer.encode_batch(
             self._lowered(texts), add_special_tokens=False, threads=1
         )
-        words, numbers = self._subwords, batch.ids
-        if len(numbers) < len(words):
-            used, numbers = np.unique(numbers, return_inverse=True)
-            words = words.take(used)
-        return stream_of_numbers(words, numbers, batch.offsets[1:])
+        return lexicon.stream_of_tokens(self._subwords.take(batch.ids), batch.offsets[1:])
 
     def _lowered(self, texts: Texts) -> list[str]:
         return list(map(str.lower, _strings(texts))) if self.settings.lowercase else _strings(texts)
-
-    def _numbered(self, tokens: WordList, row_ends: Any) -> Stream:
-        index = WordIndex()
-        numbers = index.add(tokens)
-        return stream_of_numbers(fold_words(index.words, self._lowers_terms), numbers, row_ends)
 
 
 def _strings(texts: Texts) -> list[str]:

@@ -7,40 +7,37 @@ from typing import Any
 import numpy as np
 from scipy.sparse import csr_array
 
-from lexmill.scanner.batches import BATCH_SIZE
 from lexmill.scanner.kernels.texts import Texts
-from lexmill.threads import map_in_order
-from lexmill.vectors.analyzer import Analyzer
+from lexmill.threads import cached_property, map_in_order
+from lexmill.vectors.analyzer import Analyzer, Batch
 from lexmill.vectors.counting import FIRST_ENTRY, ROWS, TOTAL, Counts
 from lexmill.vectors.kernels.lookup import TermLookup
-from lexmill.vectors.kernels.rows import weigh
+from lexmill.vectors.kernels.matrices import weigh
+from lexmill.vectors.kernels.rows import Rows
 from lexmill.vectors.pruning import choose_terms
+from lexmill.vocabulary.counting import PerThread
 from lexmill.vocabulary.kernels.index import WordIndex
 
 NORMS = {None: 0, "l1": 1, "l2": 2}
 INT32 = np.dtype(np.int32)
-NO_ROWS = (np.empty(0, np.int64), np.empty(0, np.int32), np.zeros(1, np.int64))
+KEPT_LOOKUP_BYTES = 1 << 21
+MOST_INT32 = 2**31 - 1
 
 
 class Model:
-    """`kept` has a term for each column. `is_complete` says that no term was pruned."""
+    """`kept` has a term for each column."""
 
-    def __init__(self, analyzer: Analyzer, kept: Counts, is_complete: bool) -> None:
+    def __init__(self, analyzer: Analyzer, kept: Counts) -> None:
         self.analyzer = analyzer
         self.settings = analyzer.settings
         self.kept = kept._replace(figures=kept.figures[:, :FIRST_ENTRY], entries=None)
-        self.is_complete = is_complete
         self._column_count = len(kept.terms)
+        self._idle: list[TermLookup] = []
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Model, (self.analyzer, self.kept, self.is_complete)
+        return Model, (self.analyzer, self.kept)
 
-    @functools.cached_property
-    def lookup(self) -> TermLookup:
-        terms, analyzer = WordIndex.of(self.kept.terms), self.analyzer
-        return TermLookup(terms, analyzer.stop_words, self.settings.ngram_range, analyzer.spaced)
-
-    @functools.cached_property
+    @cached_property
     def idf(self) -> Any:
         smoothing = self.settings.smooth_idf
         # A fixed term that no document has would weigh infinitely much; it counts as seen once.
@@ -48,16 +45,39 @@ class Model:
         return np.log(max(self.kept.row_count + smoothing, 1) / rows) + 1
 
     def transform(self, documents: Iterable[Any], threads: int | None) -> csr_array:
-        if type(documents) is list and len(documents) == 1 and type(documents[0]) is str:
-            # One text at a time is how a service calls, and batching would triple its cost.
-            return self.matrix(*self.lookup.rows(self.analyzer.cut(Texts(documents))))
-        streams = self.analyzer.streams(documents, threads, BATCH_SIZE)
-        parts = list(map_in_order(self.lookup.rows, streams, threads))
-        if len(parts) == 1:
-            return self.matrix(*parts[0])
-        counts, indices, offsets = zip(NO_ROWS, *parts, strict=True)
-        sizes = np.concatenate([[0], *map(np.diff, offsets)])
-        return self.matrix(np.concatenate(counts), np.concatenate(indices), sizes.cumsum())
+        if type(documents) is list and len(documents) == 1 and type(text := documents[0]) is str:
+            return self._transform_one(text)
+        analyzer = self.analyzer
+        lookups = PerThread(self._new_lookup)
+
+        def look_up(batch: Batch) -> Any:
+            lookup = lookups.own()
+            return lookup.rows(analyzer.stream(lookup.lexicon, batch))
+
+        parts = map_in_order(look_up, analyzer.batches(documents), analyzer.threads(threads))
+        rows = next(parts, None) or Rows()
+        for part in parts:
+            rows.extend(part)
+        return self.matrix(*rows.finish())
+
+    def _transform_one(self, text: str) -> csr_array:
+        """This is how a service calls. Batches and a new lookup would triple its cost."""
+        try:
+            lookup = self._idle.pop()
+        except IndexError:
+            lookup = self._new_lookup()
+        rows = lookup.rows(self.analyzer.cut(lookup.lexicon, Texts([text])))
+        if lookup.lexicon.size + len(text) < KEPT_LOOKUP_BYTES:
+            self._idle.append(lookup)
+        return self.matrix(*rows.finish())
+
+    def _new_lookup(self) -> TermLookup:
+        lexicon, spaced = self.analyzer.new_lexicon(), self.analyzer.spaced
+        return TermLookup(lexicon, self._index, self.settings.ngram_range, spaced)
+
+    @cached_property
+    def _index(self) -> WordIndex:
+        return WordIndex.of(self.kept.terms)
 
     def matrix(self, values: Any, indices: Any, offsets: Any) -> csr_array:
         """The weighted matrix from CSR's arrays of counts, which it takes over."""
@@ -67,7 +87,7 @@ class Model:
         elif settings.weighting == "tfidf":
             norm = NORMS[settings.norm]
             values = weigh(values, indices, offsets, self.idf, settings.sublinear_tf, norm)
-        if len(values) < 2**31:
+        if len(values) <= MOST_INT32 and len(offsets) <= MOST_INT32:
             offsets = offsets.astype(INT32)
         else:
             indices = indices.astype(np.int64)
@@ -83,19 +103,16 @@ def _blank_matrix(*shape: int) -> dict[str, Any]:
     return {**vars(csr_array(shape)), "indptr": None}
 
 
-def learn(analyzer: Analyzer, counts: Counts, *, from_tally: bool) -> tuple[Model, Any]:
+def learn(analyzer: Analyzer, counts: Counts) -> tuple[Model, Any]:
     """The model, and the column of each counted term or -1."""
     settings = analyzer.settings
     if settings.vocabulary is not None:
         return _with_fixed_terms(analyzer, settings.vocabulary, counts)
-    chosen = choose_terms(counts, settings, is_sorted=not from_tally)
-    columns = np.full(len(counts.terms), -1, np.int32)
-    columns[chosen] = np.arange(len(chosen))
-    is_whole = from_tally or not settings.drops_rare_terms
-    is_complete = is_whole and len(chosen) == int(np.count_nonzero(counts.figures[:, TOTAL]))
-    as_it_is = not from_tally and len(chosen) == len(counts.terms)
-    kept = counts if as_it_is else counts.take(chosen)
-    return Model(analyzer, kept, is_complete), columns
+    chosen = choose_terms(counts, settings)
+    keeps_all = len(chosen) == np.count_nonzero(counts.figures[:, TOTAL])
+    kept = counts if counts.is_sorted and keeps_all else counts.take(chosen)
+    kept = kept._replace(is_whole=counts.is_whole and bool(keeps_all))
+    return Model(analyzer, kept), counts.places(chosen)
 
 
 def _with_fixed_terms(analyzer: Analyzer, given: list[str], counts: Counts) -> tuple[Model, Any]:
@@ -110,4 +127,4 @@ def _with_fixed_terms(analyzer: Analyzer, given: list[str], counts: Counts) -> t
     columns = index.find(counts.terms)
     figures = np.zeros((len(given), FIRST_ENTRY), np.int64)
     figures[columns[columns >= 0]] = counts.figures[columns >= 0, :FIRST_ENTRY]
-    return Model(analyzer, counts._replace(terms=index.words, figures=figures), True), columns
+    return Model(analyzer, counts._replace(terms=index.words, figures=figures)), columns

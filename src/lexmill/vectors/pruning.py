@@ -8,7 +8,7 @@ from lexmill.vectors.counting import ROWS, TOTAL, Counts
 from lexmill.vectors.settings import Settings
 
 
-def choose_terms(counts: Counts, settings: Settings, *, is_sorted: bool) -> Any:
+def choose_terms(counts: Counts, settings: Settings) -> Any:
     """The indices of the terms to keep, in the order of their columns."""
     least, most = settings.row_limits(counts.row_count)
     totals, rows = counts.figures[:, TOTAL], counts.figures[:, ROWS]
@@ -21,8 +21,7 @@ def choose_terms(counts: Counts, settings: Settings, *, is_sorted: bool) -> Any:
     if len(chosen) > limit:
         lowest = np.partition(scores[chosen], -limit)[-limit]
         chosen = chosen[scores[chosen] >= lowest]
-    if not is_sorted:
-        chosen = chosen[counts.terms.take(chosen).argsort()]
+    chosen = counts.in_order(chosen)
     if len(chosen) > limit:
         ties = np.flatnonzero(scores[chosen] == lowest)
         chosen = np.delete(chosen, ties[limit - len(chosen) :])

@@ -34,6 +34,10 @@ class Settings(NamedTuple):
         return math.ceil(least), math.floor(most)
 
     @property
+    def has_grams(self) -> bool:
+        return self.ngram_range[1] > 1
+
+    @property
     def drops_rare_terms(self) -> bool:
         lowest_df = 1 if isinstance(self.min_df, int) else 0
         return self.vocabulary is None and (self.min_df > lowest_df or self.min_count > 1)

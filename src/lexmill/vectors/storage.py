@@ -27,7 +27,7 @@ DAMAGE = (
 )
 
 
-def write(file: BinaryIO, analyzer: Analyzer, counts: Counts, is_complete: bool) -> None:
+def write(file: BinaryIO, analyzer: Analyzer, counts: Counts) -> None:
     header = {
         "format": FORMAT,
         "version": VERSION,
@@ -35,7 +35,7 @@ def write(file: BinaryIO, analyzer: Analyzer, counts: Counts, is_complete: bool)
         "settings": analyzer.settings._asdict(),
         "documents": counts.row_count,
         "tokens": counts.token_count,
-        "complete": is_complete,
+        "complete": counts.is_whole,
     }
     term_bytes, term_offsets = counts.terms.arrays()
     np.savez(
@@ -47,7 +47,7 @@ def write(file: BinaryIO, analyzer: Analyzer, counts: Counts, is_complete: bool)
     )
 
 
-def read(path: str | os.PathLike[str]) -> tuple[Analyzer, Counts, bool]:
+def read(path: str | os.PathLike[str]) -> tuple[Analyzer, Counts]:
     """What `write` was given."""
     with open(path, "rb") as file:
         try:
@@ -65,11 +65,11 @@ def read(path: str | os.PathLike[str]) -> tuple[Analyzer, Counts, bool]:
     raise ValueError(f"{os.fspath(path)} is of version {header['version']}; upgrade lexmill")
 
 
-def _contents(header: dict[str, Any], archive: Any) -> tuple[Analyzer, Counts, bool]:
+def _contents(header: dict[str, Any], archive: Any) -> tuple[Analyzer, Counts]:
     analyzer = Analyzer(tokenizer_from_settings(header["tokenizer"]), checked(header["settings"]))
     terms = WordList.from_arrays(archive["term_bytes"], archive["term_offsets"])
     figures = archive["figures"].astype(np.int64, casting="safe", copy=False)
     if figures.shape != (len(terms), FIRST_ENTRY):
         raise ValueError("its counts do not fit its terms")
-    counts = Counts(terms, figures, None, int(header["documents"]), int(header["tokens"]))
-    return analyzer, counts, bool(header["complete"])
+    counts = Counts(terms, figures, int(header["documents"]), int(header["tokens"]))
+    return analyzer, counts._replace(is_whole=bool(header["complete"]))

@@ -1,66 +1,101 @@
 """Counts that grow a part of the documents at a time, so that memory follows the terms."""
 
+import threading
 from collections.abc import Iterable
 from functools import partial
 from typing import Any
 
-import numpy as np
+from lexmill.vectors.analyzer import Analyzer, Batch
+from lexmill.vectors.counting import FIRST_ENTRY, TOTAL, Counts, count_grams
+from lexmill.vectors.kernels.lexicon import Stream
+from lexmill.vocabulary.counting import Count, PerThread, run_count
+from lexmill.vocabulary.kernels.counter import WordCounter
 
-from lexmill.threads import map_shares
-from lexmill.vectors.analyzer import Analyzer
-from lexmill.vectors.counting import FIRST_ENTRY, Counts, corpora, count_terms
-from lexmill.vocabulary.kernels.index import WordIndex
-
-CHUNK_TOKENS = 1 << 22
+# How many tokens a thread holds before it counts their n-grams.
+CHUNK_TOKENS = 1 << 21
 
 
 class Tally:
     """Every term, in no order, with its TOTAL and ROWS."""
 
-    def __init__(self) -> None:
-        self._index = WordIndex()
-        self._figures = np.zeros((0, FIRST_ENTRY), np.int64)
-        self._row_count = 0
-        self._token_count = 0
-
-    @classmethod
-    def of(cls, analyzer: Analyzer, documents: Iterable[Any], threads: int | None) -> "Tally":
-        tally = cls()
-        for corpus in corpora(analyzer, documents, threads, CHUNK_TOKENS):
-            tally.add(
-                count_terms(analyzer, corpus, with_entries=False, prune=False, threads=threads)
-            )
-        return tally
-
-    @classmethod
-    def of_shares(
-        cls, analyzer: Analyzer, documents: Any, threads: int | None, scheduler: Any
-    ) -> "Tally":
-        """Each share of what `lexmill.read` gives is counted by a thread, or by a Dask worker."""
-        tally = cls()
-        work = partial(_count_share, analyzer)
-        for counts in map_shares(documents, work, threads=threads, scheduler=scheduler):
-            tally.add(counts)
-        return tally
+    def __init__(self, counter: WordCounter | None = None, rows: int = 0, tokens: int = 0) -> None:
+        self._counter = counter or WordCounter(FIRST_ENTRY)
+        self._row_count = rows
+        self._token_count = tokens
 
     def add(self, counts: Counts) -> None:
-        numbers = self._index.add(counts.terms)
-        if (needed := len(self._index.words)) > len(self._figures):
-            grown = np.zeros((max(needed, 2 * len(self._figures)), FIRST_ENTRY), np.int64)
-            grown[: len(self._figures)] = self._figures
-            self._figures = grown
-        for column in range(FIRST_ENTRY):
-            np.add.at(self._figures[:, column], numbers, counts.figures[:, column])
+        self._counter.add(counts.terms, counts.figures[:, :FIRST_ENTRY])
         self._row_count += counts.row_count
         self._token_count += counts.token_count
 
     def counts(self) -> Counts:
         """A view that is good until the next `add`."""
-        terms = self._index.words
-        return Counts(terms, self._figures[: len(terms)], None, self._row_count, self._token_count)
+        counter = self._counter
+        return Counts(counter.index.words, counter.figures(), self._row_count, self._token_count)
 
 
-def _count_share(analyzer: Analyzer, share: Any) -> Counts:
-    # A row's number within a share would mean nothing to the user.
-    with share.blaming(getattr(analyzer.tokenizer, "scan", analyzer.tokenizer)):
-        return Tally.of(analyzer, share, threads=1).counts()
+def tally_of(
+    analyzer: Analyzer, documents: Iterable[Any], threads: int | None, scheduler: Any = None
+) -> Tally:
+    new_count = partial(_TermCount, analyzer, threads if scheduler is None else 1)
+    return run_count(new_count, documents, analyzer.threads(threads), scheduler)
+
+
+class _Chunk:
+    """What one thread has read. Only n-grams need the `streams`."""
+
+    def __init__(self, analyzer: Analyzer) -> None:
+        self.lexicon = analyzer.new_lexicon()
+        self.streams: list[Stream] = []
+        self.row_count = 0
+
+
+class _TermCount(Count[Tally]):
+    def __init__(self, analyzer: Analyzer, threads: int | None) -> None:
+        self._analyzer = analyzer
+        self._threads = threads
+        self._chunks = PerThread(partial(_Chunk, analyzer))
+        self._tally = Tally()
+        self._lock = threading.Lock()
+
+    def batches(self, documents: Any) -> Iterable[Batch]:
+        return self._analyzer.batches(documents)
+
+    def add_share(self, share: Any) -> None:
+        tokenizer = self._analyzer.tokenizer
+        # A row's number within a share would mean nothing to the user.
+        with share.blaming(getattr(tokenizer, "scan", tokenizer)):
+            super().add_share(share)
+
+    def add(self, batch: Batch) -> None:
+        chunk = self._chunks.own()
+        stream = self._analyzer.stream(chunk.lexicon, batch)
+        chunk.row_count += len(stream.count())
+        if self._analyzer.settings.has_grams:
+            chunk.streams.append(stream)
+            if sum(map(len, chunk.streams)) >= CHUNK_TOKENS:
+                self._chunks.drop_own()
+                self._add_grams(chunk.streams, threads=1)
+
+    def merge(self, result: Tally) -> None:
+        self._tally.add(result.counts())
+
+    def result(self) -> Tally:
+        first, *others = chunks = self._chunks.take_all()
+        if self._analyzer.settings.has_grams:
+            self._add_grams([stream for chunk in chunks for stream in chunk.streams], self._threads)
+            return self._tally
+        counter = first.lexicon.counter
+        for other in others:
+            counter.absorb(other.lexicon.counter)
+        row_count = sum(chunk.row_count for chunk in chunks)
+        tally = Tally(counter, row_count, int(counter.figures()[:, TOTAL].sum()))
+        tally.add(self._tally.counts())
+        return tally
+
+    def _add_grams(self, streams: list[Stream], threads: int | None) -> None:
+        counts = count_grams(
+            self._analyzer, streams, with_entries=False, prune=False, threads=threads
+        )
+        with self._lock:
+            self._tally.add(counts)

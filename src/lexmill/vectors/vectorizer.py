@@ -1,4 +1,4 @@
-import functools
+import copy
 import os
 from collections.abc import Iterable
 from typing import Any, Literal, Self
@@ -8,14 +8,14 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from lexmill.files import written_whole
-from lexmill.vectors import storage
+from lexmill.threads import cached_property
+from lexmill.vectors import fitting, storage
 from lexmill.vectors.analyzer import Analyzer
-from lexmill.vectors.counting import ROWS, TOTAL, corpora, count_terms
+from lexmill.vectors.counting import ROWS, TOTAL
 from lexmill.vectors.estimator import Estimator
-from lexmill.vectors.kernels.rows import to_rows
 from lexmill.vectors.model import Model, learn
 from lexmill.vectors.settings import checked
-from lexmill.vectors.tally import Tally
+from lexmill.vectors.tally import Tally, tally_of
 
 
 class NotFitted(ValueError, AttributeError):
@@ -75,26 +75,12 @@ class Vectorizer(Estimator):
     def fit(self, documents: Iterable[Any], y: object = None) -> Self:
         """Learn the terms, forgetting any earlier ones. `y` is ignored."""
         analyzer = self._new_analyzer()
-        if not analyzer.settings.drops_rare_terms:
-            counts = Tally.of(analyzer, documents, self.threads).counts()
-            return self._adopt(analyzer, learn(analyzer, counts, from_tally=True)[0])
-        (corpus,) = corpora(analyzer, documents, self.threads)
-        counts = count_terms(analyzer, corpus, with_entries=False, prune=True, threads=self.threads)
-        return self._adopt(analyzer, learn(analyzer, counts, from_tally=False)[0])
+        return self._adopt(analyzer, fitting.fit(analyzer, documents, self.threads))
 
     def fit_transform(self, documents: Iterable[Any], y: object = None) -> csr_array:
         """`fit` and `transform`, reading the documents once."""
-        analyzer = self._new_analyzer()
-        (corpus,) = corpora(analyzer, documents, self.threads)
-        counts = count_terms(analyzer, corpus, with_entries=True, prune=True, threads=self.threads)
-        model, columns = learn(analyzer, counts, from_tally=False)
-        self._adopt(analyzer, model)
-        if counts.entries is None:
-            return model.matrix(*corpus.rows(columns, len(model.kept.terms)))
-        del corpus
-        matrix = model.matrix(*to_rows(counts.figures, counts.entries, columns, counts.row_count))
-        if analyzer.settings.vocabulary is not None:
-            matrix.sort_indices()
+        model, matrix = fitting.fit_transform(self._new_analyzer(), documents, self.threads)
+        self._adopt(model.analyzer, model)
         return matrix
 
     def partial_fit(
@@ -105,24 +91,18 @@ class Vectorizer(Estimator):
         `scheduler` is a Dask address or `Client`, whose workers then count what `read` names.
         """
         analyzer = self._analyzer or self._new_analyzer()
-        if self._tally is None and self._model and not self._model.is_complete:
+        if self._tally is None and self._model and not self._model.kept.is_whole:
             raise ValueError(
                 "fit dropped the counts of the terms that it pruned, so it cannot be continued; "
                 "give every part to partial_fit of a new Vectorizer"
             )
-        # The user's own function may not be fit to run on threads.
-        is_shared = hasattr(documents, "map_shares") and not callable(analyzer.tokenizer)
         # Counted apart, so that a bad document leaves the vectorizer as it was.
-        if scheduler is None and not is_shared:
-            addition = Tally.of(analyzer, documents, self.threads)
-        else:
-            addition = Tally.of_shares(analyzer, documents, self.threads, scheduler)
-        tally = self._tally or addition
+        addition = tally_of(analyzer, documents, self.threads, scheduler)
         if self._tally:
-            tally.add(addition.counts())
+            self._tally.add(addition.counts())
         elif self._model:
-            tally.add(self._model.kept)
-        return self._adopt(analyzer, tally=tally)
+            addition.add(self._model.kept)
+        return self._adopt(analyzer, tally=self._tally or addition)
 
     def transform(self, documents: Iterable[Any]) -> csr_array:
         """The matrix for these documents. Terms that were not learnt are left out."""
@@ -132,7 +112,7 @@ class Vectorizer(Estimator):
         """The term of each column."""
         return np.array(self._fitted().kept.terms.strings(), dtype=object)
 
-    @functools.cached_property
+    @cached_property
     def vocabulary_(self) -> dict[str, int]:
         """The column of each term."""
         return {term: column for column, term in enumerate(self._fitted().kept.terms.strings())}
@@ -155,23 +135,29 @@ class Vectorizer(Estimator):
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the options, the tokenizer and the counts to one file, which is not a pickle."""
         if self._analyzer and self._tally:
-            contents = self._analyzer, self._tally.counts(), True
+            counts = self._tally.counts()
+            contents = self._analyzer, counts.take(np.flatnonzero(counts.figures[:, TOTAL]))
         else:
-            model = self._fitted()
-            contents = model.analyzer, model.kept, model.is_complete
+            contents = self._fitted().analyzer, self._fitted().kept
         with written_whole(path) as file:
             storage.write(file, *contents)
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> Self:
         """The vectorizer that `save` wrote."""
-        analyzer, counts, is_complete = storage.read(path)
+        analyzer, counts = storage.read(path)
         vectorizer = cls(analyzer.tokenizer, **analyzer.settings._asdict())
-        if not is_complete:
-            return vectorizer._adopt(analyzer, Model(analyzer, counts, is_complete))
+        if not counts.is_whole:
+            return vectorizer._adopt(analyzer, Model(analyzer, counts))
         tally = Tally()
         tally.add(counts)
         return vectorizer._adopt(analyzer, tally=tally)
+
+    def __copy__(self) -> Self:
+        """The counts are copied too, since `partial_fit` adds to them in place."""
+        twin = type(self).__new__(type(self))
+        vars(twin).update(vars(self), _tally=copy.deepcopy(self._tally))
+        return twin
 
     def __sklearn_is_fitted__(self) -> bool:
         needs_no_fit = self.vocabulary is not None and self.weighting != "tfidf"
@@ -193,5 +179,5 @@ class Vectorizer(Estimator):
             if not self.__sklearn_is_fitted__():
                 raise NotFitted("this Vectorizer has no terms yet; call fit or fit_transform first")
             analyzer = self._analyzer or self._new_analyzer()
-            self._model, _ = learn(analyzer, (self._tally or Tally()).counts(), from_tally=True)
+            self._model, _ = learn(analyzer, (self._tally or Tally()).counts())
         return self._model

@@ -1,6 +1,6 @@
 """New subword vocabularies, in two stages: `count_words`, then `learn`."""
 
-from lexmill.subword.training.counting import WordCounts, count_words, merge_counts
+from lexmill.subword.training.counting import WordCounts, count_words
 from lexmill.subword.training.outlines import outline
 from lexmill.subword.training.settings import MODELS, Settings
 from lexmill.subword.training.trainer import Trained, learn
@@ -12,6 +12,5 @@ __all__ = [
     "WordCounts",
     "count_words",
     "learn",
-    "merge_counts",
     "outline",
 ]

@@ -1,11 +1,8 @@
-"""The first stage of training: texts to the counts of their words.
-
-`count_words` and `merge_counts` take and give values that pickle, so shares of a corpus can be
-counted in other processes. What is learned does not depend on the order of the words.
-"""
+"""The first stage of training: texts to the counts of their words."""
 
 from collections.abc import Iterable
 from functools import partial
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,12 +12,12 @@ from lexmill.scanner.kernels.texts import Texts
 from lexmill.subword.normalizers import normalizer_stages
 from lexmill.subword.pre_tokenizers import pre_tokenizer_stages
 from lexmill.subword.stages import Cut, chain
-from lexmill.subword.training.kernels.counter import Counter
+from lexmill.subword.training.kernels.counter import CountingStep
 from lexmill.subword.training.outlines import outline
 from lexmill.subword.training.progress import shown
 from lexmill.subword.training.seams import bounded_batches, cutter
 from lexmill.subword.training.settings import Settings
-from lexmill.threads import map_in_order, map_shares
+from lexmill.vocabulary.counting import Count, PerThread, run_count
 from lexmill.vocabulary.kernels.words import WordList
 
 
@@ -39,44 +36,47 @@ def count_words(
     progress: bool = False,
     scheduler: Any = None,
 ) -> WordCounts:
-    if scheduler is not None:
-        work = partial(count_words, settings)
-        return merge_counts(map_shares(texts, work, cut=cutter(settings), scheduler=scheduler))
-    spec = outline(settings)
-    stages = normalizer_stages(spec["normalizer"]) + pre_tokenizer_stages(spec["pre_tokenizer"])
-    # What follows the last cut only respells each word, which is left to the trainer.
-    while not isinstance(cut := stages.pop(), Cut):
-        pass
-
-    def new_chain() -> tuple[Any, Counter]:
-        counter = Counter(cut.step())
-        return chain(stages, counter), counter
-
-    # The first is made now, so that a bad pattern is refused before any text is read.
-    idle = [new_chain()]
-
-    def count(batch: Texts) -> int:
-        try:
-            front, counter = idle.pop()
-        except IndexError:
-            front, counter = new_chain()
-        size = counter.add_texts(batch, front)
-        idle.append((front, counter))
-        return size
-
-    sizes = map_in_order(count, bounded_batches(settings, texts), threads)
-    # What `lexmill.read` gives has a bar of its own, which knows the total.
-    text_bytes = sum(shown(sizes, "Counting", progress and not hasattr(texts, "progress"), int))
-    total = idle.pop()[1]
-    while idle:
-        total.add_counts(*idle.pop()[1].result())
-    return WordCounts(*total.result(), text_bytes)
+    new_count = partial(_WordCount, settings, progress)
+    return run_count(new_count, texts, threads, scheduler, cutter(settings))
 
 
-def merge_counts(shares: Iterable[WordCounts]) -> WordCounts:
-    total = Counter()
-    text_bytes = 0
-    for share in shares:
-        total.add_counts(share.words, share.counts)
-        text_bytes += share.text_bytes
-    return WordCounts(*total.result(), text_bytes)
+class _WordCount(Count[WordCounts]):
+    def __init__(self, settings: Settings, progress: bool) -> None:
+        self._settings = settings
+        self._progress = progress
+        spec = outline(settings)
+        stages = normalizer_stages(spec["normalizer"]) + pre_tokenizer_stages(spec["pre_tokenizer"])
+        # What follows the last cut only respells each word, which is left to the trainer.
+        while not isinstance(cut := stages.pop(), Cut):
+            pass
+
+        def new_chain() -> tuple[Any, CountingStep]:
+            last = CountingStep(cut.step())
+            return chain(stages, last), last
+
+        # One is made now, so that a bad pattern is refused before any text is read.
+        new_chain()
+        self._chains = PerThread(new_chain)
+
+    def batches(self, documents: Any) -> Iterable[Any]:
+        # What `lexmill.read` gives has a bar of its own, which knows the total.
+        wanted = self._progress and not hasattr(documents, "text_columns")
+        batches = bounded_batches(self._settings, documents)
+        return shown(batches, "Counting", wanted, attrgetter("size"))
+
+    def add(self, batch: Texts) -> None:
+        front, last = self._chains.own()
+        last.add_texts(batch, front)
+
+    def merge(self, result: WordCounts) -> None:
+        last = self._chains.own()[1]
+        last.counter.add(result.words, result.counts)
+        last.text_bytes += result.text_bytes
+
+    def result(self) -> WordCounts:
+        first, *others = steps = [last for _, last in self._chains.take_all()]
+        counter = first.counter
+        for other in others:
+            counter.absorb(other.counter)
+        text_bytes = sum(step.text_bytes for step in steps)
+        return WordCounts(counter.index.words, counter.figures().ravel(), text_bytes)

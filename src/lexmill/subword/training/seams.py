@@ -31,18 +31,15 @@ def cutter(settings: Settings) -> Callable[[Iterable[str]], Iterator[str]] | Non
 
 def bounded_batches(settings: Settings, texts: Iterable[Any]) -> Iterator[Texts]:
     """Like `text_batches`, with huge texts in parts."""
-    if (cut := cutter(settings)) is None:
-        yield from text_batches(texts)
-        return
-    for column in texts.columns_in_parts(cut) if hasattr(texts, "columns_in_parts") else [texts]:
-        batch: Any
-        for batch in text_batches(column):
-            if batch.size < 3 * BATCH_SIZE:
-                yield batch
-                continue
-            # A batch ends with the text that fills it, so only its last can be huge.
-            yield Texts(batch.source[:-1])
-            yield from text_batches(cut([str(batch.source[-1])]))
+    cut = cutter(settings)
+    batch: Any
+    for batch in text_batches(texts):
+        if cut is None or batch.size < 3 * BATCH_SIZE:
+            yield batch
+            continue
+        # A batch ends with the text that fills it, so only its last can be huge.
+        yield Texts(batch.source[:-1])
+        yield from text_batches(cut([str(batch.source[-1])]))
 
 
 def _parts(seam: str, blocks: Iterable[str]) -> Iterator[str]:

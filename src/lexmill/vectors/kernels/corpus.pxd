@@ -4,10 +4,9 @@ from lexmill.vocabulary.kernels.words cimport WordList
 
 @cython.final
 cdef class Corpus:
-    cdef readonly WordList words
+    cdef WordList words
     cdef Buffer stream
     cdef Buffer row_ends
-    cdef Buffer usages
 
     cdef Buffer group_starts
     cdef Buffer occurrences

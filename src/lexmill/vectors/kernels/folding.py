@@ -28,6 +28,15 @@ _ALWAYS_COMPOSED = regex.compile(r"\p{NFC_QC=Yes}")
 _table = cython.declare(FoldTable)
 
 
+def lower_ascii(
+    data: cython.p_const_uchar, length: cython.Py_ssize_t, out: cython.pointer[uint8_t]
+) -> cython.void:
+    """Copy UTF-8 with A to Z lowered. `out` may be `data`."""
+    index: cython.Py_ssize_t
+    for index in range(length):
+        out[index] = data[index] | (cython.cast(uint8_t, data[index] - ord("A")) < 26) << 5
+
+
 def lower_text(text: cython.pointer[Text], scratch: Buffer) -> cython.int:
     """Point a view of UTF-8 at its lower case, in `scratch`, where it may lie already."""
     if text.data != scratch.data:
@@ -86,8 +95,8 @@ def _fold(
     data = cython.cast(cython.pointer[uint8_t], text.data)
     length: cython.Py_ssize_t = text.length
     index: cython.Py_ssize_t
-    for index in range(length if lowercase else 0):
-        data[index] |= (cython.cast(uint8_t, data[index] - ord("A")) < 26) << 5
+    if lowercase:
+        lower_ascii(data, length, data)
 
     block = cython.declare(Decoded)
     start: cython.Py_ssize_t = length if text.ascii else 0

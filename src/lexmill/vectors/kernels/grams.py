@@ -15,6 +15,7 @@ from cython.cimports.lexmill.scanner.kernels.buffer import (
     int64_buffer,
 )
 from cython.cimports.lexmill.scanner.kernels.layout import Text, prefetch
+from cython.cimports.lexmill.scanner.kernels.signals import heed_signals
 from cython.cimports.lexmill.vectors.kernels.corpus import Corpus
 from cython.cimports.lexmill.vectors.kernels.layout import BARRIER, Entry, Occurrence
 from cython.cimports.lexmill.vocabulary.kernels.layout import Record
@@ -44,6 +45,7 @@ class GramCounter:
     spare: cython.pointer[Record]
     entries: cython.pointer[Entry]
     entry_count: int64_t
+    work: cython.Py_ssize_t
     spelling: Buffer
     terms: WordList
     figures: Buffer
@@ -101,6 +103,7 @@ class GramCounter:
         self, run: cython.pointer[Record], size: cython.Py_ssize_t, rank: int64_t, n: cython.int
     ) -> cython.int:
         """Take the occurrences of one n-gram, which ends in the word of this rank."""
+        heed_signals(cython.address(self.work), size + self.spelling.size)
         wanted: cython.bint = n >= self.shortest
         rows: int64_t = size
         if wanted and self.entries:

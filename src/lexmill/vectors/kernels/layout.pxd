@@ -1,20 +1,21 @@
-from libc.stdint cimport int64_t, uint32_t
+from libc.stdint cimport int32_t, int64_t, uint32_t
 
 # In a stream of word numbers: no n-gram runs across this. A stop word is DROPPED.
 cdef enum:
     BARRIER = -1
     DROPPED = -2
 
+# A cell of the matrix, in its row's list, is an int64: its column above its count.
+cdef enum:
+    COLUMN_SHIFT = 32
+    NO_ENTRY = -1
+
 cdef enum:
     FEW_COLUMNS = 32
+    WIDEST_DIGIT = 11
 
-ctypedef int64_t ColumnHistogram[(1 << 11) + 1]
-
-# How often a word occurs, in how many rows, and the last of those plus one.
-cdef struct Usage:
-    uint32_t count
-    uint32_t rows
-    uint32_t last_row
+ctypedef int32_t FewColumns[FEW_COLUMNS]
+ctypedef int64_t ColumnHistogram[1 << WIDEST_DIGIT]
 
 # A word's place in a corpus.
 cdef struct Occurrence:

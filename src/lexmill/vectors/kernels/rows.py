@@ -1,92 +1,190 @@
-"""Turns each term's list of entries into the rows of a CSR matrix, and weighs them."""
+"""A CSR matrix in the making. It ends up in the memory in which it was gathered."""
+
+from __future__ import annotations
 
 from typing import Any
 
 import cython
-import numpy as np
 from cython.cimports.lexmill.scanner.kernels.buffer import (
     Buffer,
     address_of,
     int32_buffer,
     int64_buffer,
 )
-from cython.cimports.lexmill.vectors.kernels.layout import Entry
-from cython.cimports.libc.math import log, sqrt
-from cython.cimports.libc.stdint import int32_t, int64_t
+from cython.cimports.lexmill.scanner.kernels.layout import leading_zeros
+from cython.cimports.lexmill.vectors.kernels.layout import (
+    COLUMN_SHIFT,
+    FEW_COLUMNS,
+    NO_ENTRY,
+    WIDEST_DIGIT,
+    ColumnHistogram,
+    FewColumns,
+)
+from cython.cimports.libc.stdint import int32_t, int64_t, uint32_t
+from cython.cimports.libc.string import memcpy, memset
 
-FLOAT64 = cython.declare(object, np.dtype(np.float64))
 
+class Rows:
+    """Row r is `entries[offsets[r]:offsets[r + 1]]`. An entry has a column above a count.
 
-def to_rows(
-    figure_array: Any, entry_array: Any, column_array: Any, row_count: cython.Py_ssize_t
-) -> Any:
-    """CSR's int64 counts, int32 columns and int64 row offsets.
-
-    `figure_array` is as `GramCounter` makes it. Term t goes to the int32 `column_array[t]`, or
-    nowhere if that is negative. A row's columns come in the order of their terms.
+    Rows are gathered, then sorted, then squeezed, and then finished.
     """
-    figures = cython.cast(cython.pointer[int64_t], address_of(figure_array))
-    entries = cython.cast(cython.pointer[Entry], address_of(entry_array))
-    columns = cython.cast(cython.pointer[int32_t], address_of(column_array))
-    term_count: cython.Py_ssize_t = len(column_array)
-    offset_buffer: Buffer = int64_buffer(row_count + 2)
-    # Shifted, so that filling a row moves its cursor to where the next row begins.
-    cursors = cython.cast(cython.pointer[int64_t], offset_buffer.zeros(row_count + 2)) + 1
-    term: cython.Py_ssize_t
+
+    def __init__(self, entries: cython.Py_ssize_t = 0, rows: cython.Py_ssize_t = 0) -> None:
+        """The arguments say how much to make room for."""
+        self.entries = int64_buffer(entries)
+        self.offsets = int64_buffer(rows + 1)
+        self.offsets.zeros(1)
+
+    def __len__(self) -> int:
+        return self.offsets.size - 1
+
+    def end_row(self) -> cython.int:
+        end: int64_t = self.entries.size
+        return self.offsets.append(cython.address(end), 1)
+
+    def extend(self, other: Rows) -> None:
+        count: cython.Py_ssize_t = other.offsets.size - 1
+        ends = cython.cast(cython.pointer[int64_t], self.offsets.reserve(count))
+        theirs = cython.cast(cython.pointer[int64_t], other.offsets.data) + 1
+        row: cython.Py_ssize_t
+        with cython.nogil:
+            for row in range(count):
+                ends[row] = self.entries.size + theirs[row]
+            self.entries.append(other.entries.data, other.entries.size)
+        self.offsets.size += count
+
+    def sort(self, first: cython.Py_ssize_t, last: cython.Py_ssize_t, columns: Any) -> None:
+        """Move what these rows have in column c to the int32 `columns[c]`, or drop it for -1.
+
+        Threads may sort different rows at once.
+        """
+        self.sort_range(first, last, cython.cast(cython.pointer[int32_t], address_of(columns)))
+
+    def sort_range(
+        self,
+        first: cython.Py_ssize_t,
+        last: cython.Py_ssize_t,
+        columns: cython.pointer[cython.const[int32_t]],
+    ) -> cython.int:
+        """As `sort`; without `columns`, nothing is moved."""
+        offsets = cython.cast(cython.pointer[int64_t], self.offsets.data)
+        scratch: Buffer = int64_buffer(FEW_COLUMNS)
+        row: cython.Py_ssize_t
+        index: cython.Py_ssize_t
+        with cython.nogil:
+            for row in range(first, last):
+                entries = cython.cast(cython.pointer[int64_t], self.entries.data) + offsets[row]
+                size: cython.Py_ssize_t = offsets[row + 1] - offsets[row]
+                moved = cython.cast(cython.pointer[int64_t], scratch.reserve(size))
+                kept: cython.Py_ssize_t = 0
+                for index in range(size):
+                    column: int64_t = entries[index] >> COLUMN_SHIFT
+                    column = columns[column] if columns else column
+                    count: uint32_t = entries[index]
+                    moved[kept] = max(column, 0) << COLUMN_SHIFT | count
+                    kept += column >= 0
+                if kept <= FEW_COLUMNS:
+                    _sort_few(moved, entries, kept)
+                else:
+                    _sort_many(moved, entries, kept)
+                for index in range(kept, size):
+                    entries[index] = NO_ENTRY
+        return 0
+
+    def squeeze(self) -> None:
+        """Close the holes that sorting left, and add up a row's entries in the same column."""
+        entries = cython.cast(cython.pointer[int64_t], self.entries.data)
+        ends = cython.cast(cython.pointer[int64_t], self.offsets.data) + 1
+        size: cython.Py_ssize_t = 0
+        start: int64_t = 0
+        row: cython.Py_ssize_t
+        index: cython.Py_ssize_t
+        with cython.nogil:
+            for row in range(self.offsets.size - 1):
+                total: int64_t = NO_ENTRY
+                for index in range(start, ends[row]):
+                    entry: int64_t = entries[index]
+                    if entry == NO_ENTRY:
+                        break
+                    same: int64_t = (entry ^ total) >> COLUMN_SHIFT == 0
+                    total = entry + (cython.cast(uint32_t, total) & -same)
+                    size += 1 - same
+                    entries[size - 1] = total
+                start = ends[row]
+                ends[row] = size
+        self.entries.size = size
+
+    def finish(self) -> tuple[Any, Any, Any]:
+        """The int64 counts, int32 columns and int64 row offsets."""
+        entries = cython.cast(cython.pointer[int64_t], self.entries.data)
+        size: cython.Py_ssize_t = self.entries.size
+        indices: Buffer = int32_buffer(size)
+        indices.size = size
+        columns = cython.cast(cython.pointer[int32_t], indices.data)
+        index: cython.Py_ssize_t
+        with cython.nogil:
+            for index in range(size):
+                columns[index] = entries[index] >> COLUMN_SHIFT
+                entries[index] = cython.cast(uint32_t, entries[index])
+        return self.entries.finish(), indices.finish(), self.offsets.finish()
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def _sort_few(
+    entries: cython.pointer[int64_t], out: cython.pointer[int64_t], count: cython.int
+) -> cython.void:
+    """Count the entries that go before each: more steps than insertion, but none mispredicts."""
+    columns = cython.declare(FewColumns)
+    index: cython.int
+    other: cython.int
+    for index in range(count):
+        columns[index] = entries[index] >> COLUMN_SHIFT
+    for index in range(count):
+        place: cython.int = 0
+        for other in range(count):
+            place += columns[other] < columns[index] + (other < index)
+        out[place] = entries[index]
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+def _sort_many(
+    entries: cython.pointer[int64_t], out: cython.pointer[int64_t], count: cython.Py_ssize_t
+) -> cython.void:
+    """A radix sort by column, from the lowest digit up. `entries` is overwritten."""
+    seen: int64_t = cython.cast(int64_t, 1) << COLUMN_SHIFT
     index: cython.Py_ssize_t
-    with cython.nogil:
-        for term in range(term_count):
-            own: cython.pointer[Entry] = entries + figures[3 * term + 2]
-            for index in range(figures[3 * term + 1] if columns[term] >= 0 else 0):
-                cursors[own[index].row + 1] += 1
-        for index in range(row_count):
-            cursors[index + 1] += cursors[index]
-
-    count_buffer: Buffer = int64_buffer(cursors[row_count])
-    index_buffer: Buffer = int32_buffer(cursors[row_count])
-    count_buffer.size = index_buffer.size = cursors[row_count]
-    counts = cython.cast(cython.pointer[int64_t], count_buffer.data)
-    indices = cython.cast(cython.pointer[int32_t], index_buffer.data)
-    with cython.nogil:
-        for term in range(term_count):
-            own = entries + figures[3 * term + 2]
-            column: int32_t = columns[term]
-            for index in range(figures[3 * term + 1] if column >= 0 else 0):
-                place: int64_t = cursors[own[index].row]
-                cursors[own[index].row] = place + 1
-                counts[place] = own[index].count
-                indices[place] = column
-    offset_buffer.size = row_count + 1
-    return count_buffer.finish(), index_buffer.finish(), offset_buffer.finish()
-
-
-def weigh(
-    count_array: Any,
-    index_array: Any,
-    offset_array: Any,
-    idf_array: Any,
-    sublinear: cython.bint,
-    norm: cython.int,
-) -> Any:
-    """TF-IDF in place of CSR's counts. `norm` is 1 or 2 for L1 or L2, or 0 for none."""
-    counts = cython.cast(cython.pointer[int64_t], address_of(count_array))
-    weights = cython.cast(cython.p_double, counts)
-    indices = cython.cast(cython.pointer[int32_t], address_of(index_array))
-    offsets = cython.cast(cython.pointer[int64_t], address_of(offset_array))
-    idf = cython.cast(cython.p_double, address_of(idf_array))
-    row_count: cython.Py_ssize_t = len(offset_array) - 1
-    row: cython.Py_ssize_t
-    place: cython.Py_ssize_t
-    with cython.nogil:
-        for row in range(row_count):
-            total: cython.double = 0
-            for place in range(offsets[row], offsets[row + 1]):
-                weight: cython.double = counts[place]
-                weight = (log(weight) + 1 if sublinear else weight) * idf[indices[place]]
-                weights[place] = weight
-                total += weight * weight if norm == 2 else weight
-            if norm and total > 0:
-                total = sqrt(total) if norm == 2 else total
-                for place in range(offsets[row], offsets[row + 1]):
-                    weights[place] /= total
-    return count_array.view(FLOAT64)
+    for index in range(count):
+        seen |= entries[index]
+    bits: cython.int = 64 - COLUMN_SHIFT - leading_zeros(seen)
+    widest: cython.int = min(max(65 - leading_zeros(count), 7), WIDEST_DIGIT)
+    passes: cython.int = (bits + widest - 1) // widest
+    width: cython.int = (bits + passes - 1) // passes
+    mask: int64_t = (1 << width) - 1
+    places = cython.declare(ColumnHistogram)
+    source: cython.pointer[int64_t] = entries
+    target: cython.pointer[int64_t] = out
+    step: cython.int
+    for step in range(passes):
+        shift: cython.int = COLUMN_SHIFT + step * width
+        memset(places, 0, (mask + 1) * cython.sizeof(int64_t))
+        for index in range(count):
+            places[source[index] >> shift & mask] += 1
+        total: int64_t = 0
+        for index in range(mask + 1):
+            size: int64_t = places[index]
+            places[index] = total
+            total += size
+        for index in range(count):
+            entry: int64_t = source[index]
+            place: int64_t = places[entry >> shift & mask]
+            places[entry >> shift & mask] = place + 1
+            target[place] = entry
+        source, target = target, source
+    if source != out:
+        memcpy(out, source, count * cython.sizeof(int64_t))

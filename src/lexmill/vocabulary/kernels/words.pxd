@@ -1,5 +1,5 @@
 cimport cython
-from libc.stdint cimport int32_t, int64_t, uint8_t
+from libc.stdint cimport int64_t, uint8_t
 from lexmill.scanner.kernels.buffer cimport Buffer
 from lexmill.scanner.kernels.layout cimport Text
 
@@ -14,5 +14,4 @@ cdef class WordList:
     cdef int append(self, const uint8_t* word, Py_ssize_t size) except -1 nogil
     cdef int append_slice(self, const Text* text, Py_ssize_t start, Py_ssize_t end) except -1 nogil
     cdef int end_word(self, Py_ssize_t size) except -1 nogil
-    cdef Buffer order(self)
-    cdef WordList distinct(self, int32_t* ranks)
+    cdef WordList tail(self, Py_ssize_t first)

@@ -14,13 +14,13 @@ from cython.cimports.lexmill.scanner.kernels.buffer import (
     int32_buffer,
     int64_buffer,
 )
-from cython.cimports.lexmill.scanner.kernels.layout import Text, prefetch, swap_bytes
+from cython.cimports.lexmill.scanner.kernels.layout import Text, swap_bytes
 from cython.cimports.lexmill.scanner.kernels.text import view
 from cython.cimports.lexmill.scanner.kernels.texts import Texts
 from cython.cimports.lexmill.vocabulary.kernels.layout import Record
 from cython.cimports.lexmill.vocabulary.kernels.sorting import sort_records
 from cython.cimports.libc.stdint import int32_t, int64_t, uint8_t, uint64_t
-from cython.cimports.libc.string import memcmp, memcpy
+from cython.cimports.libc.string import memchr, memcmp, memcpy
 
 MAX_WORDS = cython.declare(cython.Py_ssize_t, 2**31 - 2)
 # A sort key is this many bytes of a word, then how many of them it has; one more if it goes on.
@@ -133,24 +133,35 @@ class WordList:
                 self.append_slice(cython.address(text), starts[index], ends[index])
 
     def extend(self, other: WordList) -> None:
-        _check_count(self.count + other.count)
-        ends = cython.cast(cython.pointer[int64_t], self.offsets.reserve(other.count))
-        index: cython.Py_ssize_t
-        for index in range(other.count):
-            ends[index] = self.data.size + other.bounds()[index + 1]
-        self.data.append(other.data.data, other.data.size)
-        self.offsets.size += other.count
-        self.count += other.count
+        _append_from(self, other, 0)
+
+    def tail(self, first: cython.Py_ssize_t) -> WordList:
+        """A copy of the words from `first` on."""
+        start: int64_t = self.bounds()[first]
+        tail: WordList = WordList(self.count - first, self.data.size - start)
+        _append_from(tail, self, first)
+        return tail
 
     def take(self, indices: Any) -> WordList:
         chosen: cython.const[int64_t][::1] = np.ascontiguousarray(indices, np.int64)
-        taken: WordList = WordList(len(chosen), self.data.size * len(chosen) // (self.count + 1))
+        count: cython.Py_ssize_t = len(chosen)
+        bounds: cython.pointer[cython.const[int64_t]] = self.bounds()
+        taken: WordList = WordList(count, 0)
+        ends = cython.cast(cython.pointer[int64_t], taken.offsets.data)
         index: cython.Py_ssize_t
-        for index in range(len(chosen)):
-            if not 0 <= chosen[index] < self.count:
-                raise IndexError(chosen[index])
-            word: Text = self.word(chosen[index])
-            taken.append(word.data, word.length)
+        with cython.nogil:
+            for index in range(count):
+                word: int64_t = chosen[index]
+                if not 0 <= word < self.count:
+                    raise IndexError(word)
+                ends[index + 1] = ends[index] + bounds[word + 1] - bounds[word]
+            out = cython.cast(cython.pointer[uint8_t], taken.data.reserve(ends[count]))
+            for index in range(count):
+                source: cython.p_const_uchar = self.data.data + bounds[chosen[index]]
+                _copy_word(out + ends[index], source, ends[index + 1] - ends[index])
+        taken.data.size = ends[count]
+        taken.offsets.size += count
+        taken.count = count
         return taken
 
     def rises(self) -> Any:
@@ -164,9 +175,6 @@ class WordList:
         return flags.finish().view(np.bool_)
 
     def argsort(self) -> Any:
-        return self.order().finish()
-
-    def order(self) -> Buffer:
         """The words' indices, as int32, in sorted order."""
         memory: Buffer = bytes_buffer(2 * self.count * cython.sizeof(Record))
         records = cython.cast(cython.pointer[Record], memory.data)
@@ -179,23 +187,38 @@ class WordList:
             for index in range(self.count):
                 cython.cast(cython.pointer[int32_t], order.data)[index] = records[index].position
         order.size = self.count
-        return order
+        return order.finish()
 
-    def distinct(self, ranks: cython.pointer[int32_t]) -> WordList:
-        """The words sorted, each once; `ranks` gets the place there of each of ours."""
-        order_buffer: Buffer = self.order()
-        order = cython.cast(cython.pointer[int32_t], order_buffer.data)
-        distinct: WordList = WordList(self.count, self.data.size)
-        index: cython.Py_ssize_t
-        with cython.nogil:
-            for index in range(self.count):
-                prefetch(self.bounds() + order[min(index + 16, self.count - 1)])
-                prefetch(self.data.data + self.bounds()[order[min(index + 8, self.count - 1)]])
-                word: Text = self.word(order[index])
-                if index == 0 or not _same(self.word(order[index - 1]), word):
-                    distinct.append(word.data, word.length)
-                ranks[order[index]] = distinct.count - 1
-        return distinct
+    def has_byte(self, byte: cython.int) -> bool:
+        return memchr(self.data.data, byte, self.data.size) != cython.NULL
+
+
+@cython.cfunc
+@cython.exceptval(-1)
+def _append_from(words: WordList, other: WordList, first: cython.Py_ssize_t) -> cython.int:
+    count: cython.Py_ssize_t = other.count - first
+    _check_count(words.count + count)
+    bounds: cython.pointer[cython.const[int64_t]] = other.bounds() + first
+    ends = cython.cast(cython.pointer[int64_t], words.offsets.reserve(count))
+    index: cython.Py_ssize_t
+    for index in range(count):
+        ends[index] = words.data.size + bounds[index + 1] - bounds[0]
+    words.data.append(other.data.data + bounds[0], bounds[count] - bounds[0])
+    words.offsets.size += count
+    words.count += count
+    return 0
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def _copy_word(out: cython.p_uchar, word: cython.p_const_uchar, size: int64_t) -> cython.void:
+    """Between buffers, whose slack allows a copy of fixed size: that is one instruction."""
+    if size <= 32:
+        memcpy(out, word, 32)
+    else:
+        memcpy(out, word, size)
 
 
 @cython.cfunc
@@ -206,14 +229,6 @@ def _check_count(count: cython.Py_ssize_t) -> cython.int:
     if count > MAX_WORDS:
         raise ValueError(f"there are more than {MAX_WORDS:,} words or n-grams; use fewer texts")
     return 0
-
-
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(check=False)
-def _same(first: Text, second: Text) -> cython.bint:
-    return first.length == second.length and memcmp(first.data, second.data, first.length) == 0
 
 
 @cython.cfunc

@@ -31,8 +31,3 @@ cdef struct Tally:
     int64_t count
     uint32_t size
     uint32_t step
-
-# The payload of a slot in the word table.
-cdef struct Counted:
-    int64_t count
-    int64_t number  # from 1, so that an empty slot has none
