@@ -1,7 +1,7 @@
 """`lexmill train`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
@@ -10,9 +10,6 @@ from lexmill.cli.inputs import takes_documents
 from lexmill.cli.options import scheduler_option, threads_option
 from lexmill.corpus import Documents
 from lexmill.display import printable
-
-if TYPE_CHECKING:
-    from lexmill.subword.training import Settings
 
 
 @click.command("train")
@@ -81,11 +78,12 @@ def command(
       lexmill train corpus/ -o tokenizer.json
       lexmill train a.jsonl --model wordpiece --lowercase --vocab-size 8000 -o bert.json
     """
-    from lexmill.subword.training import Settings, count_words, learn
+    from lexmill.subword.training import Settings, check_savable, count_words, learn
 
     settings = Settings.checked(special_tokens=special_tokens or None, **options)
     for output in outputs:
-        _check_output(output, settings)
+        _check_folder(output)
+        check_savable(settings, output)
     counted = count_words(settings, documents, threads, scheduler=scheduler)
     trained = learn(settings, counted, threads, progress=True)
     tokenizer = lm.Tokenizer(trained.definition)
@@ -99,12 +97,7 @@ def command(
     )
 
 
-def _check_output(output: str, settings: "Settings") -> None:
+def _check_folder(output: str) -> None:
     """Before the work, which may be long."""
-    from lexmill.subword.formats.rank_writing import check_outline, is_rank_file
-    from lexmill.subword.training import outline
-
     if not Path(output if output.endswith("/") else Path(output).parent).is_dir():
         raise click.UsageError(f"{output} names no file in a folder that exists; change -o")
-    if is_rank_file(output):
-        check_outline(outline(settings))

@@ -3,6 +3,7 @@
 from typing import Any
 
 from lexmill.subword.formats.options import byte_level, special_entries
+from lexmill.subword.formats.rank_writing import check_outline, is_rank_file
 from lexmill.subword.patterns import NAMED_PATTERNS, to_oniguruma
 from lexmill.subword.training.settings import Settings
 
@@ -19,6 +20,12 @@ UNIGRAM_PATTERN = (
 def outline(settings: Settings) -> dict[str, Any]:
     parts = {"bpe": _bpe, "wordpiece": _wordpiece, "unigram": _unigram}[settings.model](settings)
     return {"added_tokens": special_entries(settings.special_tokens), **parts}
+
+
+def check_savable(settings: Settings, path: str) -> None:
+    """Refuse, before the work, a kind of file that could not hold the result."""
+    if is_rank_file(path):
+        check_outline(outline(settings))
 
 
 def _bpe(settings: Settings) -> dict[str, Any]:
