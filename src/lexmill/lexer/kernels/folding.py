@@ -9,9 +9,16 @@ from itertools import accumulate, chain
 from typing import Any
 
 import cython
-from cython.cimports.lexmill.scanner.kernels.layout import KIND_MASK, KIND_SHIFT, STOP_SHIFT
-from cython.cimports.lexmill.scanner.kernels.tables import Tables, class_table
-from cython.cimports.libc.stdint import int64_t, uint32_t
+from cython.cimports.lexmill.scanner.kernels.layout import (
+    GIVE_UP,
+    KIND_SHIFT,
+    MACHINE_KINDS,
+    ROW_SHIFT,
+    STEP_MASK,
+    STOP_SHIFT,
+)
+from cython.cimports.lexmill.scanner.kernels.tables import Tables
+from cython.cimports.libc.stdint import uint16_t, uint32_t, uint64_t
 
 from lexmill.lexer.contexts import Contexts
 from lexmill.scanner import RuleError
@@ -37,25 +44,30 @@ class Part:
         columns = array("i")
         for sample in alphabet.samples[: alphabet.final_newline]:
             columns.append(tables.classes[cython.cast(cython.Py_ssize_t, ord(sample))])
-        self.columns = columns + array("i", [tables.final_newline, tables.edge])
+        self.columns = columns + array("i", [tables.final_newline, tables.edge, tables.width])
         self.tables = tables
         self.rows = len(tables.moves) // (tables.width + 1)
         self.width = alphabet.size
 
     @cython.cfunc
     @cython.exceptval(check=False)
-    def move(self, row: cython.Py_ssize_t, column: cython.Py_ssize_t) -> int64_t:
+    def move(self, row: cython.Py_ssize_t, column: cython.Py_ssize_t) -> uint64_t:
         return self.tables.moves[row * (self.tables.width + 1) + self.columns[column]]
 
     @cython.cfunc
     @cython.exceptval(check=False)
-    def row_after(self, move: int64_t) -> cython.Py_ssize_t:
-        return cython.cast(uint32_t, move) // cython.cast(uint32_t, self.tables.width + 1)
+    def row_at(self, offset: uint32_t) -> cython.Py_ssize_t:
+        return offset // cython.cast(uint32_t, self.tables.width + 1)
+
+    @cython.cfunc
+    @cython.exceptval(check=False)
+    def row_after(self, move: uint64_t) -> cython.Py_ssize_t:
+        return self.row_at(move >> ROW_SHIFT)
 
     @cython.cfunc
     @cython.exceptval(check=False)
     def first_row(self, before: cython.Py_ssize_t) -> cython.Py_ssize_t:
-        return self.row_after(self.tables.first_rows[self.columns[before]])
+        return self.row_at(self.tables.first_rows[self.columns[before]])
 
 
 def fold(grammar: Any, first_rules: tuple[int, ...]) -> tuple[Any, Any]:
@@ -68,15 +80,15 @@ def fold(grammar: Any, first_rules: tuple[int, ...]) -> tuple[Any, Any]:
     width: cython.Py_ssize_t = alphabet.size
     part: Part
     sizes = [part.rows * (width + 1) for part in parts]
-    if sum(sizes) > MAX_CELLS or width > MAX_CLASSES:
+    if sum(sizes) > MAX_CELLS or width > MAX_CLASSES or first_rules[len(parts)] > MACHINE_KINDS:
         raise RuleError("the modes together make too large a table; use fewer modes or rules")
     contexts = Contexts(grammar.actions, sizes)
     modes = [context[len(context) - 1] for context in contexts.all]
     offsets = [0, *accumulate([sizes[mode] for mode in modes])]
     befores = _classes_before(parts)
 
-    moves = array("q", [0]) * offsets[len(modes)]
-    cells: int64_t[::1] = moves
+    moves = array("Q", [0]) * offsets[len(modes)]
+    cells: uint64_t[::1] = moves
     first_rows = array("I")
     for number, mode in enumerate(modes):
         part = parts[mode]
@@ -89,21 +101,17 @@ def fold(grammar: Any, first_rules: tuple[int, ...]) -> tuple[Any, Any]:
         first_rows.extend([offsets[number] + part.first_row(c) * (width + 1) for c in range(width)])
 
     machine: Tables = Tables.__new__(Tables)
-    machine.classes = class_table(alphabet.runs)
-    machine.width = width
-    machine.final_newline = alphabet.final_newline
-    machine.edge = alphabet.edge
-    machine.moves = moves
-    machine.first_rows = first_rows
+    machine.set_alphabet(alphabet)
+    machine.set_machine(moves, first_rows)
     return machine, contexts
 
 
 @cython.cfunc
 def _copy_rows(
     part: Part,
-    cells: int64_t[::1],
+    cells: uint64_t[::1],
     offset: cython.Py_ssize_t,
-    first_rule: int64_t,
+    first_rule: uint64_t,
     befores: cython.int[::1],
     following: dict[int, Any],
 ) -> cython.void:
@@ -114,17 +122,17 @@ def _copy_rows(
     other: Part
     other_offset: cython.Py_ssize_t
     for row in range(part.rows):
-        for column in range(part.width):
-            move: int64_t = part.move(row, column)
+        for column in range(stride):
+            move: uint64_t = part.move(row, column)
             target: cython.Py_ssize_t = offset + part.row_after(move) * stride
             if move >> STOP_SHIFT & 1 and befores[row] >= 0:
-                other, other_offset = following[move >> KIND_SHIFT & KIND_MASK]
-                first_move: int64_t = other.move(other.first_row(befores[row]), column)
+                other, other_offset = following[cython.cast(uint16_t, move) >> KIND_SHIFT]
+                first_move: uint64_t = other.move(other.first_row(befores[row]), column)
                 target = other_offset + other.row_after(first_move) * stride
-            high_half: int64_t = (move >> KIND_SHIFT) + first_rule
-            cells[offset + row * stride + column] = high_half << KIND_SHIFT | target
-        cursor: int64_t = part.tables.moves[row * (part.tables.width + 1) + part.tables.width]
-        cells[offset + row * stride + part.width] = cursor
+            note: uint16_t = move
+            if column < part.width and note & STEP_MASK != GIVE_UP:
+                note += first_rule << KIND_SHIFT
+            cells[offset + row * stride + column] = target << ROW_SHIFT | note
 
 
 @cython.cfunc

@@ -43,6 +43,7 @@ cdef struct ModeRule:
     int32_t pushes
     int32_t target
     int32_t mode
+    int32_t kept
 
 # What a kind means to indentation. A pair of brackets goes by its closer's number, from 1.
 cdef struct Role:

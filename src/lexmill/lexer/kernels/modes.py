@@ -17,13 +17,9 @@ from cython.cimports.lexmill.lexer.kernels.layout import (
 )
 from cython.cimports.lexmill.lexer.kernels.memory import add_span, reserve_levels, reserve_spans
 from cython.cimports.lexmill.lexer.kernels.plan import Plan
-from cython.cimports.lexmill.scanner.kernels.lanes import run_machine
 from cython.cimports.lexmill.scanner.kernels.layout import (
     BLOCK,
     ENOUGH_SPANS,
-    GAP_SHIFT,
-    KEPT_SHIFT,
-    KIND_MASK,
     KIND_SHIFT,
     MAX_SPANS,
     SMALLEST_BLOCK,
@@ -31,6 +27,7 @@ from cython.cimports.lexmill.scanner.kernels.layout import (
     Text,
 )
 from cython.cimports.lexmill.scanner.kernels.matcher import Matcher, class_at, class_before
+from cython.cimports.lexmill.scanner.kernels.runs import run_machine
 from cython.cimports.lexmill.scanner.kernels.text import view
 from cython.cimports.libc.stdint import int32_t, int64_t
 from cython.cimports.libc.stdlib import free
@@ -94,11 +91,10 @@ def _advance(reader: ModeReader) -> cython.int:
     before: cython.int = class_before(reader.plan.machine, text, start)
     count: cython.Py_ssize_t = run_machine(
         reader.plan.machine,
-        text.data + start * text.width,
-        text.width,
-        length,
+        text,
+        start,
+        start + length,
         _context(reader) * reader.plan.machine.width + before,
-        start + length == text.length,
         cython.address(run),
     )
     _take_spans(reader, cython.address(run), count)
@@ -136,12 +132,11 @@ def _take_spans(
     origin: int64_t = reader.origin
     base: int64_t = reader.position
     position: int64_t = base
-    seen: int64_t = 0
+    highest: int32_t = 0
     index: cython.Py_ssize_t
     for index in range(1, mark_count + 1):
         mark: cython.Py_ssize_t = run.marks[index]
-        move: int64_t = run.trace[mark]
-        rule: ModeRule = rules[move >> KIND_SHIFT & KIND_MASK]
+        rule: ModeRule = rules[run.notes[mark] >> KIND_SHIFT]
         outer: cython.pointer[Level] = level - rule.pops
         if rule.mode != level.value or outer < floor or outer + rule.pushes > floor + MAX_NESTING:
             break
@@ -153,11 +148,11 @@ def _take_spans(
         position = base + mark
         batch.ends[batch.count] = position
         batch.kinds[batch.count] = rule.kind
-        batch.count += move >> KEPT_SHIFT & 1
-        seen |= move
+        batch.count += rule.kept
+        highest = max(highest, rule.kind)
     reader.stack.depth = level - floor
     reader.batch.count = batch.count
-    reader.batch.may_have_faults |= seen >> GAP_SHIFT & 1
+    reader.batch.may_have_faults |= highest >= reader.plan.error
     reader.position = position
 
 

@@ -59,8 +59,10 @@ def _packed(rows: Any) -> bytes:
 def _mode_rules(grammar: Any) -> list[tuple[int, ...]]:
     rows: list[tuple[int, ...]] = []
     for mode, rules in enumerate(grammar.actions):
-        rows += [(kind, pop, push is not None, push or 0, mode) for kind, pop, push in rules]
-        rows.append((grammar.error + layout.UNMATCHED_IN_MODE + mode, 0, 0, 0, mode))
+        tables: Tables = grammar.scanners[mode].tables
+        gap = (grammar.error + layout.UNMATCHED_IN_MODE + mode, 0, None)
+        for rule, (kind, pop, push) in enumerate([*rules, gap]):
+            rows.append((kind, pop, push is not None, push or 0, mode, tables.kept[rule]))
     return rows
 
 

@@ -1,152 +1,158 @@
-# distutils: extra_compile_args = -funroll-loops
-"""The hot loop: runs the machine over one block of characters.
+"""The hot loop: follows a machine over some units of text, and writes a note for each.
 
 One run waits on the latency of each load, so several run side by side. All but the first lane
 guess that a token begins where they do. The true run is then carried into each lane until the
-two agree, which takes a few characters unless the guess fell inside a string.
+two agree, which takes one leg unless the guess fell inside a string.
 """
 
 import cython
 from cython.cimports.lexmill.scanner.kernels.layout import (
-    BLOCK,
-    GIVE_UP,
     LANES,
-    NEWLINE,
-    SHORTEST_LANE,
-    STEP_SHIFT,
+    LEG,
+    ROW_SHIFT,
     LaneRows,
-    Run,
+    LegRows,
+    Machine,
+    Note,
     Unit,
     prefetch,
 )
-from cython.cimports.lexmill.scanner.kernels.tables import Tables
-from cython.cimports.libc.stdint import int64_t, uint8_t, uint16_t, uint32_t
+from cython.cimports.libc.stdint import uint8_t, uint16_t, uint32_t, uint64_t
+from cython.cimports.libc.string import memcpy
 
 
-def run_machine(
-    tables: Tables,
+def follow(
+    machine: cython.pointer[cython.const[Machine]],
     units: cython.p_const_void,
     width: cython.int,
     length: cython.Py_ssize_t,
-    before: cython.int,
-    ends_text: cython.bint,
-    run: cython.pointer[Run],
-) -> cython.Py_ssize_t:
-    """Count the tokens finished in a block that follows a character of class `before`."""
-    trace: cython.pointer[int64_t] = run.trace
-    marks: cython.pointer[uint16_t] = run.marks
-    row: uint32_t = tables.first_rows[before]
+    row: uint32_t,
+    notes: cython.pointer[uint16_t],
+) -> uint32_t:
+    """Go from `row` over at most BLOCK units, and return the row reached."""
     if width == 1:
-        _trace(tables, cython.cast(cython.pointer[uint8_t], units), length, row, ends_text, trace)
-    elif width == 2:
-        _trace(tables, cython.cast(cython.pointer[uint16_t], units), length, row, ends_text, trace)
-    else:
-        _trace(tables, cython.cast(cython.pointer[uint32_t], units), length, row, ends_text, trace)
+        return _follow(machine[0], cython.cast(cython.pointer[uint8_t], units), length, row, notes)
+    if width == 2:
+        return _follow(machine[0], cython.cast(cython.pointer[uint16_t], units), length, row, notes)
+    return _follow(machine[0], cython.cast(cython.pointer[uint32_t], units), length, row, notes)
 
-    cursor: cython.pointer[uint16_t] = marks
-    index: cython.Py_ssize_t = 0
-    while index < length + ends_text:
-        step: int64_t = trace[index] >> STEP_SHIFT
-        if step == GIVE_UP:
-            break
-        cursor += step
-        cursor[0] = index
-        index += 1
-    row = cython.cast(uint32_t, trace[index - 1])
-    return cursor - marks - 1 - tables.moves[row + tables.width]
+
+def follow_pairs(
+    machine: cython.pointer[cython.const[Machine]],
+    pairs: cython.p_const_void,
+    count: cython.Py_ssize_t,
+    row: uint32_t,
+    notes: cython.pointer[uint16_t],
+) -> uint32_t:
+    """The same for a machine whose unit is two bytes, and whose note is the two for them."""
+    units = cython.cast(cython.pointer[uint16_t], pairs)
+    return _follow(machine[0], units, count, row, cython.cast(cython.pointer[uint32_t], notes))
 
 
 @cython.cfunc
 @cython.nogil
 @cython.exceptval(check=False)
-def _trace(
-    tables: Tables,
+def _follow(
+    machine: Machine,
     units: cython.pointer[Unit],
     length: cython.Py_ssize_t,
-    first_row: uint32_t,
-    ends_text: cython.bint,
-    trace: cython.pointer[int64_t],
-) -> cython.void:
-    """Record the move made at each character, and at the edge if the text ends here."""
-    moves: cython.pointer[cython.const[int64_t]] = cython.address(tables.moves[0])
-    classes: cython.pointer[uint16_t] = tables.classes
-    final_newline: cython.bint = ends_text and units[length - 1] == NEWLINE
-    length -= final_newline
-    move: int64_t = first_row
+    row: uint32_t,
+    notes: cython.pointer[Note],
+) -> uint32_t:
     done: cython.Py_ssize_t = 0
-    index: cython.Py_ssize_t
-    if length == BLOCK:
-        # With a stride that the C compiler knows, there are registers for twice the lanes.
-        done = BLOCK
-        move = _trace_lanes(tables, units, LANES, BLOCK // LANES, first_row, trace)
-    elif length >= LANES // 2 * SHORTEST_LANE:
-        done = length - length % (LANES // 2)
-        move = _trace_lanes(tables, units, LANES // 2, length // (LANES // 2), first_row, trace)
-    for index in range(done, length):
-        move = (moves + classes[units[index]])[cython.cast(uint32_t, move)]
-        trace[index] = move
-    if final_newline:
-        move = moves[cython.cast(uint32_t, move) + tables.final_newline]
-        trace[length] = move
-    if ends_text:
-        trace[length + final_newline] = moves[cython.cast(uint32_t, move) + tables.edge]
+    stride: cython.Py_ssize_t = length // (LANES * LEG) * LEG
+    if stride >= 2 * LEG:
+        row = _follow_lanes(machine, units, stride, row, notes)
+        done = LANES * stride
+    return _follow_one(machine, units + done, length - done, row, notes + done)
 
 
 @cython.cfunc
 @cython.inline
 @cython.nogil
 @cython.exceptval(check=False)
-def _trace_lanes(
-    tables: Tables,
-    units: cython.pointer[Unit],
-    lanes: cython.Py_ssize_t,
-    stride: cython.Py_ssize_t,
-    first_row: uint32_t,
-    trace: cython.pointer[int64_t],
-) -> int64_t:
-    moves: cython.pointer[cython.const[int64_t]] = cython.address(tables.moves[0])
-    classes: cython.pointer[uint16_t] = tables.classes
-    rows = cython.declare(LaneRows)
-    lane: cython.Py_ssize_t
-    index: cython.Py_ssize_t
-    move: int64_t
-    rows[0] = first_row
-    for lane in range(1, lanes):
-        rows[lane] = tables.first_rows[classes[units[lane * stride - 1]]]
-    for index in range(stride):
-        # The processor does not see that the lanes will go on to the next block.
-        prefetch(units + lanes * (stride + index))
-        for lane in range(lanes):
-            move = (moves + classes[units[lane * stride + index]])[rows[lane]]
-            trace[lane * stride + index] = move
-            rows[lane] = cython.cast(uint32_t, move)
-
-    for lane in range(1, lanes):
-        _correct(tables, units, lane * stride, (lane + 1) * stride, trace)
-    return trace[lanes * stride - 1]
+def _column(machine: Machine, place: cython.pointer[Unit]) -> cython.size_t:
+    unit: Unit = 0
+    memcpy(cython.address(unit), cython.cast(cython.p_char, place), cython.sizeof(unit))
+    return machine.classes[unit]
 
 
 @cython.cfunc
+@cython.inline
 @cython.nogil
 @cython.exceptval(check=False)
-def _correct(
-    tables: Tables,
+def _follow_one(
+    machine: Machine,
     units: cython.pointer[Unit],
-    index: cython.Py_ssize_t,
-    end: cython.Py_ssize_t,
-    trace: cython.pointer[int64_t],
-) -> cython.void:
-    """Carry the run before a lane into it, until the two agree."""
-    moves: cython.pointer[cython.const[int64_t]] = cython.address(tables.moves[0])
-    classes: cython.pointer[uint16_t] = tables.classes
-    move: int64_t = trace[index - 1]
-    while index < end:
-        row: cython.pointer[cython.const[int64_t]] = moves + cython.cast(uint32_t, move)
-        previous: int64_t = move
-        # Inside a string the state stays as it is, and then no load need wait for the last.
-        while index < end and move == previous:
-            move = row[classes[units[index]]]
-            if move == trace[index]:
-                return
-            trace[index] = move
-            index += 1
+    length: cython.Py_ssize_t,
+    row: uint64_t,
+    notes: cython.pointer[Note],
+) -> uint32_t:
+    index: cython.Py_ssize_t
+    for index in range(length):
+        move: uint64_t = (machine.moves + _column(machine, units + index))[row]
+        notes[index] = move
+        row = move >> ROW_SHIFT
+    return row
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def _follow_lanes(
+    machine: Machine,
+    units: cython.pointer[Unit],
+    stride: cython.Py_ssize_t,
+    row: uint32_t,
+    notes: cython.pointer[Note],
+) -> uint32_t:
+    rows = cython.declare(LaneRows)
+    after = cython.declare(LegRows)
+    legs: cython.Py_ssize_t = stride // LEG
+    lane: cython.Py_ssize_t
+    leg: cython.Py_ssize_t
+    index: cython.Py_ssize_t
+    rows[0] = row
+    for lane in range(1, LANES):
+        rows[lane] = machine.first_rows[_column(machine, units + lane * stride - 1)]
+    for leg in range(legs):
+        # The processor does not see that the lanes will go on to the next block.
+        for index in range(cython.cast(cython.int, cython.sizeof(units[0]))):
+            prefetch(cython.cast(cython.p_char, units + LANES * (stride + leg * LEG)) + 64 * index)
+        for index in range(leg * LEG, (leg + 1) * LEG):
+            for lane in range(LANES):
+                place: cython.Py_ssize_t = lane * stride + index
+                move: uint64_t = machine.moves[rows[lane] + _column(machine, units + place)]
+                notes[place] = move
+                rows[lane] = move >> ROW_SHIFT
+        for lane in range(LANES):
+            after[leg][lane] = rows[lane]
+
+    row = rows[0]
+    for lane in range(1, LANES):
+        for leg in range(legs):
+            place = lane * stride + leg * LEG
+            if leg == 0 or not _stays(machine, units + place, row, notes + place):
+                row = _follow_one(machine, units + place, LEG, row, notes + place)
+            if row == after[leg][lane]:
+                row = after[legs - 1][lane]
+                break
+    return row
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def _stays(
+    machine: Machine, units: cython.pointer[Unit], row: uint64_t, notes: cython.pointer[Note]
+) -> cython.bint:
+    """Try a leg as if the state never changed, as in a string: then no load waits for another."""
+    changes: uint64_t = 0
+    index: cython.Py_ssize_t
+    for index in range(LEG):
+        move: uint64_t = (machine.moves + row)[_column(machine, units + index)]
+        notes[index] = move
+        changes |= move >> ROW_SHIFT ^ row
+    return changes == 0

@@ -12,6 +12,7 @@ cdef extern from "Python.h":
     object PyUnicode_FromKindAndData(int kind, const void* data, Py_ssize_t length)
 
 cdef extern from * nogil:
+    ctypedef unsigned long long Product "__uint128_t"
     void prefetch "__builtin_prefetch"(const void* address)
     int leading_zeros "__builtin_clzll"(unsigned long long value)
     unsigned long long swap_bytes "__builtin_bswap64"(unsigned long long value)
@@ -32,7 +33,10 @@ ctypedef fused Unit:
 
 cdef enum:
     CODE_POINTS = 0x110000
+    BASIC_PLANE = 0x10000
     REPLACEMENT_CHARACTER = 0xFFFD
+    CONTINUATION = 0x80  # the least of the further bytes of a UTF-8 character
+    LEAD = 0xC0  # and of the first
     NEWLINE = 10
     CARRIAGE_RETURN = 13
     # A Buffer may be read and written this many bytes past what was reserved.
@@ -42,36 +46,67 @@ cdef enum:
     BLOCK = 2048  # units scanned at a time
     SMALLEST_BLOCK = 48
     LANES = 8
-    SHORTEST_LANE = 24
+    LEG = 8  # units between the places at which a lane's guess is checked
+    MOST_LEGS = 32  # BLOCK / (LANES * LEG)
     ENOUGH_SPANS = 256
     MAX_SPANS = BLOCK + ENOUGH_SPANS + 2  # the most that one `Reader.read` gives
     CHECKPOINT_SHIFT = 5
 
-ctypedef uint32_t LaneRows[LANES]
+# A machine's table has a row of moves for each state, with a column for each class of unit.
+cdef struct Machine:
+    const uint64_t* moves
+    const uint16_t* classes
+    const uint32_t* first_rows  # where a token begins, after a unit of each class
 
-# The machine's run over a block. Token k ends at `marks[k + 1]`, and the move made there,
-# `trace[marks[k + 1]]`, tells its kind.
-cdef struct Run:
-    int64_t trace[BLOCK + 1]
-    uint16_t marks[BLOCK + 2]
-
-# A block of UTF-8: each character, its distance from the block's start, and which are not ASCII.
-cdef struct Decoded:
-    uint32_t points[BLOCK + 1]
-    uint16_t offsets[BLOCK + 1]
-    uint16_t wide[BLOCK + 1]
-    Py_ssize_t wide_count
-
-# A move of the machine, in 64 bits: the offset of the next row, the kind of the token that may
-# end here with some flags about it, and the signed step of the output cursor.
+# A move holds the offset of the next row above a note of 16 bits: the kind of the token that may
+# end here, above a step of the output cursor. A step above GIVE_UP goes back by the difference.
+#
+# A last column, for the further bytes of a UTF-8 character, changes nothing. In its note, and in
+# that of a GIVE_UP, the place of the kind holds how many slots of the output are unfinished.
 cdef enum:
-    KIND_SHIFT = 32
-    KIND_MASK = 0xFFFFF
-    KEPT_SHIFT = 52
-    GAP_SHIFT = 53
-    STOP_SHIFT = 54  # the token does end here, and is of a kind that stops the machine
-    STEP_SHIFT = 56
-    GIVE_UP = 2  # in place of a step, which is never more than 1
+    ADVANCE = 1
+    GIVE_UP = 2
+    STEP_MASK = 7
+    KIND_SHIFT = 3
+    MACHINE_KINDS = 1 << (16 - KIND_SHIFT)
+    NOTE_BITS = 16
+    STOP_SHIFT = 16  # the token does end here, and is of a kind that stops the machine
+    ROW_SHIFT = 32
+
+ctypedef fused Note:
+    uint16_t
+    uint32_t
+
+ctypedef uint64_t LaneRows[LANES]
+ctypedef uint32_t LegRows[MOST_LEGS][LANES]
+
+# The machine's run over a block. Token k ends at `marks[k + 1]`, and the note there has its kind.
+cdef struct Run:
+    uint16_t notes[BLOCK + 4]
+    uint16_t marks[BLOCK + 12]
+    uint64_t alignment
+
+cdef union Units:
+    uint8_t bytes[BLOCK]
+    uint32_t points[BLOCK]
+
+# The characters of a block of UTF-8 that are not ASCII, each with its place and its bytes.
+cdef struct Decoded:
+    uint32_t points[BLOCK]
+    uint16_t offsets[BLOCK + 8]
+    uint8_t sizes[BLOCK]
+    Py_ssize_t count
+
+cdef struct Character:
+    uint32_t point
+    uint32_t size
+
+ctypedef uint32_t Spellings[BASIC_PLANE]
+
+cdef struct Eighth:
+    uint16_t places[8]
+    Py_ssize_t count
+    Py_ssize_t padding
 
 # In a DFA's tables, and in the machine's lists of its states.
 cdef enum:
@@ -85,6 +120,29 @@ cdef struct State:
     int cursor  # the entry whose slot was written last
     int depth
     int entries[MAX_DEPTH + 1]
+
+# A word of up to KEY_BYTES is its own key: its bytes, padded with zeros, and in the last byte its
+# length plus one. A longer word has its hash in `low`, and LONG_TAG in the last byte. So `high` is
+# never 0. This layout is for little-endian machines.
+cdef struct Key:
+    uint64_t low
+    uint64_t high
+
+cdef enum:
+    KEY_BYTES = 15
+    TAG_SHIFT = 56
+    LONG_TAG = 0xFF
+    SLOT_BYTES = 32
+
+cdef struct KeyShape:
+    Key mask
+    uint64_t tag
+    uint64_t padding
+
+# The slots of a hash table, whose number is a power of two.
+cdef struct Places:
+    char* first
+    Py_ssize_t count
 
 cdef enum:
     STRING_CACHE_BITS = 15

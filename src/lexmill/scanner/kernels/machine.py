@@ -19,13 +19,12 @@ from cython.cimports.cpython.exc import PyErr_CheckSignals
 from cython.cimports.lexmill.scanner.kernels.layout import (
     BLIND,
     DEAD,
-    GAP_SHIFT,
     GIVE_UP,
-    KEPT_SHIFT,
     KIND_SHIFT,
+    MACHINE_KINDS,
     MAX_DEPTH,
     NO_RULE,
-    STEP_SHIFT,
+    ROW_SHIFT,
     STOP_SHIFT,
     State,
 )
@@ -39,16 +38,13 @@ NO_ROW = cython.declare(int64_t, -1)
 MULTIPLIER = cython.declare(uint64_t, 0x9E3779B97F4A7C15)
 
 
-def build_machine(
-    dfa: Any, blind_starts: bytes, in_string: bytes, kept: bytes, stops: bytes
-) -> Any:
+def build_machine(dfa: Any, blind_starts: bytes, in_string: bytes, stops: bytes) -> Any:
     """The moves, and the row in which to begin after each class.
 
-    A row has a move for each class, and then the state's cursor. Tokens that begin with a class
-    in `blind_starts` are left to the reader; DFA states `in_string` and kinds in `stops` are
-    followed by BLIND.
+    Tokens that begin with a class in `blind_starts` are left to the reader; DFA states `in_string`
+    and kinds in `stops` are followed by BLIND.
     """
-    return Builder(dfa, blind_starts, in_string, kept, stops).build()
+    return Builder(dfa, blind_starts, in_string, stops).build()
 
 
 @cython.final
@@ -62,28 +58,22 @@ class Builder:
     sure: cython.p_const_uchar
     blind_starts: cython.p_const_uchar
     in_string: cython.p_const_uchar
-    kept: cython.p_const_uchar
     stops: cython.p_const_uchar
     width: cython.int
     edge: cython.int
-    gap: cython.int
     budget: cython.Py_ssize_t
     states: cython.pointer[State]
     count: cython.Py_ssize_t
     slots: cython.int[::1]  # a hash table of state numbers, at most half full
 
-    def __init__(
-        self, dfa: Any, blind_starts: bytes, in_string: bytes, kept: bytes, stops: bytes
-    ) -> None:
+    def __init__(self, dfa: Any, blind_starts: bytes, in_string: bytes, stops: bytes) -> None:
         self.targets = dfa.targets
         self.accepts = dfa.accepts
         self.starts = dfa.starts
         sure: bytes = dfa.sure
         self.sure = sure
-        self.gap = len(kept) - 1
         self.blind_starts = blind_starts
         self.in_string = in_string
-        self.kept = kept
         self.stops = stops
         self.width = len(dfa.starts)
         self.edge = self.width - 1
@@ -102,17 +92,18 @@ class Builder:
             state.cursor = -1
             state.depth = 0
             first_rows.append(self._row_of(cython.address(state), True))
+        first_rows.append(first_rows[0])
 
-        moves = array("q")
-        row = array("q", [0]) * (self.width + 1)
-        cells: int64_t[::1] = row
+        moves = array("Q")
+        row = array("Q", [0]) * (self.width + 1)
+        cells: uint64_t[::1] = row
         number: cython.Py_ssize_t = 0
         while number < self.count:
             PyErr_CheckSignals()
             state = self.states[number]
             for column in range(self.width):
                 cells[column] = self._move(cython.address(state), column)
-            cells[self.width] = state.cursor
+            cells[self.width] = len(moves) << ROW_SHIFT | (state.cursor + 1) << KIND_SHIFT
             moves += row
             number += 1
         return moves, first_rows
@@ -165,6 +156,7 @@ class Builder:
         state: State = origin[0]
         # A lane that began on a wrong guess must go on after giving up, so as to fall in step.
         given_up: cython.bint = state.depth > 0 and state.entries[0] == BLIND
+        unfinished: cython.int = state.cursor + 1
         if given_up:
             state.depth = 0
             state.cursor = -1
@@ -189,14 +181,13 @@ class Builder:
             row: int64_t = self._row_of(cython.address(following), short)
             if row != NO_ROW:
                 break
-        step: int64_t = GIVE_UP if given_up else slot - state.cursor
-        move: uint64_t = row
-        if kind != NO_RULE:
-            move |= cython.cast(uint64_t, kind) << KIND_SHIFT
-            move |= cython.cast(uint64_t, self.kept[kind]) << KEPT_SHIFT
-            move |= cython.cast(uint64_t, kind == self.gap) << GAP_SHIFT
-            move |= cython.cast(uint64_t, stops and following.cursor < 0) << STOP_SHIFT
-        return move | cython.cast(uint64_t, step) << STEP_SHIFT
+        move: uint64_t = row << ROW_SHIFT
+        if given_up:
+            return move | unfinished << KIND_SHIFT | GIVE_UP
+        step: cython.int = slot - state.cursor
+        move |= step if step >= 0 else GIVE_UP - step
+        move |= max(kind, 0) % MACHINE_KINDS << KIND_SHIFT
+        return move | cython.cast(uint64_t, stops and following.cursor < 0) << STOP_SHIFT
 
     @cython.cfunc
     @cython.inline

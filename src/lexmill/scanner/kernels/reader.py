@@ -2,27 +2,26 @@
 
 import cython
 from cython.cimports.lexmill.scanner.kernels import utf8
-from cython.cimports.lexmill.scanner.kernels.lanes import run_machine
 from cython.cimports.lexmill.scanner.kernels.layout import (
     BLOCK,
     ENOUGH_SPANS,
-    GAP_SHIFT,
-    KEPT_SHIFT,
-    KIND_MASK,
     KIND_SHIFT,
+    MACHINE_KINDS,
     MAX_SPANS,
+    NO_RULE,
     SMALLEST_BLOCK,
-    Decoded,
     Run,
     Text,
 )
 from cython.cimports.lexmill.scanner.kernels.matcher import Matcher, class_at, class_before
 from cython.cimports.lexmill.scanner.kernels.regroup import SpanArrays, cut_spans, join_spans
+from cython.cimports.lexmill.scanner.kernels.runs import run_machine
 from cython.cimports.lexmill.scanner.kernels.signals import heed_signals
 from cython.cimports.lexmill.scanner.kernels.tables import Tables
 from cython.cimports.lexmill.scanner.kernels.text import view
-from cython.cimports.libc.stdint import int32_t, int64_t, uint16_t, uint32_t
+from cython.cimports.libc.stdint import int32_t, int64_t, uint16_t
 from cython.cimports.libc.stdlib import free, malloc
+from cython.cimports.libc.string import memcpy
 
 
 class Reader:
@@ -90,7 +89,8 @@ def _advance(reader: Reader) -> cython.int:
     """Take the tokens that the next block finishes, or else a single one."""
     start: cython.Py_ssize_t = reader.position
     first: cython.Py_ssize_t = reader.count
-    if not reader.tables.needs_regex[class_at(reader.tables, cython.address(reader.text), start)]:
+    column: cython.int = class_at(reader.tables, cython.address(reader.text), start)
+    if reader.tables.gap < MACHINE_KINDS and not reader.tables.needs_regex[column]:
         _read_block(reader)
     # What a block leaves unfinished is scanned again; tying size to progress bounds that waste.
     reader.block_size = min(2 * (reader.position - start) + SMALLEST_BLOCK, BLOCK)
@@ -134,29 +134,21 @@ def _add_span(reader: Reader, start: int64_t, end: int64_t, kind: int32_t) -> cy
 @cython.exceptval(check=False)
 def _read_block(reader: Reader) -> cython.void:
     run = cython.declare(Run)
-    characters = cython.declare(Decoded)
     text: cython.pointer[Text] = cython.address(reader.text)
     start: cython.Py_ssize_t = reader.position
     end: cython.Py_ssize_t = utf8.character_start(text, min(start + reader.block_size, text.length))
     before: cython.int = class_before(reader.tables, text, start)
-    ends_text: cython.bint = end == text.length
-    units: cython.p_const_void = text.data + start * text.width
-    width: cython.int = text.width
-    length: cython.Py_ssize_t = end - start
-    decoded: cython.bint = text.encoded and not utf8.is_ascii(text.data + start, length)
-    if decoded:
-        length = utf8.decode(text, start, end, cython.address(characters))
-        units = characters.points
-        width = cython.sizeof(uint32_t)
-    if length == 0:
-        return
     count: cython.Py_ssize_t = run_machine(
-        reader.tables, units, width, length, before, ends_text, cython.address(run)
+        reader.tables, text, start, end, before, cython.address(run)
     )
-    if decoded:
-        _take_spans(reader, run.trace, run.marks + 1, count, characters.offsets)
+    if count <= 0:
+        return
+    run.marks[0] = 0
+    if reader.tables.only_kind == NO_RULE:
+        _take_spans(reader, run.notes, run.marks, count)
     else:
-        _take_spans(reader, run.trace, run.marks + 1, count, cython.NULL)
+        _take_all_spans(reader, run.marks, count)
+    reader.position += run.marks[count]
 
 
 @cython.cfunc
@@ -165,32 +157,56 @@ def _read_block(reader: Reader) -> cython.void:
 @cython.exceptval(check=False)
 def _take_spans(
     reader: Reader,
-    trace: cython.pointer[int64_t],
+    notes: cython.pointer[uint16_t],
     marks: cython.pointer[uint16_t],
     mark_count: cython.Py_ssize_t,
-    offsets: cython.pointer[uint16_t],
 ) -> cython.void:
     """Write every token, but advance only past those that are kept."""
     starts: cython.pointer[int64_t] = reader.starts
     ends: cython.pointer[int64_t] = reader.ends
     kinds: cython.pointer[int32_t] = reader.kinds
+    kept: cython.p_const_uchar = reader.tables.kept
+    gap: int32_t = reader.tables.gap
     count: cython.Py_ssize_t = reader.count
     base: int64_t = reader.position
     position: int64_t = base
-    seen: int64_t = 0
     index: cython.Py_ssize_t
-    for index in range(mark_count):
+    for index in range(1, mark_count + 1):
         mark: cython.Py_ssize_t = marks[index]
-        move: int64_t = trace[mark]
+        kind: cython.size_t = notes[mark] >> KIND_SHIFT
         starts[count] = position
-        position = base + (offsets[mark] if offsets else mark)
+        position = base + mark
         ends[count] = position
-        kinds[count] = move >> KIND_SHIFT & KIND_MASK
-        count += move >> KEPT_SHIFT & 1
-        seen |= move
+        kinds[count] = kind
+        count += kept[kind]
+    gaps: int32_t = 0
+    for index in range(reader.count, count if kept[gap] else 0):
+        gaps += kinds[index] == gap
+    reader.may_have_gaps |= gaps > 0
     reader.count = count
-    reader.position = position
-    reader.may_have_gaps |= seen >> GAP_SHIFT & 1
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def _take_all_spans(
+    reader: Reader, marks: cython.pointer[uint16_t], count: cython.Py_ssize_t
+) -> cython.void:
+    """With nothing to choose, these loops become vector code."""
+    starts: cython.pointer[int64_t] = reader.starts + reader.count
+    ends: cython.pointer[int64_t] = reader.ends + reader.count
+    kinds: cython.pointer[int32_t] = reader.kinds + reader.count
+    kind: int32_t = reader.tables.only_kind
+    base: int64_t = reader.position
+    index: cython.Py_ssize_t
+    for index in range(count):
+        ends[index] = base + marks[index + 1]
+    starts[0] = base
+    memcpy(starts + 1, ends, (count - 1) * cython.sizeof(int64_t))
+    for index in range(count):
+        kinds[index] = kind
+    reader.count += count
 
 
 @cython.cfunc

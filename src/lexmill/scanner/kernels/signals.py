@@ -3,6 +3,8 @@
 import cython
 from cython.cimports.cpython.exc import PyErr_CheckSignals
 
+from lexmill.threads import stop_if_abandoned
+
 # Tens of milliseconds of work. Taking the GIL from a busy thread can cost five.
 WORK_BETWEEN_CHECKS = cython.declare(cython.Py_ssize_t, 1 << 24)
 
@@ -16,4 +18,5 @@ def heed_signals(
         work_done[0] = 0
         with cython.gil:
             PyErr_CheckSignals()
+            stop_if_abandoned()
     return 0

@@ -1,5 +1,6 @@
 cimport cython
-from libc.stdint cimport int64_t, uint8_t, uint16_t, uint32_t
+from libc.stdint cimport uint8_t, uint16_t, uint32_t, uint64_t
+from lexmill.scanner.kernels.layout cimport Machine
 from lexmill.scanner.kernels.regroup cimport JoinStep, Piece
 
 @cython.final
@@ -16,8 +17,12 @@ cdef class Tables:
     cdef const int[::1] targets
     cdef const int[::1] accepts
 
-    cdef const int64_t[::1] moves
+    cdef const uint64_t[::1] moves
     cdef const uint32_t[::1] first_rows
+    cdef Machine machine
+    cdef Machine paired  # takes two bytes at a step; its moves are NULL if it would be large
+    cdef object _paired_memory
+    cdef int only_kind  # of all the machine's tokens, if they have one kind and it is kept; else -1
 
     cdef const Piece* pieces  # NULL unless matches are cut
     cdef const JoinStep* join_steps  # NULL unless they are joined
@@ -26,4 +31,5 @@ cdef class Tables:
     cdef list candidates
     cdef tuple _owners
 
-cdef uint16_t* class_table(list runs) except NULL
+    cdef int set_alphabet(self, object alphabet) except -1
+    cdef int set_machine(self, object moves, object first_rows) except -1

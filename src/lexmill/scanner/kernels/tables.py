@@ -4,6 +4,7 @@ from typing import Any
 
 import cython
 from cython.cimports.lexmill.scanner.kernels.layout import CODE_POINTS, DEAD, NO_RULE
+from cython.cimports.lexmill.scanner.kernels.pairing import pair_up
 from cython.cimports.lexmill.scanner.kernels.regroup import JoinStep, Piece
 from cython.cimports.libc.stdint import uint16_t
 from cython.cimports.libc.stdlib import calloc, free
@@ -41,23 +42,44 @@ class Tables:
         self.candidates = candidates
         self.first_wins = first_wins
         self.gap = len(kept) - 1
-        self.width = alphabet.size
-        self.final_newline = alphabet.final_newline
-        self.edge = alphabet.edge
-        self.classes = class_table(alphabet.runs)
+        self.set_alphabet(alphabet)
         self.starts = dfa.starts
         self.targets = dfa.targets
         self.accepts = dfa.accepts
         in_string = bytes([_in_string(self, state) for state in range(len(dfa.sure))])
-        self.moves, self.first_rows = build_machine(dfa, needs_regex, in_string, kept, stops)
+        moves, first_rows = build_machine(dfa, needs_regex, in_string, stops)
+        self.set_machine(moves, first_rows)
+        self._paired_memory = pair_up(
+            cython.address(self.machine), len(moves), self.width + 1, cython.address(self.paired)
+        )
+        self.only_kind = _only_kind(self)
+
+    def set_alphabet(self, alphabet: Any) -> cython.int:
+        self.width = alphabet.size
+        self.final_newline = alphabet.final_newline
+        self.edge = alphabet.edge
+        self.classes = _class_table(alphabet.runs)
+        self.classes[CODE_POINTS] = self.width  # stands for a further byte of UTF-8
+        return 0
+
+    def set_machine(self, moves: Any, first_rows: Any) -> cython.int:
+        self.moves = moves
+        self.first_rows = first_rows
+        self.machine.moves = cython.address(self.moves[0])
+        self.machine.classes = self.classes
+        self.machine.first_rows = cython.address(self.first_rows[0])
+        return 0
 
     def __dealloc__(self) -> None:
         free(self.classes)
 
 
-def class_table(runs: list[Any]) -> cython.pointer[uint16_t]:
+@cython.cfunc
+def _class_table(runs: list[Any]) -> cython.pointer[uint16_t]:
     """A class for each code point. Class 0 is left unwritten, so most pages are never touched."""
-    classes = cython.cast(cython.pointer[uint16_t], calloc(CODE_POINTS, cython.sizeof(uint16_t)))
+    classes = cython.cast(
+        cython.pointer[uint16_t], calloc(CODE_POINTS + 1, cython.sizeof(uint16_t))
+    )
     if classes == cython.NULL:
         raise MemoryError
     end: cython.int = CODE_POINTS
@@ -70,6 +92,18 @@ def class_table(runs: list[Any]) -> cython.pointer[uint16_t]:
                 classes[point] = number
         end = first
     return classes
+
+
+@cython.cfunc
+def _only_kind(tables: Tables) -> cython.int:
+    kind: cython.int = NO_RULE
+    cell: cython.Py_ssize_t
+    for cell in range(len(tables.accepts)):
+        if tables.accepts[cell] not in (NO_RULE, kind):
+            if kind != NO_RULE:
+                return NO_RULE
+            kind = tables.accepts[cell]
+    return kind if kind != tables.gap and tables.kept[kind] else NO_RULE
 
 
 @cython.cfunc

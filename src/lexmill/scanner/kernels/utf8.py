@@ -2,15 +2,28 @@
 
 import cython
 from cython.cimports.lexmill.scanner.kernels.layout import (
+    BASIC_PLANE,
     CODE_POINTS,
+    LEAD,
     REPLACEMENT_CHARACTER,
+    Character,
     Decoded,
+    Eighth,
+    Spellings,
     Text,
     Unit,
     prefetch,
+    trailing_zeros,
 )
+from cython.cimports.lexmill.scanner.kernels.positions import eighths
 from cython.cimports.libc.stdint import uint8_t, uint16_t, uint32_t, uint64_t
 from cython.cimports.libc.string import memcpy
+
+TOP_BITS = cython.declare(uint64_t, 0x8080808080808080)
+GATHER = cython.declare(uint64_t, 0x0002040810204081)  # moves eight top bits to the top byte
+IN_EACH_PLACE = cython.declare(uint64_t, 0x0001000100010001)
+# Each character's bytes, below their number. Most scripts mix sizes, so a branch would mislead.
+_spellings = cython.declare(Spellings)
 
 
 @cython.cfunc
@@ -77,15 +90,34 @@ def character_end(
 @cython.inline
 @cython.nogil
 @cython.exceptval(check=False)
-def _decode_wide(data: cython.p_const_uchar, available: cython.Py_ssize_t) -> uint32_t:
-    """A character of two bytes or more, read as if it had four and then shifted: no branch."""
-    lead: uint32_t = data[0]
-    missing: uint32_t = (lead < 0xE0) + (lead < 0xF0)
-    point: uint32_t = (lead & (0x1F >> (2 - missing))) << 18
-    point |= (data[min(1, available - 1)] & 0x3F) << 12
-    point |= (data[min(2, available - 1)] & 0x3F) << 6
-    point |= data[min(3, available - 1)] & 0x3F
-    return min(point >> 6 * missing, CODE_POINTS - 1)
+def _decode_wide(word: uint32_t) -> Character:
+    """The character that four bytes begin with, read as if it had four and then shifted."""
+    strays: uint32_t = (word >> 8 & 0xC0C0C0) ^ 0x808080
+    further: uint32_t = trailing_zeros(strays | 1 << 24) // 8
+    point: uint32_t = (word & 0x3F >> further) << 18
+    point |= (word << 4 & 0x3F000) | (word >> 10 & 0xFC0) | (word >> 24 & 0x3F)
+    return Character(min(point >> 18 - 6 * further, CODE_POINTS - 1), further + 1)
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+def _last_bytes(data: cython.p_const_uchar, count: cython.Py_ssize_t) -> uint32_t:
+    word: uint32_t = 0
+    index: cython.Py_ssize_t
+    for index in range(count):
+        word |= data[index] << 8 * index
+    return word
+
+
+def read_character(data: cython.p_const_uchar, available: cython.Py_ssize_t) -> Character:
+    word: uint32_t = data[0]
+    if word < LEAD:
+        return Character(word, 1)
+    if available < 4:
+        return _decode_wide(_last_bytes(data, available))
+    memcpy(cython.address(word), data, 4)
+    return _decode_wide(word)
 
 
 def code_point(text: cython.pointer[cython.const[Text]], position: cython.Py_ssize_t) -> uint32_t:
@@ -93,8 +125,8 @@ def code_point(text: cython.pointer[cython.const[Text]], position: cython.Py_ssi
         return cython.cast(cython.pointer[uint32_t], text.data)[position]
     if text.width == 2:
         return cython.cast(cython.pointer[uint16_t], text.data)[position]
-    if text.encoded and text.data[position] >= 0xC0:
-        return _decode_wide(text.data + position, text.length - position)
+    if text.encoded:
+        return read_character(text.data + position, text.length - position).point
     return text.data[position]
 
 
@@ -103,60 +135,55 @@ def decode(
     start: cython.Py_ssize_t,
     end: cython.Py_ssize_t,
     out: cython.pointer[Decoded],
-) -> cython.Py_ssize_t:
-    """Decode up to BLOCK bytes, and return the number of characters."""
-    points: cython.pointer[uint32_t] = out.points
-    offsets: cython.pointer[uint16_t] = out.offsets
-    wide: cython.pointer[uint16_t] = out.wide
+) -> cython.void:
+    """List the characters that are not ASCII in up to BLOCK bytes."""
     data: cython.p_const_uchar = text.data + start
-    length: cython.Py_ssize_t = end - start
-    wide_count: cython.Py_ssize_t = 0
-    count: cython.Py_ssize_t = 0
-    chunk: cython.Py_ssize_t
-    index: cython.Py_ssize_t
-    for chunk in range(0, length, 16):
-        if chunk + 16 <= length and _next_16_are_ascii(cython.cast(cython.p_uchar, data) + chunk):
-            _widen(data + chunk, chunk, points + count, offsets + count)
-            count += 16
-            continue
-        for index in range(chunk, min(chunk + 16, length)):
-            byte: uint8_t = data[index]
-            points[count] = byte
-            offsets[count] = index
-            wide[wide_count] = count
-            wide_count += byte >= 0xC0
-            count += _begins_character(byte)
-    offsets[count] = length
-    out.wide_count = wide_count
     available: cython.Py_ssize_t = text.length - start
-    for index in range(wide_count):
-        offset: cython.Py_ssize_t = offsets[wide[index]]
+    count: cython.Py_ssize_t = _find_leads(data, end - start, out.offsets)
+    word: uint32_t = 0
+    index: cython.Py_ssize_t
+    for index in range(count):
+        offset: cython.Py_ssize_t = out.offsets[index]
         if offset + 4 <= available:
-            points[wide[index]] = _decode_wide(data + offset, 4)
+            memcpy(cython.address(word), data + offset, 4)
         else:
-            points[wide[index]] = _decode_wide(data + offset, available - offset)
-    return count
+            word = _last_bytes(data + offset, available - offset)
+        found: Character = _decode_wide(word)
+        out.points[index] = found.point
+        out.sizes[index] = found.size
+    out.count = count
 
 
 @cython.cfunc
 @cython.inline
 @cython.nogil
 @cython.exceptval(check=False)
-def _widen(
-    data: cython.p_const_uchar,
-    first_offset: uint16_t,
-    points: cython.pointer[uint32_t],
-    offsets: cython.pointer[uint16_t],
-) -> cython.void:
-    # The copy tells the C compiler that nothing overlaps, so that it uses vector stores.
-    copy = cython.declare(uint8_t[16])
-    index: uint16_t
-    for index in range(16):
-        copy[index] = data[index]
-    for index in range(16):
-        points[index] = copy[index]
-    for index in range(16):
-        offsets[index] = first_offset + index
+def _find_leads(
+    data: cython.p_const_uchar, length: cython.Py_ssize_t, offsets: cython.pointer[uint16_t]
+) -> cython.Py_ssize_t:
+    words = cython.declare(uint64_t[4])
+    places = cython.declare(uint64_t[2])
+    table: cython.pointer[Eighth] = eighths()
+    tops: uint64_t = TOP_BITS
+    cursor: cython.pointer[uint16_t] = offsets
+    start: cython.Py_ssize_t
+    index: cython.Py_ssize_t
+    for start in range(0, length - 31, 32):
+        memcpy(words, data + start, 32)
+        if not (words[0] | words[1] | words[2] | words[3]) & tops:
+            continue
+        for index in range(4):
+            leads: uint64_t = words[index] & words[index] << 1 & tops
+            eighth: cython.pointer[Eighth] = table + (leads * GATHER >> 56)
+            memcpy(places, eighth.places, 16)
+            places[0] += (start + 8 * index) * IN_EACH_PLACE
+            places[1] += (start + 8 * index) * IN_EACH_PLACE
+            memcpy(cursor, places, 16)
+            cursor += eighth.count
+    for index in range(length - length % 32, length):
+        cursor[0] = index
+        cursor += data[index] >= LEAD
+    return cursor - offsets
 
 
 def encode(
@@ -205,21 +232,29 @@ def _encode(
 @cython.nogil
 @cython.exceptval(check=False)
 def _encode_one(point: uint32_t, out: cython.pointer[uint8_t]) -> cython.Py_ssize_t:
-    if point < 0x800:
-        # Alphabets of two-byte letters switch to one-byte spaces at every word: no branch here.
-        wide: uint32_t = point >= 0x80
-        out[0] = point ^ ((point ^ (0xC0 | point >> 6)) & -wide)
-        out[1] = 0x80 | point & 0x3F
-        return 1 + wide
-    if point < 0x10000:
-        if point & 0xF800 == 0xD800:
-            point = REPLACEMENT_CHARACTER
-        out[0] = 0xE0 | point >> 12
-        out[1] = 0x80 | point >> 6 & 0x3F
-        out[2] = 0x80 | point & 0x3F
-        return 3
+    if point < BASIC_PLANE:
+        spelling: uint32_t = _spellings[point]
+        memcpy(out, cython.address(spelling), 4)
+        return spelling >> 24
     out[0] = 0xF0 | point >> 18
     out[1] = 0x80 | point >> 12 & 0x3F
     out[2] = 0x80 | point >> 6 & 0x3F
     out[3] = 0x80 | point & 0x3F
     return 4
+
+
+@cython.cfunc
+def _spell_basic_plane() -> cython.void:
+    point: cython.int
+    for point in range(0x80):
+        _spellings[point] = 1 << 24 | point
+    for point in range(0x80, 0x800):
+        _spellings[point] = 2 << 24 | 0x80C0 | point >> 6 | (point & 0x3F) << 8
+    for point in range(0x800, BASIC_PLANE):
+        further: uint32_t = (point >> 6 & 0x3F) << 8 | (point & 0x3F) << 16
+        _spellings[point] = 3 << 24 | 0x8080E0 | point >> 12 | further
+    for point in range(0xD800, 0xE000):
+        _spellings[point] = _spellings[REPLACEMENT_CHARACTER]
+
+
+_spell_basic_plane()

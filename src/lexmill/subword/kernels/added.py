@@ -5,6 +5,7 @@ from typing import Any
 
 import cython
 import numpy as np
+from cython.cimports.lexmill.scanner.kernels.utf8 import read_character
 from cython.cimports.lexmill.subword.kernels.layout import (
     IGNORED,
     NO_ID,
@@ -17,7 +18,6 @@ from cython.cimports.lexmill.subword.kernels.steps import (
     Pieces,
     Step,
     previous_character,
-    read_character,
     run_end,
     run_start,
 )

@@ -3,21 +3,25 @@
 from collections.abc import Sequence
 
 import cython
-from cython.cimports.lexmill.scanner.kernels.layout import CODE_POINTS, trailing_zeros
+from cython.cimports.lexmill.scanner.kernels.layout import (
+    BASIC_PLANE,
+    CODE_POINTS,
+    Character,
+    trailing_zeros,
+)
+from cython.cimports.lexmill.scanner.kernels.utf8 import read_character
 from cython.cimports.lexmill.subword.kernels.layout import (
     ASCII,
-    BASIC_PLANE,
     LANE_COUNT,
     LANE_SYMBOLS,
     NO_ID,
-    Character,
     Lane,
     Piece,
     Whole,
 )
 from cython.cimports.lexmill.subword.kernels.model import Model, Tokens
 from cython.cimports.lexmill.subword.kernels.pairs import Merges
-from cython.cimports.lexmill.subword.kernels.steps import Pieces, read_character
+from cython.cimports.lexmill.subword.kernels.steps import Pieces
 from cython.cimports.lexmill.subword.kernels.tournament import merge_long
 from cython.cimports.libc.stdint import int32_t, int64_t, uint32_t, uint64_t
 from cython.cimports.libc.stdlib import calloc, free

@@ -3,18 +3,18 @@
 from typing import Any
 
 import cython
-from cython.cimports.lexmill.scanner.kernels.layout import CODE_POINTS
+from cython.cimports.lexmill.scanner.kernels.layout import CODE_POINTS, Character
+from cython.cimports.lexmill.scanner.kernels.utf8 import read_character
 from cython.cimports.lexmill.subword.kernels.layout import (
     HOLDS_ON,
     LOOSE,
     MAPPED_BYTES,
     NOT_SIMPLE,
     STANDS_ALONE,
-    Character,
     Mapped,
     Piece,
 )
-from cython.cimports.lexmill.subword.kernels.steps import Step, read_character
+from cython.cimports.lexmill.subword.kernels.steps import Step
 from cython.cimports.libc.stdint import uint8_t, uint32_t
 from cython.cimports.libc.stdlib import calloc, free
 from cython.cimports.libc.string import memcpy, memset

@@ -1,10 +1,7 @@
-# Structures, constants and builtins that the subword kernels share.
+# Structures and constants that the subword kernels share.
 
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint16_t, uint32_t, uint64_t
 from lexmill.scanner.kernels.layout cimport MAX_SPANS
-
-cdef extern from * nogil:
-    int leading_zeros "__builtin_clzll"(unsigned long long value)
 
 cdef enum:
     NO_ID = -1
@@ -21,10 +18,6 @@ cdef struct Piece:
     const uint32_t* origins  # where each byte came from; NULL if nobody asks
     int32_t token  # the id of an added token, which steps pass on untouched; else NO_ID
     Py_ssize_t opening  # how many of its first bytes stem from the first character of the text
-
-cdef struct Character:
-    uint32_t point
-    uint32_t size
 
 # A piece that `Pieces` holds a copy of.
 cdef struct Stored:
@@ -140,7 +133,6 @@ cdef struct Whole:
 
 cdef enum:
     ASCII = 128
-    BASIC_PLANE = 0x10000
     LEFT_CLASSES = 64
     RIGHT_CLASSES = 32
 

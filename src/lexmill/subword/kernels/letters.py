@@ -6,9 +6,10 @@ import cython
 import numpy as np
 from cython.cimports.lexmill.scanner.kernels import utf8
 from cython.cimports.lexmill.scanner.kernels.buffer import Buffer, int32_buffer
-from cython.cimports.lexmill.scanner.kernels.layout import CODE_POINTS, Text
-from cython.cimports.lexmill.subword.kernels.layout import NO_ID, Character, Piece
-from cython.cimports.lexmill.subword.kernels.steps import Pieces, read_character
+from cython.cimports.lexmill.scanner.kernels.layout import CODE_POINTS, Character, Text
+from cython.cimports.lexmill.scanner.kernels.utf8 import read_character
+from cython.cimports.lexmill.subword.kernels.layout import NO_ID, Piece
+from cython.cimports.lexmill.subword.kernels.steps import Pieces
 from cython.cimports.lexmill.vocabulary.kernels.words import WordList
 from cython.cimports.libc.stdint import int32_t, uint32_t
 from cython.cimports.libc.stdlib import calloc, free

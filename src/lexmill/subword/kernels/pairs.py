@@ -6,7 +6,7 @@ and all the words take it together, so that their loads overlap.
 
 import cython
 import numpy as np
-from cython.cimports.lexmill.scanner.kernels.layout import prefetch, trailing_zeros
+from cython.cimports.lexmill.scanner.kernels.layout import leading_zeros, prefetch, trailing_zeros
 from cython.cimports.lexmill.subword.kernels.layout import (
     ID_BITS,
     KEY_BIAS,
@@ -25,7 +25,6 @@ from cython.cimports.lexmill.subword.kernels.layout import (
     PairTable,
     Queries,
     Query,
-    leading_zeros,
 )
 from cython.cimports.libc.stdint import uint32_t, uint64_t
 

@@ -4,11 +4,11 @@ import cython
 from cython.cimports.lexmill.scanner.kernels.layout import Text
 from cython.cimports.lexmill.scanner.kernels.reader import Reader
 from cython.cimports.lexmill.scanner.kernels.tables import Tables
+from cython.cimports.lexmill.scanner.kernels.utf8 import read_character
 from cython.cimports.lexmill.subword.kernels.layout import NO_ID, WIDEST_CHARACTER, Piece
 from cython.cimports.lexmill.subword.kernels.steps import (
     Step,
     previous_character,
-    read_character,
     run_end,
     run_start,
 )

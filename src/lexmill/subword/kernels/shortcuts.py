@@ -11,10 +11,9 @@ from typing import Any
 
 import cython
 import numpy as np
-from cython.cimports.lexmill.scanner.kernels.layout import trailing_zeros
+from cython.cimports.lexmill.scanner.kernels.layout import BASIC_PLANE, trailing_zeros
 from cython.cimports.lexmill.subword.kernels.layout import (
     ASCII,
-    BASIC_PLANE,
     KEY_BIAS,
     LEFT_CLASSES,
     NO_ID,

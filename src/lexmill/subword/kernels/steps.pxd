@@ -1,6 +1,6 @@
 from libc.stdint cimport int32_t, uint8_t, uint32_t
 from lexmill.scanner.kernels.buffer cimport Buffer
-from lexmill.subword.kernels.layout cimport Character, Piece, Stored
+from lexmill.subword.kernels.layout cimport Piece, Stored
 
 cdef class Step:
     cdef Step next
@@ -21,7 +21,6 @@ cdef class Pieces(Step):
     cdef void clear(self) noexcept nogil
     cdef Piece piece(self, Py_ssize_t index) noexcept nogil
 
-cdef Character read_character(const uint8_t* data, Py_ssize_t available) noexcept nogil
 cdef Py_ssize_t previous_character(const Piece* piece, Py_ssize_t position) noexcept nogil
 cdef Py_ssize_t run_end(const Piece* piece, Py_ssize_t start, const uint8_t[::1] members) noexcept nogil
 cdef Py_ssize_t run_start(const Piece* piece, Py_ssize_t end, Py_ssize_t floor, const uint8_t[::1] members) noexcept nogil

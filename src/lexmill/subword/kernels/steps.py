@@ -10,10 +10,10 @@ import cython
 import numpy as np
 from cython.cimports.lexmill.scanner.kernels import utf8
 from cython.cimports.lexmill.scanner.kernels.buffer import Buffer
-from cython.cimports.lexmill.scanner.kernels.layout import CODE_POINTS, Text
+from cython.cimports.lexmill.scanner.kernels.layout import Character, Text
 from cython.cimports.lexmill.scanner.kernels.text import view
 from cython.cimports.lexmill.scanner.kernels.texts import as_utf8
-from cython.cimports.lexmill.subword.kernels.layout import NO_ID, Character, Piece, Stored
+from cython.cimports.lexmill.subword.kernels.layout import NO_ID, Piece, Stored
 from cython.cimports.libc.stdint import int32_t, int64_t, uint8_t, uint32_t
 
 
@@ -178,21 +178,6 @@ def text_piece(text: object, scratch: Buffer, piece: cython.pointer[Piece]) -> c
     return 0
 
 
-def read_character(data: cython.p_const_uchar, available: cython.Py_ssize_t) -> Character:
-    """The character at `data`. Invalid UTF-8 is misread, but never overrun."""
-    lead: uint32_t = data[0]
-    if lead < 0x80 or available < 2:
-        return Character(lead, 1)
-    point: uint32_t = lead << 6 | data[1] & 0x3F
-    if lead < 0xE0 or available < 3:
-        return Character(point & 0x7FF, 2)
-    point = point << 6 | data[2] & 0x3F
-    if lead < 0xF0 or available < 4:
-        return Character(point & 0xFFFF, 3)
-    point = point << 6 | data[3] & 0x3F
-    return Character(min(point & 0x1FFFFF, CODE_POINTS - 1), 4)
-
-
 def previous_character(
     piece: cython.pointer[cython.const[Piece]], position: cython.Py_ssize_t
 ) -> cython.Py_ssize_t:
@@ -207,7 +192,7 @@ def run_end(
 ) -> cython.Py_ssize_t:
     """Where the run of `members`, a flag for each code point up to the last, ends."""
     while start < piece.length:
-        found: Character = read_character(piece.data + start, piece.length - start)
+        found: Character = utf8.read_character(piece.data + start, piece.length - start)
         if found.point >= members.shape[0] or not members[found.point]:
             break
         start += found.size
@@ -222,7 +207,7 @@ def run_start(
 ) -> cython.Py_ssize_t:
     while end > floor:
         start: cython.Py_ssize_t = previous_character(piece, end)
-        point: uint32_t = read_character(piece.data + start, end - start).point
+        point: uint32_t = utf8.read_character(piece.data + start, end - start).point
         if point >= members.shape[0] or not members[point]:
             break
         end = start

@@ -103,16 +103,13 @@ def _fold(
     last_class: uint32_t = 0
     while start < length:
         end: cython.Py_ssize_t = utf8.character_start(text, min(start + BLOCK, length))
-        block.wide_count = 0
-        if not utf8.is_ascii(data + start, end - start):
-            utf8.decode(text, start, end, cython.address(block))
-        for index in range(block.wide_count):
-            point: uint32_t = block.points[block.wide[index]]
-            offset: int64_t = start + block.offsets[block.wide[index]]
+        utf8.decode(text, start, end, cython.address(block))
+        for index in range(block.count):
+            point: uint32_t = block.points[index]
+            offset: int64_t = start + block.offsets[index]
             facts: uint32_t = _facts(point)
             if lowercase and facts & POINT_MASK != point:
-                size: int64_t = start + block.offsets[block.wide[index] + 1] - offset
-                _overwrite(data + offset, size, facts & POINT_MASK)
+                _overwrite(data + offset, block.sizes[index], facts & POINT_MASK)
                 facts = _facts(facts & POINT_MASK)
             # Marks out of their canonical order are not in NFC either.
             if 0 < facts >> CLASS_SHIFT < last_class:

@@ -8,7 +8,6 @@ cdef class WordTable:
     cdef Slot* slots
     cdef readonly Py_ssize_t count
     cdef readonly Py_ssize_t capacity
-    cdef int shift
     cdef object memory
     cdef Buffer long_words
 

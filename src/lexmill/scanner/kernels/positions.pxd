@@ -1,0 +1,3 @@
+from lexmill.scanner.kernels.layout cimport Eighth
+
+cdef Eighth* eighths() noexcept nogil
