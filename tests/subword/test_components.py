@@ -147,6 +147,8 @@ PRE_TOKENIZERS = [
     p.Sequence([p.Digits(True), split(r"\w++$|\b\S")]),
     *map(split, [r"^\w+|\W$", r"\h+|\x{4E2D}.", r"[\w[.,]]+", r"\d{1,2}+", r"(?m:a.)|\s\Z"]),
     split(r" ?[^(\s|[.,!?…。，、।۔،])]+"),
+    split(r"[\p{Han}]+|[\p{Lu}\p{Lo}&&[^\p{Han}]]*[\p{Ll}&&[^ae]&&[a-t]]+"),
+    *map(split, [r"[^a-z&&[^e]]+", r"[.[^\s\p{L}]]+|[^[^]a]]", r"[a^[\^b]]+", ""]),
     split(r"(\p{L})\1|(?<=th)e"),
 ]
 
@@ -166,9 +168,7 @@ BYTE_LEVELS = {
     },
     "qwen": {
         "normalizer": n.NFC(),
-        "pre_tokenizer": p.Sequence(
-            [split(NAMED_PATTERNS["llama3"].replace("{1,3}", "")), RAW_BYTES]
-        ),
+        "pre_tokenizer": p.Sequence([split(NAMED_PATTERNS["qwen2"]), RAW_BYTES]),
     },
     "falcon": {
         "pre_tokenizer": p.Sequence(

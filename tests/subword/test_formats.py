@@ -32,11 +32,6 @@ def oracle(model):
     return oracle_for(hub_file(model).read_text(encoding="utf-8"))
 
 
-def test_a_hub_name():
-    hub_file("openai-community/gpt2")
-    assert lm.Tokenizer.load("openai-community/gpt2").encode("Hello world") == [15496, 995]
-
-
 @pytest.mark.parametrize(
     ("model", "names"),
     [
@@ -44,6 +39,7 @@ def test_a_hub_name():
         ("FacebookAI/roberta-base", ["vocab.json", "merges.txt"]),
         ("google-bert/bert-base-uncased", ["vocab.txt"]),
         ("google-bert/bert-base-cased", ["vocab.txt"]),
+        ("sentence-transformers/all-mpnet-base-v2", ["vocab.txt"]),
     ],
 )
 def test_older_files_as_windows_saves_them(model, names, tmp_path):
@@ -67,6 +63,8 @@ def test_a_rank_file_of_unknown_origin(tmp_path):
     path.write_bytes(rank_file())
     with pytest.raises(lm.TokenizerError, match="pass pattern="):
         lm.Tokenizer.load(path)
+    with pytest.raises(lm.TokenizerError, match="no pattern called 'cl100k_base'"):
+        lm.Tokenizer.load(path, pattern="cl100k_base")
     pattern, specials = (
         r"\p{N}{1,3}+|\s++$| ?[a-z]+\b|\w\W|[^\w\U0001F375]+|(?s:.)",
         {"<|end|>": 300},
@@ -78,6 +76,24 @@ def test_a_rank_file_of_unknown_origin(tmp_path):
     )
     for text in random_texts(300, extra=["xyz", "abc", "1234", "<|end|>"]):
         assert ours.encode(text, allow_special=True) == theirs.encode(text, allowed_special="all")
+
+
+def test_tekken(tmp_path):
+    tokens = [base64.b64encode(token).decode() for token in TOKENS]
+    content = {
+        "config": {"pattern": GPT2, "default_vocab_size": 290, "default_num_special_tokens": 30},
+        "vocab": [{"rank": n, "token_bytes": token} for n, token in enumerate(tokens)],
+    }
+    (tmp_path / "tekken.json").write_text(json.dumps(content))
+    ours = lm.Tokenizer.load(tmp_path)
+    numbered = {token: 30 + n for n, token in enumerate(TOKENS[:260])}
+    theirs = tiktoken.Encoding("", pat_str=GPT2, mergeable_ranks=numbered, special_tokens={})
+    for text in random_texts(100, extra=["xyz", "abc", "1234", "[INST]"]):
+        assert ours.encode(text) == [1, *theirs.encode(text)]
+    assert ours.encode("[INST]<SPECIAL_29>", allow_special=True) == [1, 3, 29]
+    content["special_tokens"] = [{"rank": 1, "token_str": "<s>"}, {"rank": 3, "token_str": "[GO]"}]
+    (tmp_path / "tekken.json").write_text(json.dumps(content))
+    assert lm.Tokenizer.load(tmp_path).id_to_token(3) == "[GO]"
 
 
 def test_an_encoding_by_name_is_downloaded_once(tmp_path, monkeypatch):
@@ -181,7 +197,7 @@ def changed(**model):
         ({"decoder": {"type": "CTC"}}, "'CTC' is not supported"),
         ({"post_processor": {"type": "Novel"}}, "'Novel' is not supported"),
         ({"version": "3.0"}, "version '3.0'"),
-        ({"pre_tokenizer": {"type": "Split", "pattern": {"Regex": "[a&&b]"}}}, "intersection"),
+        ({"pre_tokenizer": {"type": "Split", "pattern": {"Regex": "[[:punct:]]"}}}, "POSIX"),
         ({"pre_tokenizer": {"type": "Digits"}}, "pre_tokenizer: 'individual_digits' is missing"),
         (changed(dropout=0.1), "dropout is not supported"),
         (changed(merges=["a c"]), "merge 1, 'a c', needs 'c'"),
@@ -201,7 +217,8 @@ def test_refusals_name_the_part(change, message, tmp_path):
         (b"", "lacks \\[UNK\\]"),
         (b'{"model": {', "truncated"),
         (b'{"model_type": "bert"}', "neither a tokenizer nor a vocabulary"),
-        (b'{"a": 0}', "put its merges.txt"),
+        ('{"Ġ": 0}'.encode(), "put its merges.txt"),
+        (b'{"<pad>": 0, "|": 1, "E": 2}', "not GPT-2's kind"),
         (b"version https://git-lfs.github.com/spec/v1\n", "git lfs pull"),
         (b"YQ== 0\nYg==\n", "line 2"),
         ("[UNK]\n".encode("utf-16"), "not UTF-8"),

@@ -21,6 +21,7 @@ NAMED_PATTERNS = {
     "gpt2": GPT2,
     "cl100k": rf"{_WORDS}|\s+\z|{_SPACES}",
     "llama3": rf"{_WORDS}|{_SPACES}",
+    "qwen2": rf"{_WORDS.replace('{1,3}', '')}|{_SPACES}",
     "o200k": rf"{_LEADER}{_UPPER}*{_LOWER}+{_CONTRACTION}?|{_LEADER}{_UPPER}+{_LOWER}*"
     rf"{_CONTRACTION}?|\p{{N}}{{1,3}}| ?[^\s\p{{L}}\p{{N}}]+[\r\n/]*|{_SPACES}",
 }
@@ -36,10 +37,11 @@ _PARTS = regex.compile(
     | (?P<literal>.)""",
     regex.VERBOSE | regex.DOTALL,
 )
-_ESCAPE = re.compile(r"\\(?:x\{([0-9a-fA-F]+)\}|.)", re.DOTALL)
+_MEMBERS = regex.compile(r"(?s)(\[\^?\]?(?:(?1)|\\.|[^\\\]])*+\])|&&|\\[pPx]\{[^}]*\}|\\.|.")
 _WORD_MEMBERS = r"\p{Alphabetic}\p{M}\p{Nd}\p{Pc}"
 # Outside a set Oniguruma's \w also takes Latin-1's fractions and superscripts.
 _WORD = f"[{_WORD_MEMBERS}²³¹¼-¾]"
+_SPELLED_IN_SETS = {r"\h": "0-9a-fA-F", r"\w": _WORD_MEMBERS, "^": r"\^", "]": r"\]"}
 _BOUNDARY = "(?:(?<={0})(?!{0})|(?<!{0})(?={0}))"
 _NO_BOUNDARY = "(?:(?<={0})(?={0})|(?<!{0})(?!{0}))"
 _ONIGURUMA_SETS = {
@@ -94,9 +96,9 @@ def _from_oniguruma(pattern: str) -> str:
         elif kind == "anchor":
             part = _ONIGURUMA_ANCHORS.get(part, part)
         elif kind == "set":
-            part = _plain_set(part, {r"\h": "0-9a-fA-F", r"\w": _WORD_MEMBERS})
+            part = _plain_set(part)
         elif kind == "escape":
-            part = _ONIGURUMA_SETS.get(part) or _escapes(part, {})
+            part = _ONIGURUMA_SETS.get(part) or _plain_escape(part)
         translated.append(part)
     return "".join(translated)
 
@@ -127,21 +129,43 @@ def _escape_for_oniguruma(escape: re.Match[str]) -> str:
     return _RUST_WORD[1:-1] if escape[0] == r"\w" else escape[0]
 
 
-def _escapes(source: str, spellings: dict[str, str]) -> str:
-    def respell(escape: re.Match[str]) -> str:
-        return rf"\U{int(escape[1], 16):08X}" if escape[1] else spellings.get(escape[0], escape[0])
-
-    return _ESCAPE.sub(respell, source)
+def _plain_escape(escape: str) -> str:
+    digits = re.fullmatch(r"\\x\{([0-9a-fA-F]+)\}", escape)
+    return rf"\U{int(digits[1], 16):08X}" if digits else escape
 
 
-def _plain_set(source: str, spellings: dict[str, str]) -> str:
-    """The set with those nested in it opened out, since `regex` would read their brackets."""
+def _plain_set(source: str) -> str:
+    """A pattern for the set, since `regex` knows neither sets in sets nor their intersection."""
     opening = "[^" if source.startswith("[^") else "["
-    members = re.findall(r"\[:\^?\w+:\]|\[\^|&&|\\.|.", source[len(opening) : -1], re.DOTALL)
-    if "[^" in members or "&&" in members or any(len(member) > 2 for member in members):
-        raise unsupported(f"the set {source}, with its POSIX class, intersection or negated part,")
-    kept = [member for member in members if member not in ("[", "]")]
-    return _escapes(opening + "]" * (members[0] == "]") + "".join(kept) + "]", spellings)
+    operands: list[list[str]] = [[]]
+    for member in (found[0] for found in _MEMBERS.finditer(source, len(opening), len(source) - 1)):
+        if re.fullmatch(r"\[:\^?\w+:\]", member):
+            raise unsupported(f"the POSIX class {member}")
+        if member == "&&":
+            operands.append([])
+        else:
+            operands[-1].append(member)
+    *conditions, last = map(_union, operands)
+    if not conditions and last.startswith("["):
+        return opening + last[1:]
+    pattern = "".join(f"(?={condition})" for condition in conditions) + last
+    return f"(?:{pattern})" if opening == "[" else f"(?:(?!{pattern})(?s:.))"
+
+
+def _union(members: list[str]) -> str:
+    """One set in brackets, if none of those among the members is negated or an intersection."""
+    plain, others = "", []
+    for member in members:
+        if len(member) == 1 or member[0] != "[":
+            plain += _plain_escape(_SPELLED_IN_SETS.get(member, member))
+        elif re.match(r"\[[^^]", nested := _plain_set(member)):
+            plain += nested[1:-1]
+        else:
+            others.append(nested)
+    if not (plain or others):
+        raise ValueError("a set in the pattern is empty")
+    choices = [f"[{plain}]"] * bool(plain) + others
+    return f"(?:{'|'.join(choices)})" if others else choices[0]
 
 
 def run_of(pattern: str) -> str | None:

@@ -85,7 +85,8 @@ def _metaspace(spec: dict[str, Any]) -> list[Stage]:
 
 def _split(pattern: str, behavior: str, invert: bool | None = False) -> Cut:
     if behavior == "Isolated":
-        return Cut((pattern,))
+        # The empty pattern matches between any two characters.
+        return Cut((pattern or "(?s:.)",))
     if behavior == "Removed":
         return Cut((pattern,), keep_gaps=False) if invert else Cut((pattern,), skip=(0,))
     if behavior not in _JOINING:

@@ -1,7 +1,6 @@
-"""Finds a tokenizer's files, tells their format from their content, and reads them as one shape."""
+"""Tells the format of a tokenizer's files from their content, and reads them as one shape."""
 
 import codecs
-import errno
 import re
 from pathlib import Path
 from typing import Any
@@ -10,65 +9,25 @@ import msgspec
 
 from lexmill.subword.errors import TokenizerError, reading
 from lexmill.subword.formats import ranks, vocabularies
+from lexmill.subword.formats.config import Config
 from lexmill.subword.formats.options import Options
 from lexmill.subword.formats.sentencepiece import read_sentencepiece
+from lexmill.subword.formats.sources import MERGES, main_file
+from lexmill.subword.formats.tekken import read_tekken
 
 __all__ = ["Options", "read"]
 
-# In a folder or on the hub, the first of these that is there is the tokenizer.
-FILE_NAMES = [
-    "tokenizer.json",
-    "tokenizer.model",
-    "spiece.model",
-    "sentencepiece.bpe.model",
-    "vocab.json",
-    "vocab.txt",
-]
-MERGES, CONFIG = "merges.txt", "tokenizer_config.json"
 LARGEST_FILE = 1 << 30
-_HUB_NAME = re.compile(r"\w[\w.-]*(/\w[\w.-]*)?")
-_FILE_ENDING = re.compile(r"\.(json|txt|model|tiktoken|bpe|toml)$", re.IGNORECASE)
 _SENTENCEPIECE = re.compile(rb"\n.{1,2}\n.{1,200}\x15", re.DOTALL)
+_JSON = re.compile(rb'\s*\{\s*["}]')
 
 
 def read(source: str, options: Options, revision: str | None) -> tuple[dict[str, Any], str]:
     """The tokenizer as a tokenizer.json would hold it, and the name for errors to use."""
-    path = Path(source).expanduser()
-    if path.is_dir() and source:
-        path = _main_file(path)
-        source = str(path)
-    elif not path.exists() or not source:
-        path = _fetched(source, revision)
-    with reading(source):
-        return _read_file(path, options), source
-
-
-def _main_file(folder: Path) -> Path:
-    found = [folder / name for name in FILE_NAMES if (folder / name).is_file()]
-    found = found[:1] or [*folder.glob("*.tiktoken"), *folder.glob("*.model")]
-    if len(found) != 1:
-        raise TokenizerError(
-            f"{folder} holds none of {', '.join(FILE_NAMES)}; name the tokenizer's file itself"
-        )
-    return found[0]
-
-
-def _fetched(name: str, revision: str | None) -> Path:
-    if encoding := ranks.ENCODINGS.get(name):
-        from lexmill.download import download
-
-        return download(ranks.ADDRESS.format(name), sha256=encoding.sha256)
-    if not _HUB_NAME.fullmatch(name) or _FILE_ENDING.search(name):
-        raise FileNotFoundError(errno.ENOENT, "No such file or folder", name)
-    from lexmill.subword.formats.hub import fetch
-
-    path = fetch(name, FILE_NAMES, revision)
-    if path is None:
-        raise TokenizerError(f"{name} has none of {', '.join(FILE_NAMES)}; name another model")
-    if path.name.startswith("vocab"):
-        for companion in [CONFIG, MERGES] if path.suffix == ".json" else [CONFIG]:
-            fetch(name, [companion], revision)
-    return path
+    path, named = main_file(source, revision), Path(source).expanduser()
+    origin = str(path) if named.is_dir() else source
+    with reading(origin):
+        return _read_file(path, options, whole_model=path != named), origin
 
 
 def _content(path: Path) -> bytes:
@@ -77,37 +36,52 @@ def _content(path: Path) -> bytes:
     return path.read_bytes().removeprefix(codecs.BOM_UTF8)
 
 
-def _read_file(path: Path, options: Options) -> dict[str, Any]:
+def _read_file(path: Path, options: Options, whole_model: bool) -> dict[str, Any]:
     data = _content(path)
     if _SENTENCEPIECE.match(data):
         options.allow_only("a SentencePiece model")
-        return read_sentencepiece(data)
-    if re.match(rb'\s*\{\s*"', data):
-        content: dict[str, Any] = msgspec.json.decode(data)
-        if isinstance(content.get("model"), dict):
-            options.allow_only("a tokenizer.json")
-            return content
-        if not all(isinstance(value, int) for value in content.values()):
-            raise TokenizerError(
-                "this JSON is neither a tokenizer nor a vocabulary; name its folder"
-            )
-        merges = _content(_beside(path, MERGES, "vocab.bpe")).decode()
-        return vocabularies.read_vocab_json(content, merges, _config(path), options)
+        return read_sentencepiece(data, _config(path) if whole_model else Config())
+    if _JSON.match(data):
+        return _read_json(msgspec.json.decode(data), path, options)
     if data.startswith(b"#version"):
-        vocabulary = msgspec.json.decode(_content(_beside(path, "vocab.json", "encoder.json")))
-        return vocabularies.read_vocab_json(vocabulary, data.decode(), _config(path), options)
+        vocabulary = _json_file(_beside(path, "vocab.json", "encoder.json"))
+        return vocabularies.read_vocab_json(vocabulary, _text(data), _config(path), options)
     if data.startswith(b"version https://git-lfs"):
         raise TokenizerError("this is a Git LFS pointer, not the file; run `git lfs pull`")
     if ranks.LINE.match(data):
         return ranks.read_ranks(data, options)
+    return vocabularies.read_vocab_txt(_text(data), _config(path), options)
+
+
+def _read_json(content: dict[str, Any], path: Path, options: Options) -> dict[str, Any]:
+    if isinstance(content.get("model"), dict):
+        options.allow_only("a tokenizer.json")
+        return content
+    if isinstance(content.get("config"), dict) and "vocab" in content:
+        options.allow_only("a tekken.json")
+        return read_tekken(content)
+    if not all(isinstance(value, int) for value in content.values()):
+        raise TokenizerError("this JSON is neither a tokenizer nor a vocabulary; name its folder")
+    vocabularies.check_byte_level(content)
+    merges = _beside(path, MERGES, "vocab.bpe")
+    with reading(merges.name):
+        text = _text(_content(merges))
+    return vocabularies.read_vocab_json(content, text, _config(path), options)
+
+
+def _text(data: bytes) -> str:
     try:
-        text = data.decode()
+        return data.decode()
     except UnicodeDecodeError as error:
         raise TokenizerError(
             f"byte {error.start} is not UTF-8, and this is no SentencePiece model; "
             "save a tokenizer's text files as UTF-8"
         ) from None
-    return vocabularies.read_vocab_txt(text, _config(path), options)
+
+
+def _json_file(path: Path) -> dict[str, Any]:
+    with reading(path.name):
+        return msgspec.json.decode(_content(path), type=dict)
 
 
 def _beside(path: Path, *names: str) -> Path:
@@ -119,7 +93,5 @@ def _beside(path: Path, *names: str) -> Path:
     raise TokenizerError(f"this is half of a BPE model; put its {names[0]} in the same folder")
 
 
-def _config(path: Path) -> dict[str, Any]:
-    config = path.with_name(CONFIG)
-    with reading(CONFIG):
-        return msgspec.json.decode(_content(config), type=dict) if config.is_file() else {}
+def _config(path: Path) -> Config:
+    return Config(lambda name: _json_file(file) if (file := path.with_name(name)).is_file() else {})

@@ -1,3 +1,6 @@
+"""The options of `Tokenizer.load`, and parts of a tokenizer.json that several readers make."""
+
+import re
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
@@ -20,6 +23,13 @@ class Options(NamedTuple):
         for name, value in self._asdict().items():
             if value is not None and name not in names:
                 raise TokenizerError(f"{name}= has no meaning for {form}; leave it out")
+        # A mistyped name would make a pattern that matches only itself.
+        pattern = self.pattern
+        if pattern not in (None, *NAMED_PATTERNS) and re.fullmatch(r"[\w -]*", str(pattern)):
+            raise TokenizerError(
+                f"there is no pattern called {pattern!r}; "
+                f"give a regular expression, or one of {', '.join(NAMED_PATTERNS)}"
+            )
 
 
 def check_distinct(tokens: WordList) -> None:
@@ -33,6 +43,23 @@ def check_distinct(tokens: WordList) -> None:
 
 def special_entries(contents: Any) -> list[dict[str, Any]]:
     return [{"content": content, "special": True} for content in contents]
+
+
+def template(single: list[str], pair: list[str], ids: Mapping[str, int]) -> dict[str, Any]:
+    """A post-processor from rows of tokens, in which `$A` and `$B` stand for the texts."""
+
+    def part(token: str) -> dict[str, Any]:
+        if token in ("$A", "$B"):
+            return {"Sequence": {"id": token[1], "type_id": 0}}
+        return {"SpecialToken": {"id": token, "type_id": 0}}
+
+    tokens = [token for token in single + pair if token not in ("$A", "$B")]
+    return {
+        "type": "TemplateProcessing",
+        "single": list(map(part, single)),
+        "pair": list(map(part, pair)),
+        "special_tokens": {t: {"id": t, "ids": [ids[t]], "tokens": [t]} for t in tokens},
+    }
 
 
 def byte_level(pattern: str, add_prefix_space: bool = False) -> dict[str, Any]:

@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 
 from lexmill.subword.errors import unsupported
-from lexmill.subword.formats.options import check_distinct, special_entries
+from lexmill.subword.formats.config import Config
+from lexmill.subword.formats.options import check_distinct, special_entries, template
 from lexmill.subword.kernels.parsing import protobuf_fields, sentencepiece_pieces
 from lexmill.subword.normalizers import OUTER_SPACES
 from lexmill.vocabulary.kernels.words import WordList
@@ -19,9 +20,12 @@ CHARSMAP, DUMMY_PREFIX, SQUEEZE_SPACES, ESCAPE_SPACES = 2, 3, 4, 5
 # Kinds of piece, and of model.
 NORMAL, UNKNOWN, CONTROL, USER_DEFINED, UNUSED, BYTE = range(1, 7)
 UNIGRAM, BPE = 1, 2
+LLAMA_FAMILIES = ["llama", "mistral", "mixtral", "phi3", "gemma", "gemma2", "gemma3"]
+MOST_SENTINELS = 100_000
 
 
-def read_sentencepiece(data: bytes) -> dict[str, Any]:
+def read_sentencepiece(data: bytes, config: Config) -> dict[str, Any]:
+    """With sentencepiece's own ids and no frame, unless `config` names a family of models."""
     parts = protobuf_fields(data, skipping_pieces=True)
     if TRAINER not in parts or NORMALIZER not in parts:
         raise ValueError("the SentencePiece model is cut short")
@@ -37,6 +41,10 @@ def read_sentencepiece(data: bytes) -> dict[str, Any]:
 
     texts, scores, kinds = sentencepiece_pieces(data)
     _check_pieces(texts, scores, kinds)
+    if config.family == "xlmroberta":
+        texts, scores, kinds = _in_fairseq_order(texts, scores, kinds)
+    if config.settings.get("add_prefix_space") is False:
+        normalizer[DUMMY_PREFIX] = False
     specials = texts.take(np.flatnonzero((kinds == UNKNOWN) | (kinds == CONTROL))).strings()
     own = texts.take(np.flatnonzero(kinds == USER_DEFINED)).strings()
     added = special_entries(specials)
@@ -47,8 +55,12 @@ def read_sentencepiece(data: bytes) -> dict[str, Any]:
         added += [{"content": text, "normalized": True} for text in own]
     else:
         raise unsupported("a SentencePiece model of words or of characters")
+    frame = None
+    if config.family:
+        added, frame = _as_configured(config, texts, added)
     return {
         "added_tokens": added,
+        "post_processor": frame,
         "normalizer": {"type": "Sequence", "normalizers": _normalizers(normalizer, own)},
         "decoder": {"type": "Sequence", "decoders": _decoders(normalizer)},
         "model": {**model, "byte_fallback": bool(trainer.get(BYTE_FALLBACK))},
@@ -62,6 +74,39 @@ def _check_pieces(texts: WordList, scores: Any, kinds: Any) -> None:
         raise ValueError(f"piece {sound.argmin()} has no proper score or kind")
     if np.count_nonzero(kinds == UNKNOWN) != 1:
         raise ValueError("a SentencePiece model needs one piece for unknown text")
+
+
+def _in_fairseq_order(texts: WordList, scores: Any, kinds: Any) -> tuple[WordList, Any, Any]:
+    """Four special tokens take the place of sentencepiece's three."""
+    reordered = WordList.of(["<s>", "<pad>", "</s>", "<unk>"])
+    reordered.extend(texts.take(np.arange(3, len(texts))))
+    first_kinds = [CONTROL, CONTROL, CONTROL, UNKNOWN]
+    return reordered, np.append([0] * 4, scores[3:]), np.append(first_kinds, kinds[3:])
+
+
+def _as_configured(
+    config: Config, texts: WordList, added: list[dict[str, Any]]
+) -> tuple[list[dict[str, Any]], dict[str, Any]]:
+    """The added tokens and the post-processor that `transformers` gives this family."""
+    start, end = config.token("bos", "<s>"), config.token("eos", "</s>")
+    if config.family in ("t5", "mt5"):
+        sentinels = range(min(config.settings.get("extra_ids", 100), MOST_SENTINELS))
+        usual = special_entries(f"<extra_id_{number}>" for number in reversed(sentinels))
+        single, pair = ["$A", end], ["$A", end, "$B", end]
+    elif config.family == "xlmroberta":
+        usual = [{"content": "<mask>", "special": True, "lstrip": True}]
+        single, pair = [start, "$A", end], [start, "$A", end, end, "$B", end]
+    elif config.family in LLAMA_FAMILIES:
+        before = [start] * bool(config.settings.get("add_bos_token", True))
+        after = [end] * bool(config.settings.get("add_eos_token"))
+        usual, single = [], [*before, "$A", *after]
+        pair = [*single, *before, "$B", *after]
+    else:
+        raise config.refusal("load its tokenizer.json, or name this file for sentencepiece's ids")
+    ids = dict(zip(texts.strings(), range(len(texts)), strict=True))
+    # A piece that is not special stays the model's own business.
+    extra = [t for t in config.added_tokens(usual) if t.get("special") or t["content"] not in ids]
+    return added + [{**t, "normalized": False} for t in extra], template(single, pair, ids)
 
 
 def _unigram(texts: WordList, scores: Any, kinds: Any) -> dict[str, Any]:

@@ -1,6 +1,7 @@
 """The files from before tokenizer.json: vocab.json with merges.txt, and BERT's vocab.txt.
 
-They hold only a vocabulary, so the rest is as in the model that introduced the format.
+They hold only a vocabulary, so the rest is as in the family of models that the configuration names,
+or else in the one that the vocabulary's special tokens point to.
 """
 
 import re
@@ -8,75 +9,91 @@ from typing import Any
 
 from lexmill.subword.characters import BYTE_CHARACTERS
 from lexmill.subword.errors import TokenizerError
-from lexmill.subword.formats.options import Options, byte_level, special_entries
+from lexmill.subword.formats.config import Config
+from lexmill.subword.formats.options import Options, byte_level, special_entries, template
 
 BERT_SPECIALS = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]"]
 ROBERTA_SPECIALS = ["<s>", "<pad>", "</s>", "<unk>", "<mask>"]
+BERT_FAMILIES = "(distil|mobile|squeeze|conv|megatron)?bert|electra|ernie|layoutlm|dpr[a-z]*"
+GPT2_FAMILIES = ["gpt2", "gptj", "gptneo", "codegen", "opt", "qwen2"]
+ROBERTA_FAMILIES = ["roberta", "bart", "longformer", "led"]
 _LINE_END = re.compile(r"\r\n?|\n")
 
 
-def read_vocab_json(
-    vocabulary: dict[str, int], merges: str, config: dict[str, Any], options: Options
-) -> dict[str, Any]:
-    options.allow_only("a vocab.json", "pattern", "special_tokens")
+def check_byte_level(vocabulary: dict[str, int]) -> None:
     if BYTE_CHARACTERS[ord(" ")] not in vocabulary or "a</w>" in vocabulary:
         raise TokenizerError(
             "this vocab.json is not GPT-2's kind of byte-level BPE, and does not say how text is "
-            "prepared; load the model's tokenizer.json"
+            "prepared; load the model's tokenizer.json, or use the library that wrote the file"
         )
+
+
+def read_vocab_json(
+    vocabulary: dict[str, int], merges: str, config: Config, options: Options
+) -> dict[str, Any]:
+    options.allow_only("a vocab.json", "pattern", "special_tokens")
+    check_byte_level(vocabulary)
+    family = config.family or ("roberta" if _begins_as_roberta(vocabulary) else "gpt2")
+    if family not in GPT2_FAMILIES + ROBERTA_FAMILIES and not options.pattern:
+        raise config.refusal("load the model's tokenizer.json, or pass pattern=")
     lines = [line.strip(" \t") for line in _LINE_END.split(merges)]
     pairs = [line for line in lines if line and not line.startswith("#version")]
-    spec = byte_level(options.pattern or "gpt2", bool(config.get("add_prefix_space")))
-    if not options.pattern:
-        _check_class(config, "GPT2|Roberta|Bart|Longformer|CodeGen")
-    specials = [token for token in vocabulary if re.fullmatch(r"<\|\w+\|>", token)]
-    if [vocabulary.get(token) for token in ROBERTA_SPECIALS[:4]] == [0, 1, 2, 3]:
-        specials = [token for token in ROBERTA_SPECIALS if token in vocabulary]
-        frame = {"cls": ["<s>", 0], "sep": ["</s>", 2], "trim_offsets": True}
-        prefix = {"add_prefix_space": bool(config.get("add_prefix_space"))}
-        spec["post_processor"] = {"type": "RobertaProcessing", **frame, **prefix}
+    prefix_space = bool(config.settings.get("add_prefix_space"))
+    spec = byte_level(options.pattern or ("qwen2" if family == "qwen2" else "gpt2"), prefix_space)
+    usual = special_entries(token for token in vocabulary if re.fullmatch(r"<\|\w+\|>", token))
+    if family in ROBERTA_FAMILIES:
+        usual, spec["post_processor"] = _as_roberta(vocabulary, config, prefix_space)
+    elif config.settings.get("add_bos_token"):
+        start = config.token("bos", "<|endoftext|>")
+        spec["post_processor"] = template([start, "$A"], [start, "$A", start, "$B"], vocabulary)
+    if family == "qwen2":
+        spec["normalizer"] = {"type": "NFC"}
     given = options.special_tokens or {}
-    added = [
-        {**t, "lstrip": t["content"] == "<mask>"} for t in special_entries([*specials, *given])
-    ]
     model = {"type": "BPE", "vocab": {**vocabulary, **given}, "merges": pairs}
-    return {"added_tokens": added + _configured_tokens(config), **spec, "model": model}
+    added = config.added_tokens(usual + special_entries(given))
+    return {"added_tokens": added, **spec, "model": model}
 
 
-def read_vocab_txt(text: str, config: dict[str, Any], options: Options) -> dict[str, Any]:
+def read_vocab_txt(text: str, config: Config, options: Options) -> dict[str, Any]:
     options.allow_only("a vocab.txt", "lowercase")
-    tokens = [line.rstrip() for line in _LINE_END.split(text.rstrip("\r\n"))]
+    tokens = [line.rstrip() for line in _LINE_END.split(text.rstrip())]
     vocabulary = dict(zip(tokens, range(len(tokens)), strict=True))
-    if lacking := [token for token in BERT_SPECIALS[1:4] if token not in vocabulary]:
+    family = config.family or ("mpnet" if _begins_as_roberta(vocabulary) else "bert")
+    unknown = config.token("unk", "[UNK]")
+    ends = {role: config.token(role, f"[{role.upper()}]") for role in ("cls", "sep")}
+    needed = [unknown] if family == "mpnet" else [unknown, *ends.values()]
+    if lacking := [token for token in needed if token not in vocabulary]:
         raise TokenizerError(
             "this is no tokenizer.json, vocab.json, rank file or SentencePiece model, "
             f"and as a vocab.txt it lacks {lacking[0]}; give one of those"
         )
-    _check_class(config, "(Distil|Mobile|Squeeze|Conv)?Bert|Electra|LayoutLM|DPR[A-Za-z]+")
-    lowercase = config.get("do_lower_case") if options.lowercase is None else options.lowercase
+    if family == "mpnet":
+        usual, frame = _as_roberta(vocabulary, config, prefix_space=False)
+        usual += special_entries([unknown])
+    elif re.fullmatch(BERT_FAMILIES, family) and config.settings.get("do_basic_tokenize", True):
+        usual = special_entries(token for token in BERT_SPECIALS if token in vocabulary)
+        frame = {"type": "BertProcessing", **{r: [t, vocabulary[t]] for r, t in ends.items()}}
+    else:
+        raise config.refusal()
+    lowercase = options.lowercase
     if lowercase is None:
         # Where the letter "a" has no capital, the model cannot have seen any.
-        lowercase = "A" not in vocabulary
+        lowercase = config.settings.get("do_lower_case", "A" not in vocabulary)
     return {
-        "added_tokens": special_entries(token for token in BERT_SPECIALS if token in vocabulary)
-        + _configured_tokens(config),
+        "added_tokens": config.added_tokens(usual),
         "normalizer": {
             "type": "BertNormalizer",
             "clean_text": True,
-            "handle_chinese_chars": config.get("tokenize_chinese_chars", True),
-            "strip_accents": config.get("strip_accents"),
+            "handle_chinese_chars": config.settings.get("tokenize_chinese_chars", True),
+            "strip_accents": config.settings.get("strip_accents"),
             "lowercase": lowercase,
         },
         "pre_tokenizer": {"type": "BertPreTokenizer"},
-        "post_processor": {
-            "type": "BertProcessing",
-            "cls": ["[CLS]", vocabulary["[CLS]"]],
-            "sep": ["[SEP]", vocabulary["[SEP]"]],
-        },
+        "post_processor": frame,
         "decoder": {"type": "WordPiece", "prefix": "##", "cleanup": True},
         "model": {
             "type": "WordPiece",
-            "unk_token": "[UNK]",
+            "unk_token": unknown,
             "continuing_subword_prefix": "##",
             "max_input_chars_per_word": 100,
             "vocab": vocabulary,
@@ -84,16 +101,20 @@ def read_vocab_txt(text: str, config: dict[str, Any], options: Options) -> dict[
     }
 
 
-def _configured_tokens(config: dict[str, Any]) -> list[dict[str, Any]]:
-    listed = config.get("added_tokens_decoder", {})
-    return [listed[number] for number in sorted(listed, key=int)]
+def _begins_as_roberta(vocabulary: dict[str, int]) -> bool:
+    return [vocabulary.get(token) for token in ROBERTA_SPECIALS[:4]] == [0, 1, 2, 3]
 
 
-def _check_class(config: dict[str, Any], known: str) -> None:
-    """Other classes use the same files, but prepare text in ways that only their code knows."""
-    name = config.get("tokenizer_class")
-    if name and not re.fullmatch(f"({known})Tokenizer(Fast)?", name):
-        raise TokenizerError(
-            f"tokenizer_config.json names {name}, whose rules these files do not hold; "
-            "load the model's tokenizer.json"
-        )
+def _as_roberta(
+    vocabulary: dict[str, int], config: Config, prefix_space: bool
+) -> tuple[list[dict[str, Any]], dict[str, Any]]:
+    """The special tokens and the post-processor."""
+    entries = special_entries(token for token in ROBERTA_SPECIALS if token in vocabulary)
+    start, end = config.token("cls", "<s>"), config.token("sep", "</s>")
+    return [{**entry, "lstrip": entry["content"] == "<mask>"} for entry in entries], {
+        "type": "RobertaProcessing",
+        "cls": [start, vocabulary[start]],
+        "sep": [end, vocabulary[end]],
+        "trim_offsets": True,
+        "add_prefix_space": prefix_space,
+    }

@@ -1,0 +1,66 @@
+"""Finds a tokenizer's main file: in a folder, among OpenAI's encodings, or on the hub."""
+
+import errno
+import re
+from pathlib import Path
+
+from lexmill.subword.errors import TokenizerError
+from lexmill.subword.formats import config, ranks
+
+# Of a model's files, the first of these that is there is the tokenizer.
+FILE_NAMES = [
+    "tokenizer.json",
+    "tekken.json",
+    "tokenizer.model",
+    "spiece.model",
+    "sentencepiece.bpe.model",
+    "spm.model",
+    "vocab.json",
+    "vocab.txt",
+]
+COMPLETE_FILES = FILE_NAMES[:2]
+MERGES = "merges.txt"
+_HUB_NAME = re.compile(r"\w[\w.-]*(/\w[\w.-]*)?")
+_FILE_ENDING = re.compile(r"\.(json|txt|model|tiktoken|bpe|toml)$", re.IGNORECASE)
+
+
+def main_file(source: str, revision: str | None) -> Path:
+    path = Path(source).expanduser()
+    local = bool(source) and path.exists()
+    if revision is not None and (local or source in ranks.ENCODINGS):
+        raise TokenizerError(f"{source} is not taken from the hub; leave revision= out")
+    if local:
+        return _in_folder(path) if path.is_dir() else path
+    if encoding := ranks.ENCODINGS.get(source):
+        from lexmill.download import download
+
+        return download(ranks.ADDRESS.format(source), sha256=encoding.sha256)
+    if not _HUB_NAME.fullmatch(source) or _FILE_ENDING.search(source):
+        raise FileNotFoundError(errno.ENOENT, "No such file or folder", source)
+    return _from_hub(source, revision)
+
+
+def _in_folder(folder: Path) -> Path:
+    found = [folder / name for name in FILE_NAMES if (folder / name).is_file()]
+    found = found[:1] or [*folder.glob("*.tiktoken"), *folder.glob("*.model")]
+    if len(found) != 1:
+        raise TokenizerError(
+            f"{folder} holds none of {', '.join(FILE_NAMES)}; name the tokenizer's file itself"
+        )
+    return found[0]
+
+
+def _from_hub(model: str, revision: str | None) -> Path:
+    from lexmill.subword.formats.hub import fetch
+
+    path = next(filter(None, (fetch(model, name, revision) for name in FILE_NAMES)), None)
+    if path is None:
+        raise FileNotFoundError(
+            f"{model!r} is no file or folder, nor a model on the Hugging Face hub with one of "
+            f"{', '.join(FILE_NAMES)}; check the name"
+        )
+    if path.name not in COMPLETE_FILES:
+        # The cache names a folder after its commit, and the branch may have moved on since.
+        for name in [*config.FILE_NAMES, *[MERGES] * (path.name == "vocab.json")]:
+            fetch(model, name, path.parent.name)
+    return path

@@ -1,0 +1,32 @@
+"""Mistral's tekken.json: a rank file with its pattern, whose ids follow the special tokens'."""
+
+from typing import Any
+
+from lexmill.subword.errors import TokenizerError
+from lexmill.subword.formats.options import check_distinct, template
+from lexmill.subword.formats.ranks import ranked
+from lexmill.subword.kernels.parsing import rank_lines
+
+MOST_SPECIALS = 100_000
+# Files before version 8 may leave these unsaid.
+USUAL_SPECIALS = """<unk> <s> </s> [INST] [/INST] [AVAILABLE_TOOLS] [/AVAILABLE_TOOLS]
+[TOOL_RESULTS] [/TOOL_RESULTS] [TOOL_CALLS] [IMG] <pad> [IMG_BREAK] [IMG_END] [PREFIX] [MIDDLE]
+[SUFFIX] [SYSTEM_PROMPT] [/SYSTEM_PROMPT] [TOOL_CONTENT]"""
+
+
+def read_tekken(content: dict[str, Any]) -> dict[str, Any]:
+    config = content["config"]
+    reserved, size = config["default_num_special_tokens"], config["default_vocab_size"]
+    if not (0 <= reserved <= MOST_SPECIALS and reserved < size <= reserved + len(content["vocab"])):
+        raise TokenizerError("the sizes in config do not fit the vocabulary; get the file again")
+    listed = {token["rank"]: token["token_str"] for token in content.get("special_tokens") or []}
+    names = listed or dict(enumerate(USUAL_SPECIALS.split()))
+    specials = {str(names.get(number, f"<SPECIAL_{number}>")): number for number in range(reserved)}
+    lines = [f"{t['token_bytes']} {t['rank']}" for t in content["vocab"][: size - reserved]]
+    tokens, ranks = rank_lines("\n".join(lines).encode())
+    check_distinct(tokens)
+    frame = template(["<s>", "$A"], ["<s>", "$A", "<s>", "$B"], specials)
+    return {
+        **ranked(tokens, ranks + reserved, config["pattern"], specials),
+        "post_processor": frame,
+    }
