@@ -133,3 +133,38 @@ def test_an_endless_row_is_refused(write, block_bytes, monkeypatch, name, start)
     monkeypatch.setattr("lexmill.corpus.blocks.MAX_ROW_BYTES", 1000)
     with pytest.raises(lm.ReadError, match="longer than the limit"):
         list(lm.read(write(name, start + ("x\n" if name == "a.csv" else "x") * 5000)))
+
+
+@pytest.mark.parametrize("name", ["a.jsonl", "a.json"])
+@pytest.mark.parametrize("odd", [[], [{"Meta": {"TEXT": 7}}]], ids=["regular", "irregular"])
+def test_a_field_with_dots_reaches_into_objects(write, name, odd):
+    rows = [{"meta": {"text": "a"}}, {"meta": None}, {"meta": {}}, {"text": "no"}, *odd]
+    write(name, json.dumps(rows) if name == "a.json" else "\n".join(map(json.dumps, rows)))
+    with pytest.warns(lm.ReadWarning, match="3 missing"):
+        assert list(lm.read(name, field="meta.text")) == ["a", "", "", "", *["7"] * len(odd)]
+    with pytest.raises(lm.ReadError, match=r"The fields are: 1 'meta', 2 'meta\.text'"):
+        list(lm.read(name, field="meta.body"))
+    with pytest.raises(lm.ReadError, match=r"holds an object.*'meta\.text'"):
+        list(lm.read(name, field="meta"))
+
+
+def test_a_key_with_a_dot_comes_before_a_nested_one(write):
+    name = write("a.jsonl", '{"a": {"b": "inner"}, "a.b": "own"}\n')
+    assert list(lm.read(name, field="a.b")) == ["own"]
+    with pytest.raises(lm.ReadError, match="line 2: the field 'a' is not a JSON object"):
+        list(lm.read(write("b.jsonl", '{"a": {"b": "x"}}\n{"a": "y"}\n'), field="a.b"))
+
+
+@pytest.mark.parametrize("row", [b'{"text": "\xe9"}', b'{"text": "a", "b": "\xed\xa0\x80"}'])
+@pytest.mark.parametrize("before", [0, 50])
+def test_bad_bytes_are_found_in_any_field(write, block_bytes, row, before):
+    block_bytes(100)
+    with pytest.raises(lm.ReadError, match=f"line {before + 1}: byte .*--encoding"):
+        list(lm.read(write("a.jsonl", b'{"text": "a"}\n' * before + row + b"\n"), skip_broken=True))
+
+
+def test_lines_longer_than_arrows_step_stay_in_arrow(write):
+    texts = ["a" * size for size in (10, 900_000, 10, 700_000, 600_000)]
+    name = write("a.jsonl", "".join(json.dumps({"text": text}) + "\n" for text in texts))
+    (batch,) = lm.read(name).batches()
+    assert batch.texts.to_pylist() == texts

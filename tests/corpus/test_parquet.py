@@ -15,7 +15,16 @@ def parquet(columns, **options):
 
 
 @pytest.mark.parametrize(
-    "kind", [pa.string(), pa.large_string(), pa.binary(), pa.dictionary(pa.int8(), pa.string())]
+    "kind",
+    [
+        pa.string(),
+        pa.large_string(),
+        pa.string_view(),
+        pa.binary(),
+        pa.binary_view(),
+        pa.json_(),
+        pa.dictionary(pa.int8(), pa.string()),
+    ],
 )
 def test_text_columns_of_every_type(write, kind):
     name = write(
@@ -51,4 +60,31 @@ def test_pipes_compression_and_files_without_a_suffix(write, pipe):
 )
 def test_errors_name_the_file_and_the_cause(write, data, cause):
     with pytest.raises(lm.ReadError, match=rf"a\.parquet.*{cause}"):
+        list(lm.read(write("a.parquet", data)))
+
+
+def test_a_column_of_nulls_alone(write):
+    with pytest.warns(lm.ReadWarning, match="2 missing"):
+        assert list(lm.read(write("a.parquet", parquet({"text": [None, None]})))) == ["", ""]
+
+
+def test_a_field_with_dots_reaches_into_records(write):
+    meta = [{"id": 1, "in": {"text": "a"}}, None, {"id": 3, "in": {"text": "c"}}]
+    name = write("a.parquet", parquet({"meta": meta, "x.y": ["1", "2", "3"]}))
+    with pytest.warns(lm.ReadWarning, match="1 missing"):
+        assert list(lm.read(name, field="Meta.in.text")) == ["a", "", "c"]
+    assert list(lm.read(name, field="x.y")) == ["1", "2", "3"]
+    with pytest.raises(lm.ReadError, match=r"such as 'meta\.id'"):
+        list(lm.read(name, field="meta"))
+
+
+def test_columns_of_one_name_are_told_apart_by_number(write):
+    name = write("a.parquet", parquet(pa.table([["a"], ["b"]], names=["text", "text"])))
+    assert [list(lm.read(name, field=number)) for number in (1, 2)] == [["a"], ["b"]]
+
+
+def test_a_page_that_fails_its_checksum_is_refused(write):
+    options = {"compression": None, "write_page_checksum": True, "write_statistics": False}
+    data = parquet({"text": ["sound"]}, **options).replace(b"sound", b"wound")
+    with pytest.raises(lm.ReadError, match="cannot be read as Parquet"):
         list(lm.read(write("a.parquet", data)))

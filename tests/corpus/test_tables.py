@@ -1,6 +1,7 @@
 import csv
 import io
 import random
+import warnings
 
 import pyarrow as pa
 import pytest
@@ -205,3 +206,25 @@ def test_one_column_of_a_tsv_file_with_and_without_quoting(write):
 def test_a_comma_in_every_text_is_not_the_separator(write):
     name = write("a.csv", "1;Hi, you\n2;No, thanks\n")
     assert list(lm.read(name, field=2)) == ["Hi, you", "No, thanks"]
+
+
+def test_arrow_and_the_csv_module_agree_on_damaged_tables(write, block_bytes, monkeypatch):
+    def outcome(name):
+        documents = lm.read(name, skip_broken=True, quotes=quotes, header=True)
+        with warnings.catch_warnings(action="ignore"):
+            return list(documents.with_origins()), documents.report
+
+    chance = random.Random(11)
+    cells = ["a", "é b", '"a,b"', '"a\nb"', '"a""b"', '""', "", " ", '"\r"']
+    junk = ['"', '""', ",", "\n", "\r", "\r\n", "x", " ", "\ufeff", "\0"]
+    for _ in range(400):
+        rows = (",".join(chance.choices(cells, k=2)) for _ in range(chance.randint(1, 12)))
+        body = list(chance.choice(["\n", "\r\n", "\r"]).join([*rows, ""]))
+        for _ in range(chance.randint(0, 3)):
+            body.insert(chance.randint(0, len(body)), chance.choice(junk))
+        name, quotes = write("a.csv", "id,text\n1,one\n" + "".join(body)), chance.random() < 0.8
+        block_bytes(chance.choice([16, 40, 1000]))
+        quick = outcome(name)
+        with monkeypatch.context() as patch:
+            patch.setattr("lexmill.corpus.formats.table.regular_rows", lambda *_: (([], []), 0))
+            assert quick == outcome(name), "".join(body)

@@ -3,15 +3,14 @@
 import codecs
 import struct
 import sys
+from bisect import bisect_left
 from collections.abc import Iterator
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from dataclasses import dataclass
+from typing import Any
 
+from lexmill.corpus.kernels.search import line_ends
 from lexmill.corpus.report import ReadError, error_at
 from lexmill.corpus.streams import Stream
-
-if TYPE_CHECKING:
-    import numpy as np
 
 BLOCK_BYTES = 4 << 20
 MAX_ROW_BYTES = 256 << 20
@@ -19,16 +18,19 @@ MAX_ROW_BYTES = 256 << 20
 
 @dataclass
 class Block:
-    """Whole lines, as bytes that ought to be UTF-8. Blocks can be parsed apart from each other."""
+    """Whole lines, as bytes that ought to be UTF-8. Blocks can be parsed apart from each other.
+
+    The next block of the same stream overwrites this one's data.
+    """
 
     source: str
     line: int  # The number of the first.
-    data: bytes
-    _ends: Any = field(default=None, init=False, repr=False)
+    data: memoryview
+    line_ends: Any  # The position of the last byte of each.
 
     def text(self) -> str:
         try:
-            return self.data.decode()
+            return str(self.data, "utf-8")
         except UnicodeDecodeError as error:
             raise _undecodable(self.source, self.line, "utf-8", error) from None
 
@@ -46,29 +48,81 @@ class Block:
         except pa.ArrowInvalid:
             self.text()
 
-    def line_ends(self) -> "np.ndarray[Any, Any]":
-        """The position of the last byte of each line end."""
-        import numpy as np
-
-        if self._ends is None:
-            codes = np.frombuffer(self.data, np.uint8)
-            self._ends = np.flatnonzero(codes == ord("\n"))
-            if b"\r" in self.data:
-                returns = np.flatnonzero(codes == ord("\r"))
-                lone = returns[codes.take(returns + 1, mode="clip") != ord("\n")]
-                self._ends = np.sort(np.append(self._ends, lone), kind="stable")
-        ends: np.ndarray[Any, Any] = self._ends
-        return ends
-
-    def next_line(self) -> int:
-        """The number of the line after the block; without NumPy, unless it has been there."""
-        return self.line + (count_line_ends(self.data) if self._ends is None else len(self._ends))
-
-    def lines_at(self, positions: Any) -> Any:
-        return self.line + self.line_ends().searchsorted(positions)
-
     def after(self, size: int) -> "Block":
-        return Block(self.source, int(self.lines_at(size)), self.data[size:])
+        if not size:
+            return self
+        rest = self.data[size:]
+        line = self.line + bisect_left(self.line_ends, size)
+        return Block(self.source, line, rest, line_ends(rest))
+
+    def start_of(self, index: int) -> int:
+        """The position of the block's line with this index, from 0."""
+        if index > len(self.line_ends):
+            return len(self.data)
+        return int(self.line_ends[index - 1]) + 1 if index > 0 else 0
+
+    def without_lines(self, count: int) -> "Block":
+        return self.after(self.start_of(count))
+
+    def lines(self, first: int = 0) -> Iterator[str]:
+        """With their ends, and each decoded only when it is reached."""
+        data, start = self.data, self.start_of(first)
+        for end in memoryview(self.line_ends)[first:]:
+            yield str(data[start : (start := end + 1)], "utf-8")
+        if start < len(data):
+            yield str(data[start:], "utf-8")
+
+
+class LineBlocks:
+    """A stream in blocks. `line` is the number of the next one's first line.
+
+    `ended` is set before the last block, or else after it.
+    """
+
+    def __init__(self, stream: Stream, encoding: str, line: int = 1) -> None:
+        self.stream = stream
+        self.line = line
+        self.ended = False
+        self._recoded = None if is_utf8(encoding) else map(str.encode, decoded(stream, encoding))
+        self._held = b""
+        # One for all blocks, since fresh memory costs more in page faults than reading does.
+        self._buffer = memoryview(bytearray())
+        if not (self._recoded or stream.position) and stream.head.startswith(codecs.BOM_UTF8):
+            stream.read(len(codecs.BOM_UTF8))
+
+    def __iter__(self) -> Iterator[Block]:
+        while not self.ended:
+            held = len(self._held)
+            check_row_size(self.stream.name, self.line, held)
+            # A long row is read in doubling steps, so that its time stays linear.
+            data = self._extended(max(BLOCK_BYTES, min(2 * held, MAX_ROW_BYTES + BLOCK_BYTES)))
+            self.ended = len(data) == held
+            # A final \r may be half of a \r\n.
+            ends = line_ends(data)
+            if not self.ended and data[-1] == ord("\r"):
+                ends.pop()
+            size = len(data) if self.ended else ends[-1] + 1 if ends else 0
+            block = Block(self.stream.name, self.line, data[:size], ends)
+            self._held, self.line = bytes(data[size:]), self.line + len(ends)
+            if size:
+                yield block
+
+    def put_back(self, rest: Block) -> None:
+        """Have the end of the latest block open the next."""
+        self.line, self._held = rest.line, b"".join([rest.data, self._held])
+
+    def _extended(self, size: int) -> memoryview:
+        """What is held, and what follows it up to about this size."""
+        held = len(self._held)
+        if self._recoded:
+            data = bytearray(self._held)
+            while len(data) < size and (piece := next(self._recoded, None)) is not None:
+                data += piece
+            return memoryview(data)
+        if (size := min(size, held + self.stream.most_left())) > len(self._buffer):
+            self._buffer = memoryview(bytearray(size))
+        self._buffer[:held] = self._held
+        return self._buffer[: held + self.stream.readinto(self._buffer[held:size])]
 
 
 def decoded(stream: Stream, encoding: str, most: int = sys.maxsize) -> Iterator[str]:
@@ -88,30 +142,11 @@ def decoded(stream: Stream, encoding: str, most: int = sys.maxsize) -> Iterator[
             last = text[-1]
 
 
-def line_blocks(stream: Stream, encoding: str) -> Iterator[Block]:
-    line = 1
-    held: list[bytes | memoryview] = []
-    for piece in _utf8_pieces(stream, encoding):
-        # A final \r may be half of a \r\n.
-        end = piece.rfind(b"\n") + 1 or piece.rfind(b"\r", 0, -1) + 1
-        if end:
-            block = Block(stream.name, line, b"".join([*held, memoryview(piece)[:end]]))
-            held = []
-            yield block
-            line = block.next_line()
-        held.append(piece[end:])
-        check_row_size(stream.name, line, sum(map(len, held)))
-    if data := b"".join(held):
-        yield Block(stream.name, line, data)
+def count_line_ends(text: str) -> int:
+    from lexmill.scanner.kernels.lines import count_newlines
 
-
-def count_line_ends(text: str | bytes) -> int:
-    if isinstance(text, str):
-        from lexmill.scanner.kernels.lines import count_newlines
-
-        lone_returns = text.count("\r") - text.count("\r\n") if "\r" in text else 0
-        return count_newlines(text) + lone_returns
-    return text.count(b"\n") + (text.count(b"\r") - text.count(b"\r\n") if b"\r" in text else 0)
+    lone_returns = text.count("\r") - text.count("\r\n") if "\r" in text else 0
+    return count_newlines(text) + lone_returns
 
 
 def check_row_size(source: str, line: int, size: int) -> None:
@@ -122,16 +157,6 @@ def check_row_size(source: str, line: int, size: int) -> None:
 
 def is_utf8(encoding: str) -> bool:
     return codecs.lookup(encoding).name in ("utf-8", "utf-8-sig")
-
-
-def _utf8_pieces(stream: Stream, encoding: str) -> Iterator[bytes]:
-    if not is_utf8(encoding):
-        yield from map(str.encode, decoded(stream, encoding))
-        return
-    if stream.head.startswith(codecs.BOM_UTF8):
-        stream.read(len(codecs.BOM_UTF8))
-    while piece := stream.read(BLOCK_BYTES):
-        yield piece
 
 
 def _undecodable(source: str, line: int, encoding: str, error: UnicodeError) -> ReadError:

@@ -1,12 +1,10 @@
 """Stretches of a file that can be read apart from each other."""
 
-import codecs
 import os
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from lexmill.corpus import blocks
-from lexmill.corpus.blocks import Block, check_row_size, count_line_ends, is_utf8
+from lexmill.corpus.blocks import Block, LineBlocks, is_utf8
 from lexmill.corpus.streams import Stream
 
 SEARCH_BYTES = 1 << 14
@@ -24,7 +22,7 @@ class Extent:
     end: int
     stored_end: int  # In bytes, for progress.
     is_last: bool
-    key: str | None = None  # Of the text, in JSON.
+    path: tuple[str, ...] = ()  # The keys that lead to the text, in JSON.
     line: int = 1
 
 
@@ -32,8 +30,6 @@ def line_extents(stream: Stream, encoding: str, start: int, size: int) -> Iterat
     ends_lines_with_return = b"\r" in stream.head and b"\n" not in stream.head
     if ends_lines_with_return or not is_utf8(encoding):
         return
-    if not start and stream.head.startswith(codecs.BOM_UTF8):
-        start = len(codecs.BOM_UTF8)
     file_size = stream.file.seek(0, os.SEEK_END)
     while start < file_size:
         end = _line_start(stream, start + size, file_size)
@@ -42,18 +38,10 @@ def line_extents(stream: Stream, encoding: str, start: int, size: int) -> Iterat
 
 
 def extent_blocks(stream: Stream, extent: Extent) -> Iterator[Block]:
-    start = extent.start
-    while start < extent.end:
-        end = _line_start(stream, start + blocks.BLOCK_BYTES, extent.end)
-        stream.file.seek(start)
-        if end - start > blocks.MAX_ROW_BYTES:
-            before = stream.file.read(blocks.BLOCK_BYTES)
-            row_size = end - start - (before.rfind(b"\n") + 1)
-            check_row_size(stream.name, extent.line + count_line_ends(before), row_size)
-            stream.file.seek(start)
-        block = Block(stream.name, extent.line, stream.file.read(end - start))
-        yield block
-        start, extent.line = end, block.next_line()
+    stream.narrow(extent.start, extent.end)
+    blocks = LineBlocks(stream, "utf-8", extent.line)
+    yield from blocks
+    extent.line = blocks.line
 
 
 def _line_start(stream: Stream, position: int, limit: int) -> int:

@@ -24,26 +24,47 @@ class Stream(io.RawIOBase):
         self.file = file
         self.compressed = compressed
         self.position = 0
-        self.head = self._fetch(HEAD_BYTES)
+        self._end = sys.maxsize
+        self.head: bytes = self._fetched(file.read, HEAD_BYTES)
 
     def readable(self) -> bool:
         return True
 
     def read(self, size: int = -1, /) -> bytes:
         data = self.head[self.position :][: size if size >= 0 else None]
-        # A short head was all there is, and a terminal would wait for a second end of input.
-        if len(self.head) == HEAD_BYTES and len(data) != size:
-            data += self._fetch(size - len(data) if size >= 0 else -1)
+        if self._goes_on and len(data) != size:
+            data += self._fetched(self.file.read, size - len(data) if size >= 0 else -1)
         self.position += len(data)
         return data
+
+    def readinto(self, view: Any, /) -> int:
+        early = self.head[self.position :][: len(view)]
+        view[: (count := len(early))] = early
+        if self._goes_on and count < len(view):
+            count += self._fetched(self.file.readinto, view[count:])
+        self.position += count
+        return count
+
+    def most_left(self) -> int:
+        return (self._end if self._goes_on else min(self._end, len(self.head))) - self.position
+
+    def narrow(self, start: int, end: int) -> None:
+        """Go to `start` of a file on disk, and have `most_left` count up to `end`."""
+        self.position, self._end = start, end
+        self.file.seek(max(start, len(self.head)))
 
     def consumed(self) -> int:
         """How far reading has come in the file as it is stored."""
         return (self.compressed or self).position
 
-    def _fetch(self, size: int) -> bytes:
+    @property
+    def _goes_on(self) -> bool:
+        """A short head was all there is, and a terminal would wait for a second end of input."""
+        return len(self.head) == HEAD_BYTES
+
+    def _fetched(self, method: Any, argument: Any) -> Any:
         try:
-            return bytes(self.file.read(size))
+            return method(argument)
         except Exception as error:  # Each codec has its own kind.
             if self.compressed is None:
                 raise

@@ -14,55 +14,60 @@ from lexmill.corpus.formats.json_records import DECODER, Record, Records, syntax
 from lexmill.corpus.formats.reading import Part, Reading
 
 LINE = re.compile(rb"[^\r\n]+")
+# Arrow allocates some times this much for each step, which must also hold the longest line.
+PARSER_BYTES = 1 << 19
 UNPARSABLE = (ValueError, RecursionError)
 
 
 def parts(reading: Reading) -> Iterator[Part]:
     records = Records(reading, "line")
-    records.key = reading.extent.key if reading.extent else None
+    records.path = reading.extent.path if reading.extent else ()
     for block in reading.blocks():
-        block.check()
-        if records.key is None and not records.bare:
-            records.settle(_valid_values(block))
+        records.settle(_valid_values(block))
         yield _by_arrow(block, records) or records.part(list(_by_line(block, reading)))
 
 
 def extents(reading: Reading, start: int, size: int) -> Iterator[Extent]:
-    """The file's first records settle the key for all of it."""
+    """The file's first records settle the path for all of it."""
     records = Records(reading, "line")
     if block := next(reading.blocks(), None):
-        block.check()
         records.settle(_valid_values(block))
-    if records.key is not None:
+    if records.path:
         for extent in line_extents(reading.stream, reading.options.encoding, start, size):
-            extent.key = records.key
+            extent.path = records.path
             yield extent
 
 
 def _by_arrow(block: Block, records: Records) -> Part | None:
     lines = _object_lines(block)
-    if records.key is None or lines is None:
+    if not records.path or lines is None:
         return None
+    kind = pa.large_string()
+    for key in reversed(records.path):
+        kind = pa.struct([(key, kind)])
     numbers, starts, ends = lines
+    step = max(PARSER_BYTES, int(np.diff(starts, prepend=0, append=len(block.data)).max()) + 1)
     try:
         table = pyarrow.json.read_json(
             pa.BufferReader(block.data),
-            pyarrow.json.ReadOptions(use_threads=False, block_size=len(block.data) + 1),
-            pyarrow.json.ParseOptions(
-                explicit_schema=pa.schema([(records.key, pa.large_string())]),
-                unexpected_field_behavior="ignore",
-            ),
+            pyarrow.json.ReadOptions(use_threads=False, block_size=step),
+            pyarrow.json.ParseOptions(pa.schema(kind), unexpected_field_behavior="ignore"),
         )
     except pa.ArrowInvalid:
         return None
     if table.num_rows != len(numbers):
         return None
     texts = table[0].chunk(0) if table[0].num_chunks == 1 else table[0].combine_chunks()
+    for _ in records.path[1:]:
+        (texts,) = texts.flatten()
     if texts.null_count:
         # Arrow matches keys exactly; these rows may have theirs in another case.
-        for row in np.flatnonzero(texts.is_null()):
-            if records.value(_parsed(block.data[starts[row] : ends[row]])) is not None:
+        absent = (block.data[starts[row] : ends[row]] for row in np.flatnonzero(texts.is_null()))
+        try:
+            if any(records.value(_parsed(line)) is not None for line in absent):
                 return None
+        except (*UNPARSABLE, TypeError):
+            return None
         texts = texts.fill_null("")
     return texts, numbers + block.line
 
@@ -74,7 +79,7 @@ def _object_lines(block: Block) -> tuple[Any, Any, Any] | None:
     objects as there are lines, there is one on each.
     """
     codes = np.frombuffer(block.data, np.uint8)
-    ends = np.append(block.line_ends(), len(codes))
+    ends = np.append(block.line_ends, len(codes))
     starts = np.append(0, ends[:-1] + 1)
     ends -= codes[ends - 1] == ord("\r")
     numbers = np.flatnonzero(ends > starts)
@@ -84,7 +89,8 @@ def _object_lines(block: Block) -> tuple[Any, Any, Any] | None:
 
 
 def _by_line(block: Block, reading: Reading) -> Iterator[Record]:
-    for number, line in enumerate(block.data.splitlines(), block.line):
+    block.check()
+    for number, line in enumerate(bytes(block.data).splitlines(), block.line):
         if line.strip():
             try:
                 yield number, _parsed(line)
@@ -96,10 +102,12 @@ def _valid_values(block: Block) -> Iterator[Any]:
     for line in LINE.finditer(block.data):
         try:
             yield _parsed(line[0])
+        except UnicodeDecodeError:
+            block.check()
         except UNPARSABLE:
             continue  # Reported when the block is read.
 
 
-def _parsed(line: bytes) -> Any:
+def _parsed(line: bytes | memoryview) -> Any:
     # Files joined end to end keep each one's byte-order mark.
-    return DECODER.decode(line.decode().removeprefix("\ufeff"))
+    return DECODER.decode(str(line, "utf-8").removeprefix("\ufeff"))

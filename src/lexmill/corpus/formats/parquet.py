@@ -46,7 +46,14 @@ def extents(reading: Reading, start: int, size: int) -> Iterator[Extent]:
 def _table(reading: Reading) -> Iterator[tuple[Any, int]]:
     with _seekable(reading) as file:
         try:
-            table = pyarrow.parquet.ParquetFile(file, buffer_size=BUFFER_BYTES, pre_buffer=False)
+            table = pyarrow.parquet.ParquetFile(
+                file,
+                binary_type=pa.large_binary(),
+                buffer_size=BUFFER_BYTES,
+                pre_buffer=False,
+                page_checksum_verification=True,
+                arrow_extensions_enabled=False,
+            )
             yield table, file.size()
         except (pa.ArrowException, OSError) as error:
             problem = (
@@ -68,11 +75,16 @@ def _seekable(reading: Reading) -> Iterator[Any]:
 
 
 def _column_parts(table: Any, file_size: int, reading: Reading) -> Iterator[Part]:
-    schema, metadata = table.schema_arrow, table.metadata
-    field = schema.field(reading.column(schema.names))
+    metadata = table.metadata
+    fields = _flattened(table.schema_arrow.empty_table(), reading.depth).schema
+    number = reading.column(fields.names)
+    field = fields.field(number)
     if pa.types.is_nested(field.type):
         problem = f"the field {field.name!r} holds lists or records, not text."
-        raise reading.error(None, f"{problem} Pick another with --field.")
+        inner = f", such as {field.flatten()[0].name!r}" * pa.types.is_struct(field.type)
+        raise reading.error(None, f"{problem} Pick another with --field{inner}.")
+    # Arrow picks columns by name, and several may have the same.
+    namesakes_before = fields.names[:number].count(field.name)
     extent = reading.extent
     groups = range(extent.start, extent.end) if extent else range(metadata.num_row_groups)
     row = 1 + sum(metadata.row_group(index).num_rows for index in range(groups.start))
@@ -83,8 +95,17 @@ def _column_parts(table: Any, file_size: int, reading: Reading) -> Iterator[Part
         for batch in table.iter_batches(step, [index], [field.name], use_threads=False):
             # Arrow reads out of order, so progress goes by rows.
             reading.stream.position = file_size * (row + len(batch) - 1) // metadata.num_rows
-            yield _as_text(batch[field.name], row, reading)
+            flat = _flattened(pa.table(batch), reading.depth)
+            cells = flat[flat.schema.get_all_field_indices(field.name)[namesakes_before]]
+            yield _as_text(cells.chunk(0), row, reading)
             row += len(batch)
+
+
+def _flattened(table: Any, depth: int) -> Any:
+    """With the fields of records, up to `depth` further in, as columns with dotted names."""
+    for _ in range(depth):
+        table = table.flatten()
+    return table
 
 
 def _as_text(cells: Any, first: int, reading: Reading) -> Part:

@@ -6,7 +6,7 @@ from typing import TypeAlias
 from unicodedata import normalize
 
 from lexmill.corpus.batches import Rows, Texts
-from lexmill.corpus.blocks import Block, line_blocks
+from lexmill.corpus.blocks import Block, LineBlocks
 from lexmill.corpus.extents import Extent, extent_blocks
 from lexmill.corpus.options import Options
 from lexmill.corpus.report import ReadError, Report, error_at, listed, place
@@ -37,10 +37,15 @@ class Reading:
         field = DEFAULT_FIELD if self.options.field is None else self.options.field
         return int(field) if isinstance(field, str) and field.isdecimal() else field
 
+    @property
+    def depth(self) -> int:
+        """How many records deep the field may lie, as `meta.text` lies one."""
+        return str(self.field).count(".")
+
     def blocks(self) -> Iterator[Block]:
         if self.extent:
             return extent_blocks(self.stream, self.extent)
-        return line_blocks(self.stream, self.options.encoding)
+        return iter(LineBlocks(self.stream, self.options.encoding))
 
     def error(self, line: int | None, problem: str) -> ReadError:
         return error_at(self.stream.name, line, problem)

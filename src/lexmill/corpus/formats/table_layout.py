@@ -4,16 +4,19 @@ import csv
 import re
 from collections import Counter
 from collections.abc import Iterator
-from itertools import islice, pairwise
+from itertools import pairwise
 from typing import NamedTuple
 
+from lexmill.corpus.blocks import Block
 from lexmill.corpus.formats.reading import Reading, folded, named
 
 SEPARATORS = {"csv": ",;\t|", "tsv": "\t,;|"}
 NO_SEPARATOR = "\x1f"  # In a table of one column, commas are part of the text.
 SAMPLE_ROWS = 100
+# Long rows are slow to sample, so after this many the sample also ends at a size.
+FEWEST_SAMPLE_ROWS = 25
+SAMPLE_BYTES = 1 << 17
 TITLE_CELLS = 2  # As in "Exported,2024-05-01".
-LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n|\Z)")
 NUMBER = re.compile(r"[-+]?\d[\d.,:/ -]*")
 NAME = re.compile(r"[^\W\d][\w.-]*")
 USUAL_NAMES = frozenset(
@@ -48,10 +51,10 @@ class Sample(NamedTuple):
     rows: list[Row]
 
 
-def find_layout(text: str, reading: Reading) -> Layout | None:
-    """The layout of a file that starts with `text`; None if that has only empty rows."""
+def find_layout(block: Block, reading: Reading) -> Layout | None:
+    """The layout of a file that starts with `block`; None if that has only empty rows."""
     quotes = reading.options.quotes is not False
-    samples = [_sample(text, separator, quotes) for separator in SEPARATORS[reading.format]]
+    samples = [_sample(block, separator, quotes) for separator in SEPARATORS[reading.format]]
     if not all(sample.rows for sample in samples):
         return None
     if reading.options.header is not False and isinstance(reading.field, str):
@@ -62,7 +65,7 @@ def find_layout(text: str, reading: Reading) -> Layout | None:
     # Between equals, a mark with a space after it is more likely punctuation.
     sample = max(samples, key=lambda sample: (_regularity(sample), not sample.padded))
     if not _regularity(sample):
-        sample = _sample(text, NO_SEPARATOR, quotes)
+        sample = _sample(block, NO_SEPARATOR, quotes)
         if not sample.rows:
             return None
     return _layout(sample, _unnamed_header(sample.rows, reading), reading)
@@ -89,11 +92,11 @@ def _layout(sample: Sample, header: Row | None, reading: Reading) -> Layout:
     return Layout(separator, sample.padded, header.end if header else 0, column, min_cells, width)
 
 
-def _sample(text: str, separator: str, quotes: bool) -> Sample:
-    plain = list(islice(_rows(text, separator, quotes, padded=False), SAMPLE_ROWS))
-    if f"{separator} " not in text:
+def _sample(block: Block, separator: str, quotes: bool) -> Sample:
+    plain = _first_rows(block, separator, quotes, padded=False)
+    if not any(cell.startswith(" ") for row in plain for cell in row.cells[1:2]):
         return Sample(separator, False, plain)
-    spaced = list(islice(_rows(text, separator, quotes, padded=True), SAMPLE_ROWS))
+    spaced = _first_rows(block, separator, quotes, padded=True)
     width = _usual_width(spaced)[0]
     seconds = [row.cells[1] for row in plain if len(row.cells) >= width > 1]
     bare = [cell for cell in seconds if cell and not cell.startswith(" ")]
@@ -103,18 +106,23 @@ def _sample(text: str, separator: str, quotes: bool) -> Sample:
     return Sample(separator, padded, spaced if padded else plain)
 
 
-def _rows(text: str, separator: str, quotes: bool, padded: bool) -> Iterator[Row]:
+def _first_rows(block: Block, separator: str, quotes: bool, padded: bool) -> list[Row]:
     reader = csv.reader(
-        (line[0] for line in LINE.finditer(text)),
+        block.lines(),
         delimiter=separator,
         quoting=csv.QUOTE_MINIMAL if quotes else csv.QUOTE_NONE,
         skipinitialspace=padded,
     )
+    rows: list[Row] = []
     after_gap = False
     for cells in reader:
         if filled := sum(map(is_filled, cells)):
-            yield Row(reader.line_num, cells, filled, after_gap)
+            rows.append(Row(reader.line_num, cells, filled, after_gap))
         after_gap = not filled
+        is_long = block.start_of(reader.line_num) > SAMPLE_BYTES
+        if len(rows) >= (FEWEST_SAMPLE_ROWS if is_long else SAMPLE_ROWS):
+            break
+    return rows
 
 
 def _usual_width(rows: list[Row]) -> tuple[int, int]:

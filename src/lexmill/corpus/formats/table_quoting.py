@@ -1,0 +1,48 @@
+"""Whether the quotes in a tab-separated file wrap cells, or are just text."""
+
+import re
+
+from lexmill.corpus.blocks import Block
+from lexmill.corpus.formats.table_layout import Layout
+from lexmill.corpus.formats.table_rows import UNCLOSED, regular_rows, strict_rows
+
+QUOTED_CELL = rb'"[^"]*+(?:""[^"]*+)*+"'
+SURE_BYTES = 1 << 20  # A reading that lasts this much longer than the other is the right one.
+
+
+def is_quoted(block: Block, layout: Layout, is_last: bool) -> bool | None:
+    """None if more must be seen."""
+    rest = block.after(regular_rows(block, layout, quotes=False)[1])
+    misfits = (row for row in strict_rows(rest, layout, quotes=False) if row.problem)
+    if first := next(misfits, None):
+        plain_size = len(block.data) - len(rest.data) + rest.start_of(first.start)
+        if regular_rows(block, layout, quotes=True)[1] > plain_size + SURE_BYTES:
+            return True
+    elif (verdict := _by_whole_lines(bytes(block.data), layout)) is not None:
+        return verdict
+    problems = [row.problem for row in strict_rows(block, layout, quotes=True) if row.problem]
+    if problems[:1] == [UNCLOSED] and not is_last:
+        return None
+    # The first misfit is already taken, so quoting must leave strictly fewer broken rows.
+    return len(problems) <= sum(1 for _ in misfits)
+
+
+def _by_whole_lines(data: bytes, layout: Layout) -> bool | None:
+    """Each line is a whole row, unless there is only one column."""
+    lines = [line for line in data.splitlines() if line.strip()]
+    marked = [line for line in lines if b'"' in line]
+    cells = [cell.strip() for line in marked for cell in line.split(b"\t") if b'"' in cell]
+    if all(map(re.compile(QUOTED_CELL).fullmatch, cells)):
+        return 2 * len(marked) > len(lines) or _needed_wrapping(cells, data)
+    # A writer leaves no quote bare; only in one column may a cell span such lines.
+    unwrapped = re.sub(b"(?m)^" + QUOTED_CELL, b"", data)
+    return False if layout.width > 1 or re.search(rb'(?m)^[^"\n]+"', unwrapped) else None
+
+
+def _needed_wrapping(cells: list[bytes], data: bytes) -> bool:
+    """Whether a writer had cause to quote just these cells, which could also be quotations."""
+    if any(b'""' in cell for cell in cells):
+        return True
+    # Excel wraps each cell that has a comma, even between tabs.
+    commas = [cell.count(b",") for cell in cells]
+    return all(commas) and sum(commas) == data.count(b",")

@@ -1,0 +1,130 @@
+"""The rows of a block of CSV or TSV: quickly while they are regular, or strictly."""
+
+import codecs
+import csv
+import re
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.csv
+
+from lexmill.corpus.blocks import Block
+from lexmill.corpus.formats.reading import Part
+from lexmill.corpus.formats.table_layout import Layout, is_filled
+from lexmill.corpus.kernels.search import positions
+
+UNCLOSED = "a quote is opened and never closed"
+STRAY_QUOTE = "a quoted cell does not end at a separator (if quotes are just text, use --no-quotes)"
+NO_ROWS: tuple[Part, int] = ([], []), 0
+
+
+class Row(NamedTuple):
+    start: int  # The index of its first line.
+    cells: list[str]
+    problem: str | None
+
+
+def regular_rows(block: Block, layout: Layout, quotes: bool) -> tuple[Part, int]:
+    """The leading rows that are filled and soundly quoted, and their size in bytes.
+
+    There are none if one of them is not as wide as the header.
+    """
+    # Arrow would drop a byte-order mark that is a cell's text.
+    if layout.padded or block.data[: len(codecs.BOM_UTF8)] == codecs.BOM_UTF8:
+        return NO_ROWS
+    line_ends = np.asarray(block.line_ends)
+    last_lines = _last_lines(block, layout) if quotes else np.arange(len(line_ends))
+    starts = np.append(0, line_ends[last_lines] + 1)
+    if not (count := _filled_count(block, starts[:-1], layout)):
+        return NO_ROWS
+    size = int(starts[count])
+    try:
+        texts = _column(block.data[:size], layout, quotes)
+    except pa.ArrowInvalid:
+        return NO_ROWS
+    return (texts, block.line + np.append(0, last_lines[: count - 1] + 1)), size
+
+
+def strict_rows(block: Block, layout: Layout, quotes: bool) -> Iterator[Row]:
+    """The rows that are not empty. Bad quoting costs a row its first line only."""
+    start = 0
+    while block.start_of(start) < len(block.data):
+        base = start
+        reader = csv.reader(
+            block.lines(base),
+            delimiter=layout.separator,
+            quoting=csv.QUOTE_MINIMAL if quotes else csv.QUOTE_NONE,
+            skipinitialspace=layout.padded,
+            strict=True,
+        )
+        try:
+            for cells in reader:
+                # Alone on its line, "" is how a one-column table spells a missing value.
+                if any(map(is_filled, cells)) or (cells == [""] and layout.width == 1):
+                    yield Row(start, cells, _misfit(cells, layout))
+                start = base + reader.line_num
+        except csv.Error as error:
+            yield Row(start, [], UNCLOSED if "end of data" in str(error) else STRAY_QUOTE)
+            start += 1
+
+
+def _last_lines(block: Block, layout: Layout) -> Any:
+    """The lines that end outside quotes, up to the first quote that is not at a cell's edge.
+
+    Quotes open and close by turns, and a doubled one is a closing quote beside an opening one.
+    """
+    codes = np.frombuffer(block.data, np.uint8)
+    quotes = np.asarray(positions(block.data, ord('"')))
+    outer = quotes + 1
+    outer[::2] -= 2
+    at_edge = _among(f'"\r\n{layout.separator}', codes.take(outer, mode="clip"))
+    sound = len(quotes) if at_edge.all() else at_edge.argmin()
+    before = quotes.searchsorted(block.line_ends)
+    return np.flatnonzero((before & 1 == 0) & (before <= sound))
+
+
+def _filled_count(block: Block, starts: Any, layout: Layout) -> int:
+    """The number of rows before the first that may be empty."""
+    blanks = f' \t"{layout.separator}'
+    codes = np.frombuffer(block.data, np.uint8)
+    first, second = codes.take(starts), codes.take(starts + 1, mode="clip")
+    rows = np.flatnonzero(
+        _among("\r\n", first) | _among(blanks, first) & _among(blanks + "\r\n", second)
+    )
+    is_empty = re.compile(rf"[{blanks}]*[\r\n]".encode()).match
+    doubtful = zip(rows.tolist(), starts[rows].tolist(), strict=True)
+    return next((row for row, start in doubtful if is_empty(block.data, start)), len(starts))
+
+
+def _among(characters: str, codes: Any) -> Any:
+    table = np.zeros(256, bool)
+    table[list(characters.encode())] = True
+    return table.take(codes)
+
+
+def _column(data: memoryview, layout: Layout, quotes: bool) -> Any:
+    names = [str(index) for index in range(layout.width)]
+    wanted = names[layout.column]
+    texts = pyarrow.csv.read_csv(
+        pa.BufferReader(data),
+        pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=len(data) + 1),
+        pyarrow.csv.ParseOptions(
+            delimiter=layout.separator,
+            quote_char='"' if quotes else False,
+            newlines_in_values=True,
+        ),
+        pyarrow.csv.ConvertOptions(
+            column_types={wanted: pa.large_string()}, include_columns=[wanted], check_utf8=False
+        ),
+    )[0]
+    return texts.chunk(0) if texts.num_chunks == 1 else texts.combine_chunks()
+
+
+def _misfit(cells: list[str], layout: Layout) -> str | None:
+    width = layout.width
+    if len(cells) >= layout.min_cells and not any(map(is_filled, cells[width:])):
+        return None
+    count = f"{len(cells)} cell{'s' * (len(cells) > 1)}"
+    return f"the row has {count} and the table {width}, separated by {layout.separator!r}"
