@@ -4,10 +4,11 @@ import hashlib
 import os
 import re
 import sys
-import tempfile
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, BinaryIO
 from urllib.parse import urlsplit
+
+from lexmill.files import written_whole
 
 if TYPE_CHECKING:
     from requests import Response
@@ -37,14 +38,14 @@ def download(
     if not refresh and path.is_file() and _matches(path, sha256):
         return path
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=folder, prefix="partial-") as scratch:
-        partial = Path(scratch, path.name)
-        content_type = _fetch(url, partial)
+    with written_whole(path) as file:
+        content_type = _fetch(url, file)
+        file.flush()
+        partial = Path(file.name)
         if not allow_html and _is_web_page(partial, content_type):
             raise _failure(url, "the server sent a web page", "Use the link to the raw file")
         if not _matches(partial, sha256):
             raise _failure(url, f"its SHA-256 is not {sha256}", "Get the file from its publisher")
-        partial.replace(path)
     return path
 
 
@@ -62,10 +63,11 @@ def _cache_folder() -> Path:
     return Path(root, "downloads")
 
 
-def _fetch(url: str, target: Path) -> str:
+def _fetch(url: str, target: BinaryIO) -> str:
     """Write the body to `target` and return its content type."""
     import pooch
     import requests
+    from urllib3.exceptions import LocationParseError
 
     responses: list[Response] = []
     fetch = pooch.HTTPDownloader(
@@ -84,6 +86,10 @@ def _fetch(url: str, target: Path) -> str:
         raise _failure(url, "the server's certificate was not accepted", remedy) from None
     except requests.Timeout:
         raise _failure(url, f"no answer in {TIMEOUT_SECONDS} seconds", "Try again") from None
+    except (requests.exceptions.InvalidURL, LocationParseError):
+        raise _failure(url, "it is no valid link", "Check its host and port") from None
+    except requests.TooManyRedirects:
+        raise _failure(url, "it redirects without end", "Check the link") from None
     except requests.RequestException as error:
         cause = "the transfer broke off" if responses else "the server could not be reached"
         remedy = "Check the link and the connection"

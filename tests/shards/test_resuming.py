@@ -79,7 +79,7 @@ def test_crash_at_each_step_of_replacing_an_output(saved, tmp_path, crashing, co
     words = lm.Vocabulary(["a"], specials=["</s>"])
     old, new = saved("old.jsonl", ["a a a a a"]), saved("new.jsonl", ["a a"])
     lm.pack(new, words, tmp_path / "whole", shard_tokens=2)
-    steps = [(Path, name) for name in ("rename", "replace", "unlink", "rmdir", "write_bytes")]
+    steps = [(Path, name) for name in ("rename", "replace", "unlink", "rmdir", "open")]
     for nth in itertools.count(1):
         out = tmp_path / str(nth)
         lm.pack(old, words, out, shard_tokens=2)

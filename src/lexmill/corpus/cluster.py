@@ -1,10 +1,8 @@
 """Dask distributed's workers, used as threads are: results in order, and few in flight."""
 
 import contextlib
-import ctypes
 import logging
 import pickle
-import platform
 import time
 from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator
@@ -22,14 +20,14 @@ CONNECT_SECONDS = 10
 FIRST_WORKER_SECONDS = 120
 CENSUS_SECONDS = 2
 TASKS_PER_THREAD = 3
-# glibc's M_TRIM_THRESHOLD and M_MMAP_THRESHOLD, at the most that it would raise them to by itself.
-MALLOC_OPTIONS = {-1: 64 << 20, -3: 32 << 20}
 
 
 @contextlib.contextmanager
 def connected(scheduler: Any) -> Iterator["Cluster"]:
     """A caller's client is left open; one made here for an address is closed."""
     if isinstance(scheduler, distributed.Client):
+        if scheduler.asynchronous or scheduler.status != "running":
+            raise ValueError("the Client must be open, and not asynchronous; make a new one")
         yield Cluster(scheduler)
         return
     if not isinstance(scheduler, str) or not scheduler.strip():
@@ -73,7 +71,7 @@ class Cluster:
                 worker = min(self.threads, key=lambda name: busy[name] / self.threads[name])
                 place = {"workers": [worker], "allow_other_workers": True, "pure": False}
                 if worker not in copies:
-                    copies[worker] = self.client.submit(_arrived, payload, **place)
+                    copies[worker] = self.client.submit(pickle.loads, payload, **place)
                 # As bytes, since Dask would search anything else for tasks.
                 task = self.client.submit(_call, copies[worker], _pickled(item), **place)
                 pending.append((task, worker))
@@ -103,14 +101,6 @@ class Cluster:
 def _pickled(value: object) -> bytes:
     data: bytes = distributed.protocol.pickle.dumps(value)
     return data
-
-
-def _arrived(payload: bytes) -> Any:
-    # Dask has its workers hand back memory at once, so each block's pages would be faulted anew.
-    if platform.libc_ver()[0] == "glibc":
-        for option, value in MALLOC_OPTIONS.items():
-            ctypes.CDLL(None).mallopt(option, value)
-    return pickle.loads(payload)
 
 
 def _call(work: Callable[[Any], Result], item: bytes) -> Result:

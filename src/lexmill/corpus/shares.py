@@ -17,6 +17,7 @@ from lexmill.corpus.extents import Extent
 from lexmill.corpus.formats.reading import Cutter
 from lexmill.corpus.report import ReadError, Report, error_at
 from lexmill.corpus.sources import LINK, Source
+from lexmill.threads import stop_if_abandoned
 
 # What opening a file costs, as if it were bytes.
 FILE_WEIGHT = 1 << 12
@@ -56,6 +57,7 @@ class Share:
             )
         )
         for batch in chain(self.held, gathered(unread)):
+            stop_if_abandoned()
             self._latest = batch
             yield batch
 

@@ -1,7 +1,8 @@
 """The output folder: who may write there, what may be resumed, and how the result appears.
 
 All work is done in a subfolder. When it is complete its files are moved up, the manifest last, so
-that no `*.bin` is ever seen half written.
+that no `*.bin` is ever seen half written. Each step reaches the disk before the next begins, so
+that even after a loss of power a manifest vouches only for what is there.
 """
 
 import contextlib
@@ -9,6 +10,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from lexmill.corpus.report import listed
+from lexmill.corpus.shards.checks import faults
 from lexmill.corpus.shards.encoding import SPILL_SUFFIX
 from lexmill.corpus.shards.manifest import (
     MANIFEST,
@@ -16,11 +18,11 @@ from lexmill.corpus.shards.manifest import (
     Job,
     Manifest,
     ShardError,
-    faults,
     is_own_name,
     load,
     to_json,
 )
+from lexmill.files import sync, written_whole
 
 LOCK = "lock"
 JOB = "job.json"
@@ -73,15 +75,15 @@ class Folder:
 
     def publish(self, manifest: Manifest) -> None:
         self._refuse_strangers()
+        for file in manifest.files():
+            sync(self.work / file.name)
+        sync(self.work)
         self._write(MANIFEST, manifest)
         self._move_up()
 
     def _prepare(self) -> bool:
         if (self.work / MANIFEST).exists():
-            was_ours = not load(self.work / MANIFEST, Manifest).differences(self.job)
             self._move_up()
-            if was_ours and not self.job.has_pipe:
-                return False
         if self._holds_result():
             if not self._unfinished_differences():
                 (self.work / JOB).unlink(missing_ok=True)
@@ -105,7 +107,10 @@ class Folder:
 
     def _unfinished_differences(self) -> list[str]:
         path = self.work / JOB
-        return load(path, Job).differences(self.job) if path.exists() else []
+        try:
+            return load(path, Job).differences(self.job) if path.exists() else []
+        except ShardError:
+            return [f"its {JOB}, which is damaged"]
 
     def _holds_result(self) -> bool:
         """Raises if there is another job's, or a damaged one, that may not be replaced."""
@@ -141,15 +146,22 @@ class Folder:
         """Any step may be the last before a crash, and all can be taken again."""
         if (self.path / MANIFEST).exists():
             (self.path / MANIFEST).replace(self.work / REPLACED)
+            sync(self.path)
         for name in self._files_of(self.work / REPLACED):
             (self.path / name).unlink(missing_ok=True)
         (self.work / REPLACED).unlink(missing_ok=True)
-        for name in [*self._files_of(self.work / MANIFEST), MANIFEST]:
+        sync(self.work)
+        self._move(self._files_of(self.work / MANIFEST))
+        self._move([MANIFEST])
+        (self.work / JOB).unlink(missing_ok=True)
+
+    def _move(self, names: list[str]) -> None:
+        for name in names:
             if (self.work / name).exists():
                 if (self.path / name).exists():
                     raise ShardError(f"{self.path / name} is not lexmill's own; move it")
                 (self.work / name).rename(self.path / name)
-        (self.work / JOB).unlink(missing_ok=True)
+        sync(self.path)
 
     def _clear_work(self) -> None:
         # The job goes first, so that no remains are ever taken for its progress.
@@ -159,10 +171,9 @@ class Folder:
                 path.unlink(missing_ok=True)
 
     def _write(self, name: str, record: Job) -> None:
-        """Not `written_whole`, whose wait for the disk could be a wait for every shard."""
-        draft = self.work / "draft"
-        draft.write_bytes(to_json(record, indent=1))
-        draft.replace(self.work / name)
+        with written_whole(self.work / name) as file:
+            file.write(to_json(record, indent=1))
+        sync(self.work)
 
     @staticmethod
     def _files_of(manifest: Path) -> list[str]:

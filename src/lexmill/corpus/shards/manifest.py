@@ -1,23 +1,21 @@
 """The names in a folder of shards, and its manifest."""
 
-import hashlib
 import json
 import re
 from pathlib import Path
-from typing import Annotated, Any, Literal, TypeVar
+from typing import Annotated, Any, Final, Literal, TypeVar
 
 import msgspec
 
 from lexmill.corpus.report import Report
-from lexmill.threads import map_in_order
 
 FORMAT = "lexmill shards"
-VERSION = 1
+VERSION: Final = 1
 MANIFEST = "manifest.json"
 UNFINISHED = "lexmill-unfinished"
 SPLITS = ("train", "validation")
 INDEX_TYPE = "<u8"
-OWN_FILE = rf"({'|'.join(SPLITS)})(-\d+\.bin|\.idx)"
+OWN_FILE = rf"({'|'.join(SPLITS)})(-[0-9]{{1,20}}\.bin|\.idx)"
 
 Record = TypeVar("Record")
 Count = Annotated[int, msgspec.Meta(ge=0)]
@@ -54,7 +52,7 @@ class Job(msgspec.Struct, kw_only=True):
     """All that decides the output."""
 
     format: str = FORMAT
-    version: int = VERSION
+    version: Literal[1] = VERSION
     tokenizer_sha256: str
     vocab_size: int
     dtype: Literal["uint8", "uint16", "uint32"]
@@ -69,10 +67,15 @@ class Job(msgspec.Struct, kw_only=True):
     def has_pipe(self) -> bool:
         return any(source.bytes is None for source in self.inputs)
 
+    @property
+    def split_names(self) -> tuple[str, ...]:
+        return SPLITS[: 2 if self.validation else 1]
+
     def differences(self, other: "Job") -> list[str]:
         """What the two do not agree on, in a user's words."""
         ours, theirs = ({**job.read_options, **_traits(job)} for job in (self, other))
-        return [name.replace("_", "-") for name in ours if ours[name] != theirs.get(name)]
+        names = (name for name in ours | theirs if ours.get(name) != theirs.get(name))
+        return [name.replace("_", "-") for name in names]
 
 
 class Manifest(Job, kw_only=True):
@@ -108,10 +111,12 @@ def to_json(record: object, indent: int | None = None) -> bytes:
 def load(path: Path, kind: type[Record]) -> Record:
     """A file that holds a `Job` or a `Manifest`."""
     try:
+        if not path.is_file():
+            raise ValueError("it is no plain file")
         content = json.loads(path.read_bytes())
         if content["format"] != FORMAT:
             raise ValueError(f"its format is {content['format']!r}")
-        if (version := content["version"]) == VERSION:
+        if (version := msgspec.convert(content["version"], int)) <= VERSION:
             return msgspec.convert(content, kind)
     except (ValueError, TypeError, LookupError, RecursionError) as error:
         raise ShardError(
@@ -119,26 +124,3 @@ def load(path: Path, kind: type[Record]) -> Record:
             "restore it, or choose another folder"
         ) from None
     raise ShardError(f"{path} is of version {version}; upgrade lexmill to read it")
-
-
-def faults(folder: Path, manifest: Manifest, *, thorough: bool) -> list[str]:
-    """How the files differ from the manifest: in size, or if `thorough`, in any byte."""
-
-    def fault(file: File) -> str | None:
-        path = folder / file.name
-        if not path.is_file():
-            return f"{file.name} is missing"
-        if (size := path.stat().st_size) != file.bytes:
-            return f"{file.name} has {size:,} bytes, not {file.bytes:,}"
-        if thorough:
-            with path.open("rb") as content:
-                if hashlib.file_digest(content, "sha256").hexdigest() != file.sha256:
-                    return f"{file.name} does not match its checksum"
-        return None
-
-    found = list(filter(None, map_in_order(fault, manifest.files(), None if thorough else 1)))
-    if thorough:
-        listed = {file.name for file in manifest.files()}
-        strays = sorted({path.name for path in folder.glob("*.bin")} - listed)
-        found += [f"{name} is not in the manifest" for name in strays]
-    return found

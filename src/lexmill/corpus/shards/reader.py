@@ -1,9 +1,11 @@
 """Reads a finished folder of shards."""
 
 import functools
+import mmap
 import operator
 import os
 from collections.abc import Iterator
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -11,17 +13,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lexmill.corpus.report import listed
+from lexmill.corpus.shards.checks import faults, file_fault
 from lexmill.corpus.shards.manifest import (
-    INDEX_TYPE,
     MANIFEST,
     UNFINISHED,
     File,
     Manifest,
     ShardError,
-    faults,
     load,
 )
 from lexmill.corpus.shards.options import fingerprint, with_vocabulary
+from lexmill.threads import cached_property
 
 # Each map keeps a file open, and a process may have as few as 256.
 MOST_MAPS = 64
@@ -40,6 +42,8 @@ class Shards:
         self.folder = Path(folder).expanduser().absolute()
         self.split = split
         self.manifest = _manifest(Path(folder).expanduser())
+        self._written: int | None = (self.folder / MANIFEST).stat().st_mtime_ns
+        self._refuse(faults(self.folder, self.manifest, thorough=False))
         if split not in self.manifest.splits:
             raise ShardError(
                 f"{folder} has no split {split!r}, only {' and '.join(self.manifest.splits)}; "
@@ -47,7 +51,6 @@ class Shards:
             )
         self.dtype = np.dtype(self.manifest.dtype).newbyteorder("<")
         self._listing = self.manifest.splits[split]
-        self._check(thorough=False)
         self._shard = functools.lru_cache(MOST_MAPS)(self._map_shard)
 
     @property
@@ -58,8 +61,12 @@ class Shards:
         return self._listing.documents
 
     def __getitem__(self, number: int) -> NDArray[Any]:
-        number = _within(number, len(self), "document")
-        return self.tokens(int(self._ends[number - 1]) if number else 0, int(self._ends[number]))
+        number = _within(number, self._listing.documents, "document")
+        ends = self._ends
+        start, end = ends[number - 1] if number else 0, ends[number]
+        if not start < end <= self._listing.tokens:
+            self._refuse([f"{self._listing.index.name} does not fit the shards"])
+        return self._view(start, end).copy()
 
     def __iter__(self) -> Iterator[NDArray[Any]]:
         return map(self.__getitem__, range(len(self)))
@@ -68,14 +75,7 @@ class Shards:
         """A copy of the ids from `start` to `end`, with all the documents laid end to end."""
         if not 0 <= start <= end <= self.token_count:
             raise IndexError(f"{start:,} to {end:,} is not within the {self.token_count:,} tokens")
-        ids = np.empty(end - start, self.dtype)
-        done = 0
-        while done < len(ids):
-            number, offset = divmod(start + done, self.manifest.shard_tokens)
-            part = self._shard(number)[offset : offset + len(ids) - done]
-            ids[done : done + len(part)] = part
-            done += len(part)
-        return ids
+        return self._view(start, end).copy() if start < end else np.empty(0, self.dtype)
 
     def windows(self, length: int, *, stride: int | None = None) -> "Windows":
         """Runs of `length` ids, one every `stride`; by default, each starts where one ends."""
@@ -86,7 +86,7 @@ class Shards:
         expected = self.manifest.tokenizer_sha256
         if tokenizer is not None and fingerprint(with_vocabulary(tokenizer)) != expected:
             raise ShardError(f"{self.folder} was packed with another tokenizer; use that one")
-        self._check(thorough=True)
+        self._refuse(faults(self.folder, self.manifest, thorough=True))
 
     def __reduce__(self) -> tuple[Any, ...]:
         return functools.partial(Shards, split=self.split), (self.folder,)
@@ -94,23 +94,43 @@ class Shards:
     def __repr__(self) -> str:
         return f"<Shards: {len(self):,} documents, {self.token_count:,} {self.dtype.name} tokens>"
 
-    def _check(self, thorough: bool) -> None:
-        found = faults(self.folder, self.manifest, thorough=thorough)
-        if found := found or _contradictions(self.manifest):
+    def _view(self, start: int, end: int) -> NDArray[Any]:
+        size = self.manifest.shard_tokens
+        first, offset = divmod(start, size)
+        if offset + end - start <= size:
+            return self._shard(first)[offset : offset + end - start]
+        # Part by part, since all the maps might not be open at once.
+        ids = np.empty(end - start, self.dtype)
+        for low, high in pairwise([start, *range((first + 1) * size, end, size), end]):
+            ids[low - start : high - start] = self._view(low, high)
+        return ids
+
+    def _refuse(self, found: list[str]) -> None:
+        if found:
             raise ShardError(
                 f"{self.folder} is damaged: {listed(found, len(found))}; "
                 "copy it again, or pack it again with --overwrite"
             )
 
-    @functools.cached_property
-    def _ends(self) -> NDArray[np.uint64]:
-        return self._map(self._listing.index, INDEX_TYPE)
+    @cached_property
+    def _ends(self) -> memoryview:
+        """The index is small beside the ids, so all of it is checked."""
+        return memoryview(self._map(self._listing.index, thorough=True)).cast("Q")
 
     def _map_shard(self, number: int) -> NDArray[Any]:
-        return self._map(self._listing.shards[number], self.dtype)
+        return np.frombuffer(self._map(self._listing.shards[number], thorough=False), self.dtype)
 
-    def _map(self, file: File, dtype: Any) -> NDArray[Any]:
-        return np.asarray(np.memmap(self.folder / file.name, dtype, "r"))
+    def _map(self, file: File, thorough: bool) -> mmap.mmap:
+        """The folder may have changed since it was opened."""
+        path = self.folder / MANIFEST
+        written = path.stat().st_mtime_ns if path.exists() else None
+        if written != self._written and _manifest(self.folder) != self.manifest:
+            raise ShardError(f"{self.folder} has been packed again since it was opened; reopen it")
+        self._written = written
+        if fault := file_fault(self.folder, file, thorough=thorough):
+            self._refuse([fault])
+        with (self.folder / file.name).open("rb") as content:
+            return mmap.mmap(content.fileno(), file.bytes, access=mmap.ACCESS_READ)
 
 
 class Windows:
@@ -128,7 +148,7 @@ class Windows:
 
     def __getitem__(self, number: int) -> NDArray[np.int64]:
         start = _within(number, len(self), "window") * self.stride
-        return self.shards.tokens(start, start + self.length).astype(np.int64)
+        return self.shards._view(start, start + self.length).astype(np.int64)
 
     def __repr__(self) -> str:
         return f"<{len(self):,} windows of {self.length:,} tokens>"
@@ -140,19 +160,6 @@ def _manifest(folder: Path) -> Manifest:
     if (folder / UNFINISHED).exists():
         raise ShardError(f"{folder} is unfinished; run the same `lexmill pack` command to resume")
     raise ShardError(f"{folder} is no folder with a {MANIFEST}; name one that `lexmill pack` wrote")
-
-
-def _contradictions(manifest: Manifest) -> list[str]:
-    id_size = np.dtype(manifest.dtype).itemsize
-    found = []
-    for name, split in manifest.splits.items():
-        full, rest = divmod(split.tokens, manifest.shard_tokens)
-        sizes = [file.bytes / id_size for file in split.shards]
-        fits = len(sizes) == full + bool(rest)
-        fits = fits and sizes == [manifest.shard_tokens] * full + [rest] * bool(rest)
-        if not fits or split.index.bytes != split.documents * np.dtype(INDEX_TYPE).itemsize:
-            found.append(f"the manifest's counts for {name} do not fit its files")
-    return found
 
 
 def _within(number: int, count: int, noun: str) -> int:

@@ -31,9 +31,10 @@ class Tape:
 
     def append(self, array: Any) -> None:
         data = memoryview(array).cast("B")
-        for path, _, count in self._stretches(len(data)):
+        for path, offset, count in self._stretches(len(data)):
             try:
-                with path.open("ab") as file:
+                # A former run may have left this file, though one before it was lost.
+                with path.open("ab" if offset else "wb") as file:
                     file.write(data[:count])
             except OSError as error:
                 raise OSError(error.errno, error.strerror, str(path)) from None

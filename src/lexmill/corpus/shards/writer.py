@@ -1,7 +1,8 @@
 """Writes the shards and indexes, with a journal from which a later run can go on.
 
 After each share the journal gets a line with every tape's size and checksum. A run resumes at the
-last line that the files bear out, so nothing has to reach the disk in any particular order.
+last line that the files bear out, so nothing has to reach the disk in any particular order. Each
+line opens with a checksum of the journal up to its own end.
 """
 
 import hashlib
@@ -18,7 +19,6 @@ from lexmill.corpus.report import Report
 from lexmill.corpus.shards.encoding import Rows
 from lexmill.corpus.shards.manifest import (
     INDEX_TYPE,
-    SPLITS,
     File,
     Job,
     Manifest,
@@ -27,7 +27,7 @@ from lexmill.corpus.shards.manifest import (
     shard_name,
     to_json,
 )
-from lexmill.corpus.shards.tape import Tape
+from lexmill.corpus.shards.tape import MARK_DIGITS, Tape
 from lexmill.corpus.shares import Cursor
 
 JOURNAL = "journal"
@@ -50,7 +50,8 @@ class Writer:
         self.report = Report()
         self._id_size = np.dtype(job.dtype).itemsize
         self._split = 0
-        self._names = SPLITS[: 2 if job.validation else 1]
+        self._seal = b""
+        self._names = job.split_names
         shard_size = job.shard_tokens * self._id_size
         # Each split's ids, then each one's index.
         self._tapes = [Tape(folder, partial(shard_name, name), shard_size) for name in self._names]
@@ -69,8 +70,10 @@ class Writer:
 
     def commit(self, after: Cursor, report: Report) -> None:
         entry = Entry(after, report, self._split, [tape.mark() for tape in self._tapes])
+        record = to_json(entry)
+        self._seal = self._sealed(record)
         with (self.folder / JOURNAL).open("ab") as journal:
-            journal.write(to_json(entry))
+            journal.write(self._seal + b" " + record)
 
     def manifest(self) -> Manifest:
         splits = {}
@@ -88,7 +91,7 @@ class Writer:
         sound = 0
         with path.open("rb") as journal:
             for line in journal:
-                if not (line.endswith(b"\n") and self._replay(line)):
+                if not self._replay(line):
                     break
                 sound += len(line)
         os.truncate(path, sound)
@@ -96,17 +99,21 @@ class Writer:
             tape.truncate()
 
     def _replay(self, line: bytes) -> bool:
-        try:
-            entry = msgspec.convert(json.loads(line), Entry)
-        except ValueError:
+        seal, _, record = line.partition(b" ")
+        if seal != self._sealed(record):
             return False
+        entry = msgspec.convert(json.loads(record), Entry)
         pairs = zip(self._tapes, entry.marks, strict=True)
         tapes = list(filter(None, (tape.replayed(mark) for tape, mark in pairs)))
         if len(tapes) < len(self._tapes):
             return False
         self._tapes, self.cursor, self._split = tapes, entry.after, entry.split
+        self._seal = seal
         self.report.add(entry.report)
         return True
+
+    def _sealed(self, record: bytes) -> bytes:
+        return hashlib.sha256(self._seal + record).hexdigest()[:MARK_DIGITS].encode()
 
 
 def _one_file(split: str, number: int) -> str:
