@@ -1,6 +1,8 @@
 import subprocess
 import sys
 
+import pyarrow as pa
+import pyarrow.parquet
 import pytest
 
 from lexmill.cli import COMMANDS
@@ -38,3 +40,11 @@ def test_tokenizing_a_text_file_imports_nothing_heavy(imported, tmp_path):
     modules = imported(*(f"tokenize a.txt {option}" for option in options))
     assert "lexmill.scanner" in modules
     assert modules & HEAVY == set()
+
+
+def test_reading_tables_never_imports_pandas(imported, tmp_path):
+    (tmp_path / "a.jsonl").write_text('{"text": "a"}\n{"text": null}\n')
+    (tmp_path / "a.csv").write_text("id,text\n1,a\n2,\n")
+    pyarrow.parquet.write_table(pa.table({"text": ["a", None]}), tmp_path / "a.parquet")
+    modules = imported("tokenize a.jsonl a.csv a.parquet")
+    assert modules & {"pandas", "pyarrow"} == {"pyarrow"}

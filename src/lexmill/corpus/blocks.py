@@ -1,7 +1,6 @@
 """A stream as text: in pieces of any shape, or in blocks of whole lines."""
 
 import codecs
-import struct
 import sys
 from bisect import bisect_left
 from collections.abc import Iterator
@@ -36,16 +35,9 @@ class Block:
 
     def check(self) -> None:
         """Raise what `text` would, without making a string."""
-        import pyarrow as pa
+        from lexmill.corpus.columns import is_valid, one_text
 
-        buffers = [
-            None,
-            pa.py_buffer(struct.pack("2q", 0, len(self.data))),
-            pa.py_buffer(self.data),
-        ]
-        try:
-            pa.Array.from_buffers(pa.large_string(), 1, buffers).validate(full=True)
-        except pa.ArrowInvalid:
+        if not is_valid(one_text(self.data)):
             self.text()
 
     def after(self, size: int) -> "Block":

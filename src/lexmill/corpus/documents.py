@@ -195,7 +195,7 @@ class Documents:
 def _count_empty(texts: Texts) -> int:
     if isinstance(texts, list):
         return texts.count("")
-    import numpy as np
+    from lexmill.corpus.columns import offsets
 
-    offsets = np.frombuffer(texts.buffers()[1], np.int64, len(texts) + 1, 8 * texts.offset)
-    return int(np.count_nonzero(offsets[1:] == offsets[:-1]))
+    bounds = offsets(texts)
+    return int((bounds[1:] == bounds[:-1]).sum())

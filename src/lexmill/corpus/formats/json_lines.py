@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -9,6 +10,7 @@ import pyarrow as pa
 import pyarrow.json
 
 from lexmill.corpus.blocks import Block
+from lexmill.corpus.columns import joined, without_nulls
 from lexmill.corpus.extents import Extent, line_extents
 from lexmill.corpus.formats.json_records import DECODER, Record, Records, syntax_problem
 from lexmill.corpus.formats.reading import Part, Reading
@@ -57,19 +59,19 @@ def _by_arrow(block: Block, records: Records) -> Part | None:
         return None
     if table.num_rows != len(numbers):
         return None
-    texts = table[0].chunk(0) if table[0].num_chunks == 1 else table[0].combine_chunks()
+    texts = joined(table[0])
     for _ in records.path[1:]:
         (texts,) = texts.flatten()
     if texts.null_count:
         # Arrow matches keys exactly; these rows may have theirs in another case.
-        absent = (block.data[starts[row] : ends[row]] for row in np.flatnonzero(texts.is_null()))
+        rows = compress(range(len(texts)), texts.is_null().to_pylist())
+        absent = (block.data[starts[row] : ends[row]] for row in rows)
         try:
             if any(records.value(_parsed(line)) is not None for line in absent):
                 return None
         except (*UNPARSABLE, TypeError):
             return None
-        texts = texts.fill_null("")
-    return texts, numbers + block.line
+    return without_nulls(texts), numbers + block.line
 
 
 def _object_lines(block: Block) -> tuple[Any, Any, Any] | None:

@@ -10,6 +10,7 @@ import pyarrow as pa
 import pyarrow.parquet
 
 from lexmill.corpus.batches import BATCH_BYTES
+from lexmill.corpus.columns import without_nulls
 from lexmill.corpus.extents import Extent
 from lexmill.corpus.formats.reading import Part, Reading
 
@@ -76,7 +77,7 @@ def _seekable(reading: Reading) -> Iterator[Any]:
 
 def _column_parts(table: Any, file_size: int, reading: Reading) -> Iterator[Part]:
     metadata = table.metadata
-    fields = _flattened(table.schema_arrow.empty_table(), reading.depth).schema
+    fields = pa.schema(_flattened(table.schema_arrow, reading.depth))
     number = reading.column(fields.names)
     field = fields.field(number)
     if pa.types.is_nested(field.type):
@@ -95,26 +96,27 @@ def _column_parts(table: Any, file_size: int, reading: Reading) -> Iterator[Part
         for batch in table.iter_batches(step, [index], [field.name], use_threads=False):
             # Arrow reads out of order, so progress goes by rows.
             reading.stream.position = file_size * (row + len(batch) - 1) // metadata.num_rows
-            flat = _flattened(pa.table(batch), reading.depth)
-            cells = flat[flat.schema.get_all_field_indices(field.name)[namesakes_before]]
-            yield _as_text(cells.chunk(0), row, reading)
+            read = (_flattened(items, reading.depth) for items in (batch.schema, batch.columns))
+            namesakes = [cells for own, cells in zip(*read, strict=True) if own.name == field.name]
+            yield _as_text(namesakes[namesakes_before], row, reading)
             row += len(batch)
 
 
-def _flattened(table: Any, depth: int) -> Any:
-    """With the fields of records, up to `depth` further in, as columns with dotted names."""
+def _flattened(items: Any, depth: int) -> list[Any]:
+    """Fields or arrays, with those inside records, up to `depth` further in, in their place."""
     for _ in range(depth):
-        table = table.flatten()
-    return table
+        inner = (item.flatten() if pa.types.is_struct(item.type) else [item] for item in items)
+        items = [item for group in inner for item in group]
+    return list(items)
 
 
 def _as_text(cells: Any, first: int, reading: Reading) -> Part:
     try:
-        texts = cells.cast(pa.large_string())
+        texts = cells if cells.type == pa.large_string() else cells.cast(pa.large_string())
         texts.validate(full=True)
     except pa.ArrowInvalid:
         return _decoded_singly(cells, first, reading)
-    return texts.fill_null("") if texts.null_count else texts, range(first, first + len(texts))
+    return without_nulls(texts), range(first, first + len(texts))
 
 
 def _decoded_singly(cells: Any, first: int, reading: Reading) -> Part:

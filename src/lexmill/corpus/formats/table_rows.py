@@ -11,6 +11,7 @@ import pyarrow as pa
 import pyarrow.csv
 
 from lexmill.corpus.blocks import Block
+from lexmill.corpus.columns import joined
 from lexmill.corpus.formats.reading import Part
 from lexmill.corpus.formats.table_layout import Layout, is_filled
 from lexmill.corpus.kernels.search import positions
@@ -32,7 +33,7 @@ def regular_rows(block: Block, layout: Layout, quotes: bool) -> tuple[Part, int]
     There are none if one of them is not as wide as the header.
     """
     # Arrow would drop a byte-order mark that is a cell's text.
-    if layout.padded or block.data[: len(codecs.BOM_UTF8)] == codecs.BOM_UTF8:
+    if layout.padded or bytes(block.data[: len(codecs.BOM_UTF8)]) == codecs.BOM_UTF8:
         return NO_ROWS
     line_ends = np.asarray(block.line_ends)
     last_lines = _last_lines(block, layout) if quotes else np.arange(len(line_ends))
@@ -119,7 +120,7 @@ def _column(data: memoryview, layout: Layout, quotes: bool) -> Any:
             column_types={wanted: pa.large_string()}, include_columns=[wanted], check_utf8=False
         ),
     )[0]
-    return texts.chunk(0) if texts.num_chunks == 1 else texts.combine_chunks()
+    return joined(texts)
 
 
 def _misfit(cells: list[str], layout: Layout) -> str | None:

@@ -20,10 +20,10 @@ def is_validation(texts: Texts, share: float) -> Any:
     if isinstance(texts, list):
         heads: Any = (text[:HASHED_BYTES].encode(errors="surrogatepass") for text in texts)
     else:
-        _, offsets, data = texts.buffers()
-        bounds = np.frombuffer(offsets, np.int64, len(texts) + 1, 8 * texts.offset).tolist()
-        view = memoryview(data or b"")
-        heads = (view[start:end] for start, end in pairwise(bounds))
+        from lexmill.corpus.columns import offsets
+
+        view = memoryview(texts.buffers()[2] or b"")
+        heads = (view[start:end] for start, end in pairwise(offsets(texts).tolist()))
     codes = np.fromiter((zlib.crc32(head[:HASHED_BYTES]) for head in heads), np.uint32, len(texts))
     return _mixed(codes) < share * 2.0**32
 
