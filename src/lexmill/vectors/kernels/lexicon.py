@@ -11,6 +11,7 @@ from cython.cimports.lexmill.scanner.kernels.buffer import (
     int32_buffer,
     int64_buffer,
 )
+from cython.cimports.lexmill.scanner.kernels.layout import prefetch
 from cython.cimports.lexmill.vectors.kernels.folding import fold_words
 from cython.cimports.lexmill.vectors.kernels.layout import BARRIER, COLUMN_SHIFT, DROPPED
 from cython.cimports.lexmill.vectors.kernels.rows import Rows
@@ -20,6 +21,8 @@ from cython.cimports.lexmill.vocabulary.kernels.words import WordList
 from cython.cimports.libc.stdint import int32_t, int64_t, uint32_t
 
 MAX_TOKENS = 2**32 - 1
+# No further than a buffer's slack reaches.
+FETCH_AHEAD = cython.declare(cython.Py_ssize_t, 16)
 
 
 class Lexicon:
@@ -79,6 +82,7 @@ class Lexicon:
         with cython.nogil:
             for row in range(row_ends.size):
                 for index in range(start, ends[row]):
+                    prefetch(terms + items[index + FETCH_AHEAD])
                     term: int32_t = terms[items[index]]
                     items[size] = term
                     size += term != DROPPED
@@ -146,7 +150,9 @@ class Stream:
                 size: cython.Py_ssize_t = 0
                 in_row[BARRIER] = 1  # So that it is never new to a row.
                 for index in range(ends[row - 1] if row else 0, ends[row] - 1):
+                    prefetch(in_row + numbers[index + FETCH_AHEAD])
                     term: int64_t = numbers[index]
+                    prefetch(figures + 2 * term)
                     entries[size] = term
                     size += in_row[term] == 0
                     in_row[term] += 1
