@@ -55,7 +55,7 @@ class Model:
             return lookup.rows(analyzer.stream(lookup.lexicon, batch))
 
         parts = map_in_order(look_up, analyzer.batches(documents), analyzer.threads(threads))
-        rows = next(parts, None) or Rows()
+        rows = Rows()
         for part in parts:
             rows.extend(part)
         return self.matrix(*rows.finish())

@@ -39,6 +39,19 @@ class Buffer:
                 _reallocate(self, max(self.size + count, 2 * self.capacity))
         return self.data + self.size * self.item_size
 
+    def stretch(self, count: cython.Py_ssize_t) -> None:
+        """Make room where the items lie, for a result that is written once and may get huge.
+
+        Doubling would touch up to three times the memory, and first touches can cost the most.
+        """
+        if self.array is None:
+            self.reserve(count)
+        elif self.size + count > self.capacity:
+            capacity: cython.Py_ssize_t = self.size + max(count, self.size // 4)
+            self.array.resize(capacity + SLACK // self.item_size + 1, refcheck=False)
+            self.data = cython.cast(cython.p_uchar, address_of(self.array))
+            self.capacity = capacity
+
     def zeros(self, count: cython.Py_ssize_t) -> cython.p_void:
         """Append zeros, and return the place of the first."""
         first: cython.p_void = memset(self.reserve(count), 0, count * self.item_size)

@@ -74,21 +74,12 @@ class Lexicon:
         _learn_new_words(self)
         terms = cython.cast(cython.pointer[int32_t], self.terms.data) + 1
         items = cython.cast(cython.pointer[int32_t], numbers.data)
-        ends = cython.cast(cython.pointer[int64_t], row_ends.data)
-        size: cython.Py_ssize_t = 0
-        start: int64_t = 0
-        row: cython.Py_ssize_t
         index: cython.Py_ssize_t
         with cython.nogil:
-            for row in range(row_ends.size):
-                for index in range(start, ends[row]):
-                    prefetch(terms + items[index + FETCH_AHEAD])
-                    term: int32_t = terms[items[index]]
-                    items[size] = term
-                    size += term != DROPPED
-                start = ends[row]
-                ends[row] = size
-        numbers.size = size
+            for index in range(numbers.size):
+                items[index] = terms[items[index]]
+            if self.stop_words is not None:
+                _drop_stop_words(numbers, row_ends)
         stream: Stream = Stream.__new__(Stream)
         stream.owner = self
         stream.numbers = numbers
@@ -114,6 +105,26 @@ def _learn_new_words(lexicon: Lexicon) -> cython.int:
             terms[word] = terms[word] if stops[word] < 0 else DROPPED
     lexicon.terms.size += folded.count
     return 0
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+def _drop_stop_words(numbers: Buffer, row_ends: Buffer) -> cython.void:
+    terms = cython.cast(cython.pointer[int32_t], numbers.data)
+    ends = cython.cast(cython.pointer[int64_t], row_ends.data)
+    size: cython.Py_ssize_t = 0
+    start: int64_t = 0
+    row: cython.Py_ssize_t
+    index: cython.Py_ssize_t
+    for row in range(row_ends.size):
+        for index in range(start, ends[row]):
+            term: int32_t = terms[index]
+            terms[size] = term
+            size += term != DROPPED
+        start = ends[row]
+        ends[row] = size
+    numbers.size = size
 
 
 class Stream:

@@ -47,6 +47,7 @@ class Rows:
         count: cython.Py_ssize_t = other.offsets.size - 1
         ends = cython.cast(cython.pointer[int64_t], self.offsets.reserve(count))
         theirs = cython.cast(cython.pointer[int64_t], other.offsets.data) + 1
+        self.entries.stretch(other.entries.size)
         row: cython.Py_ssize_t
         with cython.nogil:
             for row in range(count):
