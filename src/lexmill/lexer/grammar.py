@@ -125,6 +125,7 @@ class Grammar:
             stops=[n for n, rule in enumerate(rules.values()) if rule.pop or rule.push is not None],
             keep_gaps=True,
             labels=[label(mode, name) for name in rules],
+            well_formed={n for n, r in enumerate(rules.values()) if isinstance(r.pattern, tuple)},
             strict=True,
         )
 

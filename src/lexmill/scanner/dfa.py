@@ -30,7 +30,7 @@ class Dfa:
 
     `accepts` is the rule whose match ends before a character of that class, or NO_RULE.
     `starts` gives the state in which a token begins after each class. A token in a `sure` state
-    ends there or later, whatever comes next.
+    ends there or later, whatever comes next. One that reaches an `alert` state needs `regex`.
     """
 
     def __init__(self, nfa: Nfa, *, first_wins: bool) -> None:
@@ -46,6 +46,9 @@ class Dfa:
         self.targets = subsets.targets
         self.accepts = subsets.accepts
         self.sure = sure_states(self.accepts, width)
+        self.alert = bytes(len(self.sure))
+        if nfa.alerts:
+            self.alert = bytes(not nfa.alerts.isdisjoint(array("i", t)) for t, _ in subsets.states)
         self.leading_rules = [
             rules[int.from_bytes(threads[:4], "little")] if threads else NO_RULE
             for threads, _ in subsets.states

@@ -1,4 +1,8 @@
 class RuleError(ValueError):
-    """A rule is malformed, can match empty text, or can never win."""
+    """A rule is malformed, can match empty text, can never win, or costs too much."""
 
     __module__ = "lexmill"
+
+
+def too_deep(label: str) -> RuleError:
+    return RuleError(f"{label} nests its groups too deeply; flatten or split it")

@@ -1,10 +1,10 @@
 """The rules as one graph whose forks are ordered, so that a pattern's preferences survive."""
 
 from lexmill.scanner.alphabet import Alphabet
-from lexmill.scanner.tree import Chain, Chars, Choice, Look, Node, Repeat, can_be_empty
+from lexmill.scanner.tree import Chain, Chars, Choice, Look, Node, Opaque, Repeat, can_be_empty
 
 # As in `kernels/building.pxd`, which also says what a step's four numbers are.
-READ, ACCEPT, FORK, AHEAD, BEHIND, ENTER_LOOP, END_LOOP = range(7)
+READ, ALERT, ACCEPT, FORK, AHEAD, BEHIND, ENTER_LOOP, END_LOOP = range(8)
 
 
 class Nfa:
@@ -15,11 +15,21 @@ class Nfa:
         self.steps: list[tuple[int, int, int, int]] = []
         self.entries: list[int] = []
         self.masks: dict[int, int] = {}
+        self.alerts: set[int] = set()
         self._rule = 0
+        self._alert = 0
 
     def add_rule(self, rule: int, tree: Node) -> None:
         self._rule = rule
         self.entries.append(self._build(tree, self._add(ACCEPT)))
+
+    def add_outline(self, rule: int, tree: Node) -> None:
+        """A rule that `regex` matches. Where it may, a thread comes to a step in `alerts`."""
+        self._rule = rule
+        alerted = self._add_test(READ, 0, 0)
+        self.alerts.add(alerted)
+        self._alert = self._add_test(ALERT, alerted, self.alphabet.everything)
+        self.entries.append(self._build(tree, self._alert))
 
     def add_gap_rule(self, rule: int, beginnings: int) -> None:
         """The last resort: a run of characters that begin no rule, or else any one character."""
@@ -54,6 +64,10 @@ class Nfa:
             case Look(chars, behind, negated):
                 mask = self.alphabet.masks[chars] ^ (self.alphabet.everything * negated)
                 return self._add_test(BEHIND if behind else AHEAD, after, mask)
+            case Opaque(_, outline, ahead):
+                if ahead is None:
+                    return self._build(outline, after)
+                return self._build(ahead, self._alert)
         assert isinstance(node, Repeat)
         return self._build_repeat(node, after)
 

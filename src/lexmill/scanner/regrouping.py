@@ -66,12 +66,12 @@ def cut_table(rules: Sequence[CheckedRule], cuts: Sequence[Cut]) -> bytes:
 
 def join_table(joining: Joining, kinds: int) -> bytes:
     states = [joining.start]
-    numbers = {joining.start: 0}
-    table = array("i")
+    rows = {joining.start: 0}
+    table: list[int] = []
     for state in states:
-        for kind in range(kinds):
-            action, following = joining.step(state, kind)
-            if numbers.setdefault(following, len(states)) == len(states):
+        for action, following in map(joining.step, [state] * kinds, range(kinds)):
+            if following not in rows:
+                rows[following] = len(states) * kinds
                 states.append(following)
-            table.extend((numbers[following] * kinds, action))
-    return table.tobytes()
+            table += rows[following], action
+    return array("i", table).tobytes()

@@ -1,43 +1,51 @@
-"""Checks one pattern, and decides whether the automaton or the `regex` package will match it."""
+"""Checks patterns, and decides whether the automaton or the `regex` package will match each."""
 
-import functools
 import re
+from collections.abc import Collection, Sequence
 from typing import NamedTuple, TypeAlias
 
 import regex
 
-from lexmill.scanner.errors import RuleError
-from lexmill.scanner.syntax import ANYTHING, UnknownSyntax, parse
-from lexmill.scanner.tree import Node, Opaque, can_be_empty, unrolled_size, walk
+from lexmill.scanner import backtracking
+from lexmill.scanner.errors import RuleError, too_deep
+from lexmill.scanner.syntax import UnknownSyntax, parse
+from lexmill.scanner.tree import (
+    ANYTHING,
+    Chars,
+    Choice,
+    Node,
+    Survey,
+    can_be_empty,
+    first_sets,
+    unknown,
+)
 
 Pattern: TypeAlias = "str | re.Pattern[str] | regex.Pattern[str]"
 
-MAX_AUTOMATON_SIZE = 200_000
-# `regex` writes out every required copy of a counted repeat, at some 300 bytes each.
-MAX_SIZE = 1_000_000
+# For all of a scanner's rules together.
+MAX_LENGTH = 10_000_000
+MAX_COPIES = 1_000_000
+MAX_AUTOMATON_SIZE = 1_000_000
 TOO_LARGE = "too many states"
-_RECURSES = re.compile(r"\(\?[R0]\)")
 
 
 class CheckedRule(NamedTuple):
+    """With a `fallback_reason`, the automaton only tells by `tree` where `regex` is worth asking.
+
+    A `sketched` tree holds no more than the characters with which a match can begin.
+    """
+
     label: str
     source: str
     tree: Node
+    sets: Collection[Chars]
     fallback_reason: str | None
+    sketched: bool = False
 
-    @property
-    def compiled(self) -> "regex.Pattern[str]":
-        return _compile(self.source, self.label)
-
-    def reads_to_end(self, text: str, position: int) -> bool:
-        """Whether the search for a match here may come to the end of the text."""
-        if _RECURSES.search(self.source):
-            # The probe would become a part of what recurs.
-            return True
-        # `regex` prefers any whole match to a partial one, so all whole ones must fail. The line
-        # end closes a last comment.
-        probe = _compile(f"(?>{self.source}(?x)\n)(*FAIL)", self.label)
-        return probe.match(text, position, partial=True) is not None
+    def sketch(self) -> "CheckedRule":
+        sets = tuple(dict.fromkeys(first_sets(self.tree)))
+        reason = self.fallback_reason or TOO_LARGE
+        return CheckedRule(self.label, self.source, Choice(sets), sets, reason, sketched=True)
 
 
 def source_of(pattern: Pattern, label: str = "the pattern") -> str:
@@ -56,48 +64,49 @@ def source_of(pattern: Pattern, label: str = "the pattern") -> str:
     return f"(?{flags}){pattern.pattern}" if flags else pattern.pattern
 
 
-def check(pattern: str, label: str, *, well_formed: bool = False) -> CheckedRule:
-    """A pattern known to be `well_formed` is spared the time that `regex` takes to say so."""
-    try:
-        return _check(pattern, label, well_formed)
-    except RecursionError:
-        raise RuleError(f"{label} nests its groups too deeply; flatten or split it") from None
+def check(
+    patterns: Sequence[Pattern], labels: Sequence[str], well_formed: Collection[int]
+) -> list[CheckedRule]:
+    """Patterns listed as `well_formed` are spared the time that `regex` takes to say so."""
+    rules = []
+    length = copies = size = 0
+    for index, (pattern, label) in enumerate(zip(patterns, labels, strict=True)):
+        source = source_of(pattern, label)
+        length += len(source)
+        if length > MAX_LENGTH:
+            raise RuleError(f"{label} takes the rules past {MAX_LENGTH:,} characters; use fewer")
+        if index not in well_formed:
+            copies += backtracking.copies_made(source)
+            if copies > MAX_COPIES:
+                raise RuleError(
+                    f"{label} repeats itself to more than {MAX_COPIES:,} parts, with the rules "
+                    "before it; lower the counts, and nest fewer repeats"
+                )
+            backtracking.compiled(source, label)
+        try:
+            rule, rule_size = _read(source, label)
+        except RecursionError:
+            raise too_deep(label) from None
+        if size + rule_size > MAX_AUTOMATON_SIZE:
+            rule = rule.sketch()
+        else:
+            size += rule_size
+        rules.append(rule)
+    return rules
 
 
-def _check(pattern: str, label: str, well_formed: bool) -> CheckedRule:
+def _read(source: str, label: str) -> tuple[CheckedRule, int]:
     try:
-        tree = parse(pattern)
-    except (UnknownSyntax, ValueError):
-        compiled = _compile(pattern, label)
-        tree = Opaque("syntax that only the regex package knows", ANYTHING)
-        empty = compiled.match("") is not None
-    else:
-        if unrolled_size(tree, optional=False) > MAX_SIZE:
-            raise RuleError(
-                f"{label} repeats itself to more than {MAX_SIZE:,} parts; lower its counts"
-            )
-        if not well_formed:
-            _compile(pattern, label)
-        empty = can_be_empty(tree)
+        tree = parse(source)
+    except UnknownSyntax:
+        tree = unknown()
+    survey = Survey(tree)
+    empty = can_be_empty(tree)
+    if empty and any(node.outline is ANYTHING for node in survey.opaque):
+        empty = backtracking.matcher(source, label)("", 0) is not None
     if empty:
         raise RuleError(
             f"{label} can match empty text; make it read at least one character, as with + for *"
         )
-    reason = next((node.reason for node in walk(tree) if isinstance(node, Opaque)), None)
-    if reason is None and unrolled_size(tree) > MAX_AUTOMATON_SIZE:
-        reason = TOO_LARGE
-    return CheckedRule(label, pattern, tree, reason)
-
-
-@functools.lru_cache(maxsize=256)
-def _compile(pattern: str, label: str) -> "regex.Pattern[str]":
-    try:
-        compiled = regex.compile(pattern, cache_pattern=False)
-    except (regex.error, ValueError, KeyError, OverflowError) as error:
-        raise RuleError(
-            f"{label} is malformed: {error} in {pattern!r}; "
-            "put a backslash before a character that is meant literally"
-        ) from None
-    if compiled.flags & regex.REVERSE:
-        raise RuleError(f"{label} matches backwards; remove its (?r) flag")
-    return compiled
+    reason = survey.opaque[0].reason if survey.opaque else None
+    return CheckedRule(label, source, tree, survey.sets, reason), survey.size

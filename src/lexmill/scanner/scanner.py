@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection, Sequence
 from types import ModuleType
 from typing import Literal
 
+from lexmill.scanner import backtracking
 from lexmill.scanner.alphabet import Alphabet, bits
 from lexmill.scanner.dfa import NO_RULE, Dfa, TooManyStates
 from lexmill.scanner.errors import RuleError
@@ -12,9 +13,9 @@ from lexmill.scanner.kernels.reader import Reader
 from lexmill.scanner.kernels.tables import Tables
 from lexmill.scanner.nfa import Nfa
 from lexmill.scanner.regrouping import Cut, Joining, cut_table, join_table
-from lexmill.scanner.rules import TOO_LARGE, CheckedRule, Pattern, check, source_of
+from lexmill.scanner.rules import Pattern, check
 from lexmill.scanner.spans import Spans
-from lexmill.scanner.tree import Chars, Look, first_sets, walk
+from lexmill.scanner.tree import first_sets
 
 MAX_RULES = 100_000
 
@@ -27,8 +28,9 @@ class Scanner:
     that can never win is an error. Kernels read the spans through `Reader(scanner.tables)`.
 
     `cuts` has for each rule the spans, with their kinds, that a kept match becomes. `joining`
-    makes longer spans of the kept ones. `well_formed` vouches for the patterns, to save time.
-    The machine halts after a token of a kind in `stops`, so that a lexer can change its mode.
+    makes longer spans of the kept ones. `well_formed` vouches for all patterns, or for
+    those listed, to save time. The machine halts after a token of a kind in `stops`, so that a
+    lexer can change its mode.
     """
 
     def __init__(
@@ -41,7 +43,7 @@ class Scanner:
         keep_gaps: bool = False,
         labels: Sequence[str] | None = None,
         strict: bool = False,
-        well_formed: bool = False,
+        well_formed: bool | Collection[int] = False,
         cuts: Sequence[Cut] = (),
         joining: Joining | None = None,
     ) -> None:
@@ -50,11 +52,9 @@ class Scanner:
         if len(patterns) > MAX_RULES:
             raise RuleError(f"there are more than {MAX_RULES:,} rules; join some with |")
         self.gap = len(patterns)
-        self._rules = [
-            check(source_of(pattern, label), label, well_formed=well_formed)
-            for pattern, label in zip(patterns, labels or ["the pattern"] * self.gap, strict=True)
-        ]
-        alphabet = _alphabet(self._rules)
+        vouched = range(self.gap * well_formed) if isinstance(well_formed, bool) else well_formed
+        self._rules = check(patterns, labels or ["the pattern"] * self.gap, vouched)
+        alphabet = Alphabet(chars for rule in self._rules for chars in rule.sets)
         self.sets = tuple(alphabet.masks)
         dfa = self._build_dfa(alphabet, first_wins=match == "first")
         if strict:
@@ -64,7 +64,7 @@ class Scanner:
         candidates: list[list[tuple[int, object]]] = [[] for _ in range(alphabet.size)]
         for kind in self.fallbacks:
             rule = self._rules[kind]
-            candidate = (kind, rule.compiled.match)
+            candidate = (kind, backtracking.matcher(rule.source, rule.label))
             for column in bits(alphabet.union(first_sets(rule.tree))):
                 candidates[column].append(candidate)
         dropped = set(skip)
@@ -92,16 +92,19 @@ class Scanner:
     def unfinished_rule(self, text: str, position: int) -> int | None:
         """The rule that got furthest at a place where none matches, if any began there."""
         kind = self._leading_rules[Reader(self.tables).last_state(text, position)]
-        if kind not in (NO_RULE, self.gap):
+        if kind not in (NO_RULE, self.gap, *self.fallbacks):
             return kind
         for kind in self.fallbacks:
-            if self._rules[kind].compiled.match(text, position, position + 1, partial=True):
+            rule = self._rules[kind]
+            compiled = backtracking.compiled(rule.source, rule.label)
+            if compiled.match(text, position, position + 1, partial=True):
                 return kind
         return None
 
     def reads_to_end(self, kind: int, text: str, position: int) -> bool:
         """Whether more text after this one could change what a fallback rule matches here."""
-        return self._rules[kind].reads_to_end(text, position)
+        rule = self._rules[kind]
+        return backtracking.reads_to_end(rule.source, rule.label, text, position)
 
     def _build_dfa(self, alphabet: Alphabet, *, first_wins: bool) -> Dfa:
         beginnings = alphabet.union(s for rule in self._rules for s in first_sets(rule.tree))
@@ -109,17 +112,22 @@ class Scanner:
         while True:
             nfa = Nfa(alphabet)
             for kind, rule in enumerate(self._rules):
-                if not rule.fallback_reason:
-                    nfa.add_rule(kind, rule.tree)
+                (nfa.add_outline if rule.fallback_reason else nfa.add_rule)(kind, rule.tree)
             nfa.add_gap_rule(self.gap, beginnings)
             try:
                 return Dfa(nfa, first_wins=first_wins)
             except TooManyStates as excess:
-                # Evicting ever more at once keeps the number of tries small.
-                suspects = [kind for kind in excess.suspects if kind != self.gap]
-                for kind in suspects[: max(evicted, 1)]:
-                    self._rules[kind] = self._rules[kind]._replace(fallback_reason=TOO_LARGE)
-                    evicted += 1
+                suspects = [
+                    kind
+                    for kind in excess.suspects
+                    if kind != self.gap and not self._rules[kind].sketched
+                ]
+            if not suspects:
+                raise RuleError("the rules together make too large a table; use fewer")
+            # Evicting ever more at once keeps the number of tries small.
+            for kind in suspects[: max(3 * evicted, 1)]:
+                self._rules[kind] = self._rules[kind].sketch()
+                evicted += 1
 
     def _check_winners(self, dfa: Dfa) -> None:
         winners = dfa.winners()
@@ -144,15 +152,3 @@ def _array_kernels() -> ModuleType:
     from lexmill.scanner.kernels import arrays
 
     return arrays
-
-
-def _alphabet(rules: list[CheckedRule]) -> Alphabet:
-    sets: list[Chars] = []
-    for rule in rules:
-        if rule.fallback_reason:
-            sets += first_sets(rule.tree)
-            continue
-        for node in walk(rule.tree):
-            if isinstance(node, Chars | Look):
-                sets.append(node if isinstance(node, Chars) else node.chars)
-    return Alphabet(sets)

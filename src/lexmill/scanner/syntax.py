@@ -4,6 +4,7 @@ The `regex` package stays the authority: it reports malformed patterns, and says
 character set holds. Whatever is not known here for certain is left to it.
 """
 
+import functools
 import re
 
 import regex
@@ -21,9 +22,10 @@ from lexmill.scanner.tree import (
     Node,
     Opaque,
     Repeat,
+    unknown,
 )
 
-ANYTHING = Repeat(ANY, 0, None)
+MAX_NESTING = 100
 
 _BLANKS = re.compile(r"(?:\s|#.*)*")
 _COMMENT = re.compile(r"\(\?#(?:\\.|[^\\)])*\)", re.DOTALL)
@@ -31,7 +33,7 @@ _FLAGS = re.compile(r"\(\?([aimsux]*)(?:-([imsx]+))?([:)])")
 _GROUP = re.compile(r"\((?:\?P?<\w+>|(?![?*]))")
 _LOOK = re.compile(r"\(\?(<?)([=!])")
 _BRACES = re.compile(r"\{([0-9]+(?=\})|[0-9]*(?=,))(,?)([0-9]*)\}")
-_FUZZY = re.compile(r"\{[0-9<=+,]*[deis][0-9<=+,deis]*[:}]")
+_FUZZY = re.compile(r"\{[0-9<=+,]*+[deis][0-9<=+,deis]*+[:}]")
 _SET_ESCAPE = re.compile(
     r"\\(?:[pPN]\{[^{}\\]+\}|[pP][CLMNPSZ]|x..|u.{4}|U.{8}|0[0-7]{0,2}|[0-7]{3}|[adDfhnrsStvwW])"
 )
@@ -39,6 +41,13 @@ _BACK_REFERENCE = re.compile(r"\\(?![0-7]{3})[1-9][0-9]?|\(\?P=\w+\)")
 _SET = re.compile(r"\[\^?\]?(?:\[:\^?[\w =&.-]+:\]|\\.|[^\\\]])*\]", re.DOTALL)
 _ASCII_THROUGHOUT = re.compile(r"\(\?[imsx]*a[imsx]*\)")
 _CASE_PROPERTY = re.compile(r"(?i)(?:\\p\{|\[:)\^?(?:\w+[=:])?(?:L[ult]\b|upper|lower|title)")
+# These three are seldom needed, and so compiled only then.
+_SPACED_BRACES = r"\{\s*+(?:#.*+\s*+)*+[0-9<=+,deis](?:[0-9<=+,deis\s]|#.*+)*+[:}]"
+_CALL = r"\(\?(?:R|[+-]?[0-9]+|(?:&|P>)\w+)\)"
+_CONDITION = r"\(\?\(\w+\)"
+_NO_FLAGS: frozenset[str] = frozenset()
+_escaped = functools.lru_cache(maxsize=4096)(regex.escape)
+_SYNTAX = frozenset("\\()[.^$|?*+{")
 _QUANTIFIERS = {"?": (0, 1), "*": (0, None), "+": (1, None)}
 
 
@@ -58,6 +67,7 @@ class _Parser:
     def __init__(self, pattern: str) -> None:
         self.pattern = pattern
         self.position = 0
+        self.depth = 0
         self.flags: frozenset[str] = frozenset()
 
     @property
@@ -89,7 +99,10 @@ class _Parser:
     def chain(self) -> Node:
         parts: list[Node] = []
         while (character := self.peek()) not in ("", "|", ")"):
-            if counts := self.quantifier(character):
+            if character not in _SYNTAX:
+                self.position += 1
+                parts.append(self.literal(character))
+            elif counts := self.quantifier(character):
                 if not parts:
                     raise UnknownSyntax
                 parts[-1] = self.repeat(parts[-1], *counts)
@@ -106,10 +119,10 @@ class _Parser:
         if braces := self.take(_BRACES):
             least, comma, most = braces.groups()
             return int(least or 0), int(most) if most else None if comma else int(least)
-        rest = self.pattern[self.position :]
-        if "x" in self.flags:
-            rest = re.sub(r"\s|#.*", "", rest)
-        if _FUZZY.match(rest) or _BRACES.match(rest):
+        if _FUZZY.match(self.pattern, self.position):
+            raise UnknownSyntax
+        # In a verbose pattern, `regex` takes blanks and comments inside the braces too.
+        if "x" in self.flags and re.compile(_SPACED_BRACES).match(self.pattern, self.position):
             raise UnknownSyntax
         return None
 
@@ -120,7 +133,7 @@ class _Parser:
 
     def atom(self, character: str) -> Node | None:
         if character in "\\(" and self.take(_BACK_REFERENCE):
-            return Opaque("a back-reference", ANYTHING)
+            return unknown("a back-reference")
         if character == "(":
             return self.parenthesis()
         if character == "\\":
@@ -142,12 +155,12 @@ class _Parser:
         if "i" in self.flags and (_CASE_PROPERTY.search(source) or self.ascii_in_part):
             # What `regex` makes of these depends on how it simplifies the pattern around them.
             raise UnknownSyntax
-        return Chars(source, "".join(flag for flag in "ai" if flag in self.flags))
+        return _chars(source, self.flags)
 
     def literal(self, character: str) -> Chars:
         if "i" in self.flags or character == ".":
-            return self.chars(regex.escape(character))
-        return Chars(character)
+            return self.chars(_escaped(character))
+        return _chars(character, _NO_FLAGS)
 
     def escape(self) -> Node:
         if found := self.take(_SET_ESCAPE):
@@ -156,6 +169,8 @@ class _Parser:
         self.position += 2
         if character in ("A", "Z", "z"):
             return Look(EDGE, behind=character == "A")
+        if character == "X":
+            return Chain((ANY, unknown()))
         if character in ("b", "B"):
             word = self.chars(r"\w")
             inside = character == "B"
@@ -178,22 +193,45 @@ class _Parser:
                 raise UnknownSyntax
             return self.group(outer) if found[3] == ":" else None
         if found := self.take(_LOOK):
-            test = _as_look(self.group(outer), behind=bool(found[1]))
+            body, behind, negated = self.group(outer), bool(found[1]), found[2] == "!"
+            test = _as_look(body, behind)
             if test is None:
-                return Opaque("look-around of more than one character", EMPTY)
-            return _negated(test) if found[2] == "!" else test
+                return _long_look(body, behind=behind, negated=negated)
+            return _negated(test) if negated else test
         if self.accept("(?>"):
             return _atomic(self.group(outer))
         if self.take(_GROUP):
             return self.group(outer)
+        if self.take(re.compile(_CALL)):
+            return unknown()
+        if self.take(re.compile(_CONDITION)):
+            self.group(outer)
+            return unknown()
         raise UnknownSyntax
 
     def group(self, outer_flags: frozenset[str]) -> Node:
+        self.depth += 1
+        if self.depth > MAX_NESTING:
+            raise RecursionError
         body = self.alternatives()
         if not self.accept(")"):
             raise UnknownSyntax
+        self.depth -= 1
         self.flags = outer_flags
         return body
+
+
+@functools.lru_cache(maxsize=4096)
+def _chars(source: str, flags: frozenset[str]) -> Chars:
+    return Chars(source, "".join(flag for flag in "ai" if flag in flags))
+
+
+def _long_look(body: Node, *, behind: bool, negated: bool) -> Opaque:
+    reason = "look-around of more than one character"
+    if not (negated or behind):
+        return Opaque(reason, EMPTY, ahead=body)
+    last = body.parts[-1] if isinstance(body, Chain) and body.parts else None
+    return Opaque(reason, Look(last, behind) if isinstance(last, Chars) and not negated else EMPTY)
 
 
 def _either(sets: list[Chars], *, behind: bool = False) -> Node:

@@ -37,20 +37,50 @@ class Repeat(NamedTuple):
 
 
 class Opaque(NamedTuple):
-    """A construct that no automaton holds. `outline` matches all that it does, and maybe more."""
+    """A construct that no automaton holds. `outline` matches all that it does, and maybe more.
+
+    With `ahead`, the text from here on must begin with a match of that, and no more is known.
+    """
 
     reason: str
     outline: "Node"
+    ahead: "Node | None" = None
 
 
 Node: TypeAlias = Chars | Look | Chain | Choice | Repeat | Opaque
 
 EMPTY = Chain(())
 ANY = Chars(".", "s")
+ANYTHING = Repeat(ANY, 0, None)
 NEWLINE = Chars("\n")
 # Two sets that only a `Look` can name: what lies outside the text, and a "\n" that ends it.
 EDGE = Chars("<edge>")
 FINAL_NEWLINE = Chars("<final newline>")
+
+
+def unknown(reason: str = "syntax that only the regex package knows") -> Opaque:
+    return Opaque(reason, ANYTHING, ahead=EMPTY)
+
+
+class Survey:
+    """The `sets` and `opaque` nodes of a tree, and its `size` with counted repeats written out."""
+
+    def __init__(self, tree: Node) -> None:
+        self.sets: dict[Chars, None] = {}
+        self.opaque: list[Opaque] = []
+        self.size = self._visit(tree)
+
+    def _visit(self, node: Node) -> int:
+        if isinstance(node, (Chars, Look)):
+            self.sets[node if isinstance(node, Chars) else node.chars] = None
+            return 1
+        size = sum(map(self._visit, children(node)))
+        if isinstance(node, Repeat):
+            size = (size + 1) * max(node.most or 0, node.least + (node.most is None), 1)
+        elif isinstance(node, Opaque):
+            self.opaque.append(node)
+            size += 0 if node.ahead is None else self._visit(node.ahead)
+        return size + len(node.parts) if isinstance(node, Choice) else size or 1
 
 
 def children(node: Node) -> tuple[Node, ...]:
@@ -60,14 +90,6 @@ def children(node: Node) -> tuple[Node, ...]:
         case Repeat(body=child) | Opaque(outline=child):
             return (child,)
     return ()
-
-
-def walk(node: Node) -> Iterator[Node]:
-    pending = [node]
-    while pending:
-        node = pending.pop()
-        yield node
-        pending.extend(reversed(children(node)))
 
 
 def can_be_empty(node: Node) -> bool:
@@ -101,11 +123,3 @@ def first_sets(node: Node) -> Iterator[Chars]:
         yield from first_sets(child)
         if isinstance(node, Chain) and not can_be_empty(child):
             return
-
-
-def unrolled_size(node: Node, *, optional: bool = True) -> int:
-    """The size with counted repeats written out; without their `optional` copies, if so asked."""
-    size = sum(unrolled_size(child, optional=optional) for child in children(node))
-    if isinstance(node, Repeat):
-        size *= (node.most or node.least + 1) if optional else max(node.least, 1)
-    return size + 1

@@ -2,6 +2,7 @@
 
 cdef enum:
     READ = 0
+    ALERT  # a READ that ends all other threads of its rule
     ACCEPT
     FORK
     AHEAD

@@ -41,7 +41,7 @@ class Closure:
         free(self.pending)
 
     def follow(self, threads: bytes, before: cython.int, ahead: cython.int) -> cython.int:
-        """List in `reached` the `count` READ and ACCEPT steps between two classes, best first.
+        """List in `reached` the `count` steps that read or accept between two classes, best first.
 
         `alike` loses the classes that some test tells from `ahead`. As in `re`, an empty round is
         a loop's last.

@@ -5,7 +5,7 @@ from typing import Any
 
 import cython
 from cython.cimports.cpython.exc import PyErr_CheckSignals
-from cython.cimports.lexmill.scanner.kernels.building import ACCEPT, Link, Step
+from cython.cimports.lexmill.scanner.kernels.building import ACCEPT, ALERT, READ, Link, Step
 from cython.cimports.lexmill.scanner.kernels.closure import Closure
 from cython.cimports.lexmill.scanner.kernels.layout import DEAD, NO_RULE, trailing_zeros
 from cython.cimports.lexmill.scanner.kernels.memory import resize
@@ -54,6 +54,7 @@ class Subsets:
     lists: cython.int[::1]
     accepted: cython.int[::1]
     remaining: uint64_t[::1]
+    alerted: int64_t[::1]  # for each rule, the stamp of the last closure that held its ALERT
     links: cython.pointer[Link]
     link_count: cython.int
     link_capacity: cython.int
@@ -70,6 +71,7 @@ class Subsets:
         self.lists = array("i", [0]) * self.width
         self.accepted = array("i", [0]) * self.width
         self.remaining = array("Q", [0]) * self.closure.words
+        self.alerted = array("q", [0]) * len(nfa.entries)
         self.targets = array("i")
         self.accepts = array("i")
         family: Family = self._family(array("i", nfa.entries).tobytes())
@@ -133,6 +135,10 @@ class Subsets:
         index: cython.int
         for index in range(self.closure.count):
             step: Step = self.closure.steps[self.closure.reached[index]]
+            if step.action == ALERT:
+                self.alerted[step.rule] = self.closure.stamp
+        for index in range(self.closure.count):
+            step = self.closure.steps[self.closure.reached[index]]
             if step.rule == ended or self.closure.effort > MAX_EFFORT:
                 continue
             if winner != NO_RULE and (step.action == ACCEPT or self.first_wins):
@@ -142,7 +148,7 @@ class Subsets:
             elif step.action == ACCEPT:
                 winner = step.rule
                 ended = step.rule
-            else:
+            elif step.action != READ or self.alerted[step.rule] != self.closure.stamp:
                 self._read(step)
         return winner
 

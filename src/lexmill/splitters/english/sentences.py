@@ -2,7 +2,7 @@
 
 import functools
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import TypeAlias
 
 from lexmill.scanner.regrouping import Action, Joining
 from lexmill.splitters.english.sentence_parts import COUNTED_MARKERS, part_rules
@@ -62,11 +62,11 @@ FIRST_PHASES = {
 NEXT_MARKERS = {marker: chr(ord(marker) + 1) for marker in COUNTED_MARKERS}
 
 
-class State(NamedTuple):
-    phase: str = "start"
-    in_list: bool = False
-    next_marker: str | None = None  # "3" in a sentence that began with "2."
-    new_line: bool = False
+EXTEND, BEGIN, PASS = Action
+# The phase; whether a list is open; its next marker, "3" in a sentence that began with "2."; and
+# whether a line has just begun. Named tuples would double the time to build the style.
+State: TypeAlias = tuple[str, bool, str | None, bool]
+START: State = ("start", False, None, False)
 
 
 def sentences(*, abbreviations: Sequence[str] = (), split_lines: bool = False) -> Style:
@@ -79,27 +79,25 @@ def sentences(*, abbreviations: Sequence[str] = (), split_lines: bool = False) -
 def _joining(kinds: tuple[str, ...]) -> Joining:
     """Cached, so that equal styles are equal and share a scanner."""
     kinds += ("sign",)  # for unmatched text, of which there is none
-    return Joining(State(), lambda state, number: _step(state, kinds[number]))
+    return Joining(START, lambda state, number: _step(state, kinds[number]))
 
 
 def _step(state: State, kind: str) -> tuple[Action, State]:
+    phase, in_list, next_marker, new_line = state
     if kind == "paragraph":
-        return Action.PASS, State()
+        return PASS, START
     if kind == "line":
-        return Action.PASS, State(state.phase, state.in_list, new_line=True)
-    phase = PHASE_AFTER.get(kind, "inside")
-    if _begins(state, kind):
-        in_list = state.in_list or kind in MARKERS or kind in ("bullet", "dash")
-        return Action.BEGIN, State(FIRST_PHASES.get(kind, phase), in_list, NEXT_MARKERS.get(kind))
-    phase = SPECIAL_PHASES.get((state.phase, kind), phase)
-    return Action.EXTEND, State(phase, state.in_list, state.next_marker)
-
-
-def _begins(state: State, kind: str) -> bool:
-    if state.phase == "start" or kind == "bullet" or kind in BEGINNERS.get(state.phase, ()):
-        return True
-    if state.phase == "link":
-        return state.new_line and state.in_list and kind == "dash"
-    if state.new_line:
-        return kind in ("dash", "1", "a") or (state.in_list and kind in MARKERS)
-    return kind == state.next_marker
+        return PASS, (phase, in_list, None, True)
+    if phase == "start" or kind == "bullet" or kind in BEGINNERS.get(phase, ()):
+        begins = True
+    elif phase == "link":
+        begins = new_line and in_list and kind == "dash"
+    elif new_line:
+        begins = kind in ("dash", "1", "a") or (in_list and kind in MARKERS)
+    else:
+        begins = kind == next_marker
+    usual = PHASE_AFTER.get(kind, "inside")
+    if begins:
+        in_list = in_list or kind in MARKERS or kind in ("bullet", "dash")
+        return BEGIN, (FIRST_PHASES.get(kind, usual), in_list, NEXT_MARKERS.get(kind), False)
+    return EXTEND, (SPECIAL_PHASES.get((phase, kind), usual), in_list, next_marker, False)
