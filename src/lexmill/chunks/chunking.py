@@ -31,5 +31,6 @@ def chunk(
     """`count(text, framed)` is the number of ids in a text, with or without the model's frame."""
     if not isinstance(text, str):
         raise TypeError(f"the text must be a str, not {type(text).__name__}; pass one text")
-    _check_budget(max_tokens, overlap, count("", True))
-    return Cutter(count, str.__str__(text), max_tokens, overlap).chunks(Chunk)
+    frame = count("", True)
+    _check_budget(max_tokens, overlap, frame)
+    return Cutter(count, str.__str__(text), max_tokens, overlap, frame).chunks(Chunk)

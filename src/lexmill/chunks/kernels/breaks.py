@@ -1,0 +1,255 @@
+"""Finds the places at which a text may be cut, looking at as little of it as will do."""
+
+import functools
+from typing import Any
+
+import cython
+from cython.cimports.cpython.unicode import Py_UNICODE_ISSPACE, PyUnicode_READ
+from cython.cimports.lexmill.chunks.kernels.breaks import (
+    CHARACTERS,
+    CODE_POINTS,
+    LINES,
+    NEARBY,
+    NOWHERE,
+    PARAGRAPHS,
+    SENTENCES,
+    SPACES,
+    WORDS,
+)
+from cython.cimports.lexmill.scanner.kernels.layout import NEWLINE, Text
+from cython.cimports.lexmill.scanner.kernels.memory import resize
+from cython.cimports.lexmill.scanner.kernels.reader import Reader
+from cython.cimports.lexmill.scanner.kernels.text import view
+from cython.cimports.libc.stdlib import free
+
+STYLES = {SENTENCES: "sentences", WORDS: "words", CHARACTERS: "characters"}
+# Most sentences are shorter than this.
+FIRST_WINDOW = cython.declare(cython.Py_ssize_t, 256)
+
+
+@functools.cache
+def _tables(level: int) -> Any:
+    """Imported on first use, so that loading a tokenizer does not wait for the styles."""
+    from lexmill.splitters import Splitter
+
+    return Splitter(STYLES[level]).scanner.tables
+
+
+class Breaks:
+    """The chunk in the making begins at `start`; what lies before `done` is in earlier ones.
+
+    `ends` holds those of the tokens of one `level`'s style, between `known_from` and `known_to`.
+    """
+
+    def __init__(self, text: str) -> None:
+        """The caller keeps the text alive."""
+        self.text = view(text)
+
+    def __dealloc__(self) -> None:
+        free(self.ends)
+
+    def last_end(self, level: cython.int, limit: cython.Py_ssize_t) -> cython.Py_ssize_t:
+        """The last place up to `limit` at which a unit ends; `done` or less if no new one does."""
+        if level in (PARAGRAPHS, LINES):
+            return _last_line_end(self, limit, 1 + (level == PARAGRAPHS))
+        if level == SPACES:
+            while limit > self.done and not _ends_word(self, limit):
+                limit -= 1
+        if level in (SPACES, CODE_POINTS) or limit <= self.done:
+            return limit
+        first: cython.Py_ssize_t = limit - FIRST_WINDOW if level == SENTENCES else self.done
+        if level == self.level and self.known_from < limit <= self.known_to:
+            first = self.known_from
+        _scan(self, level, max(first, self.done), limit)
+        if not self.count or self.ends[0] > limit:
+            _scan(self, level, self.done, limit)
+        index: cython.Py_ssize_t = _count_up_to(self, limit)
+        return self.ends[index - 1] if index else NOWHERE
+
+    def word_end(self, place: cython.Py_ssize_t) -> cython.Py_ssize_t:
+        """The next end of a word, if there is one nearby."""
+        end: cython.Py_ssize_t
+        for end in range(place, min(place + NEARBY, self.text.length)):
+            if _ends_word(self, end):
+                return end
+        return place
+
+    def space_end(self, place: cython.Py_ssize_t) -> cython.Py_ssize_t:
+        """The end of the white space that begins here, less the indentation of a new line."""
+        end: cython.Py_ssize_t = place
+        line_start: cython.Py_ssize_t = 0
+        while end < place + NEARBY and _is_space(self, end):
+            end += 1
+            if _at(self, end - 1) == NEWLINE:
+                line_start = end
+        return line_start if line_start and end < self.text.length else end
+
+    def word_start(self, place: cython.Py_ssize_t, limit: cython.Py_ssize_t) -> cython.Py_ssize_t:
+        """The first start of a word from `place` on, or `limit`."""
+        highest: cython.uint = 0
+        start: cython.Py_ssize_t
+        for start in range(place, limit):
+            if _is_space(self, start - 1) and not _is_space(self, start):
+                return start
+            highest = max(highest, _at(self, start))
+        if limit < self.done or highest < 0x80:
+            return limit
+        # Some scripts have no spaces.
+        _scan(self, WORDS, place - 1, limit)
+        return _first_start(self, place, limit)
+
+    def sentence_start(
+        self, place: cython.Py_ssize_t, limit: cython.Py_ssize_t
+    ) -> cython.Py_ssize_t:
+        """The first start of a sentence from `place` on, or `limit`."""
+        if not (_is_known(self, SENTENCES, place, limit) or _has_terminator(self, place, limit)):
+            return limit
+        _scan(self, SENTENCES, place, limit)
+        return _first_start(self, place, limit)
+
+
+@cython.cfunc
+@cython.exceptval(check=False)
+def _is_known(
+    breaks: Breaks, level: cython.int, first: cython.Py_ssize_t, last: cython.Py_ssize_t
+) -> cython.bint:
+    return level == breaks.level and breaks.known_from <= first and last <= breaks.known_to
+
+
+@cython.cfunc
+def _scan(
+    breaks: Breaks, level: cython.int, first: cython.Py_ssize_t, last: cython.Py_ssize_t
+) -> cython.void:
+    """See that `ends` is known from `first` to `last`. One scan mostly serves a whole chunk."""
+    if _is_known(breaks, level, first, last):
+        return
+    begin: cython.Py_ssize_t = max(first - NEARBY, breaks.start)
+    end: cython.Py_ssize_t = min(last + 2 * NEARBY, breaks.text.length)
+    window: Text = breaks.text
+    window.data += begin * window.width
+    window.length = end - begin
+    if level != breaks.level:
+        breaks.reader = Reader(_tables(level))
+        breaks.level = level
+    if window.length > breaks.capacity:
+        memory: cython.p_void = resize(breaks.ends, window.length * cython.sizeof(end))
+        breaks.ends = cython.cast(cython.pointer[cython.Py_ssize_t], memory)
+        breaks.capacity = window.length
+    breaks.known_from = first
+    breaks.known_to = last + NEARBY
+    breaks.count = 0
+    breaks.reader.open(window)
+    index: cython.Py_ssize_t
+    while breaks.reader.read():
+        for index in range(breaks.reader.count):
+            breaks.ends[breaks.count] = begin + breaks.reader.ends[index]
+            # The first ends were judged without what precedes them.
+            breaks.count += breaks.ends[breaks.count] >= first - 2
+    if end < breaks.text.length and breaks.count:
+        breaks.count -= 1  # It ends only because the window does.
+
+
+@cython.cfunc
+@cython.exceptval(check=False)
+def _count_up_to(breaks: Breaks, limit: cython.Py_ssize_t) -> cython.Py_ssize_t:
+    count: cython.Py_ssize_t = breaks.count
+    while count and breaks.ends[count - 1] > limit:
+        count -= 1
+    return count
+
+
+@cython.cfunc
+@cython.exceptval(check=False)
+def _first_start(
+    breaks: Breaks, place: cython.Py_ssize_t, limit: cython.Py_ssize_t
+) -> cython.Py_ssize_t:
+    """A token starts where the white space after another's end does."""
+    index: cython.Py_ssize_t
+    for index in range(_count_up_to(breaks, limit)):
+        start: cython.Py_ssize_t = breaks.ends[index]
+        while start < limit and _is_space(breaks, start):
+            start += 1
+        if start >= place:
+            return start
+    return limit
+
+
+@cython.cfunc
+@cython.exceptval(check=False)
+def _last_line_end(
+    breaks: Breaks, limit: cython.Py_ssize_t, newlines: cython.int
+) -> cython.Py_ssize_t:
+    """The last end of text up to `limit` that so many line breaks follow."""
+    done: cython.Py_ssize_t = breaks.done
+    place: cython.Py_ssize_t = limit
+    while place < limit + NEARBY and _is_space(breaks, place):
+        place += 1
+    while place > done:
+        place = _after_last_newline(cython.address(breaks.text), done, place)
+        seen: cython.int = 0
+        while place > done and _is_space(breaks, place - 1):
+            place -= 1
+            seen += _at(breaks, place) == NEWLINE
+        if seen >= newlines:
+            break
+    return place
+
+
+@cython.cfunc
+@cython.exceptval(check=False)
+def _after_last_newline(
+    text: cython.pointer[Text], first: cython.Py_ssize_t, place: cython.Py_ssize_t
+) -> cython.Py_ssize_t:
+    """Or `first`. Bytes are tested 32 at a time, in a loop that the compiler vectorizes."""
+    data = cython.cast(cython.p_void, text.data)
+    index: cython.Py_ssize_t
+    while place > first:
+        stop: cython.Py_ssize_t = max(place - 32 // text.width, first)
+        found: cython.uchar = stop == first
+        if not found:
+            block: cython.p_const_uchar = text.data + stop * text.width
+            for index in range(32):
+                found |= block[index] == NEWLINE
+        while found and place > stop:
+            if PyUnicode_READ(text.width, data, place - 1) == NEWLINE:
+                return place
+            place -= 1
+        place = stop
+    return first
+
+
+@cython.cfunc
+@cython.exceptval(check=False)
+def _has_terminator(
+    breaks: Breaks, start: cython.Py_ssize_t, end: cython.Py_ssize_t
+) -> cython.bint:
+    """Whether a sentence could end here; finding out for sure costs much more."""
+    place: cython.Py_ssize_t
+    for place in range(start, end):
+        character: cython.Py_UCS4 = _at(breaks, place)
+        if character in ".!?।؟" and _is_space(breaks, place + 1):
+            return True
+        if character in "。！？”":
+            return True
+    return False
+
+
+@cython.cfunc
+@cython.inline
+@cython.exceptval(check=False)
+def _ends_word(breaks: Breaks, place: cython.Py_ssize_t) -> cython.bint:
+    return _is_space(breaks, place) and not _is_space(breaks, place - 1)
+
+
+@cython.cfunc
+@cython.inline
+@cython.exceptval(check=False)
+def _is_space(breaks: Breaks, place: cython.Py_ssize_t) -> cython.bint:
+    return place < breaks.text.length and Py_UNICODE_ISSPACE(_at(breaks, place))
+
+
+@cython.cfunc
+@cython.inline
+@cython.exceptval(check=False)
+def _at(breaks: Breaks, place: cython.Py_ssize_t) -> cython.uint:
+    return PyUnicode_READ(breaks.text.width, cython.cast(cython.p_void, breaks.text.data), place)
