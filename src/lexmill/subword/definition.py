@@ -25,6 +25,7 @@ class Definition:
             specials = [token["content"] for token in listed if token.get("special")]
         with reading("model"):
             self.model = read_model(spec["model"], specials)
+        self.spec = {**spec, "model": self.model.spec}
         with reading("normalizer"):
             self.normalizers = normalizer_stages(spec.get("normalizer"))
         with reading("pre_tokenizer"):

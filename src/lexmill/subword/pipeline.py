@@ -85,11 +85,8 @@ def plan(definition: Definition, allow_special: bool, with_offsets: bool) -> Pip
     ]
     cut, joined = _one_pass(cuts) if cuts else (None, 0)
     refining, back = back[1:joined], back[joined:]
-    if cut is None:
-        last = next((s for s in reversed(front + back) if not isinstance(s, Found)), None)
-        marker = last.marker if isinstance(last, MarkedSpaces) else " "
-        if model is None and (pattern := definition.word_pattern(marker)):
-            cut = Cut((pattern,), well_formed=True)
+    if not (cut or model) and (pattern := definition.word_pattern(space_marker(front + back))):
+        cut = Cut((pattern,), well_formed=True)
     return Pipeline(
         front,
         cut,
@@ -101,6 +98,12 @@ def plan(definition: Definition, allow_special: bool, with_offsets: bool) -> Pip
         definition.frames.around_one,
         definition.numbers,
     )
+
+
+def space_marker(stages: list[Stage]) -> str:
+    """What a space has become after these stages."""
+    last = next((stage for stage in reversed(stages) if not isinstance(stage, Found)), None)
+    return last.marker if isinstance(last, MarkedSpaces) else " "
 
 
 def _marks_last(stages: list[Stage]) -> bool:

@@ -15,11 +15,13 @@ from lexmill.subword import formats
 from lexmill.subword.batch import HUGE_TEXT, IdBatch, encode_all
 from lexmill.subword.decoding import Decoder, DecodeStream
 from lexmill.subword.definition import Definition
+from lexmill.subword.drafting import WORTH_DRAFTING, Drafting, plan_drafting
 from lexmill.subword.errors import TokenizerError, reading
 from lexmill.subword.formats.rank_writing import is_rank_file, rank_file
 from lexmill.subword.inputs import padded
 from lexmill.subword.kernels.constants import NO_ID
 from lexmill.subword.kernels.encoder import Encoder
+from lexmill.subword.models.unigram import RoundedUnigram
 from lexmill.subword.offsets import Trimmer
 from lexmill.subword.pipeline import Pipeline, plan
 from lexmill.threads import cached_property
@@ -46,6 +48,9 @@ class Tokenizer:
             )
         self._definition = Definition(dict(definition))
         self._pipelines: dict[tuple[bool, bool], Pipeline] = {}
+        self._draftings: dict[bool, Drafting | None] = {}
+        drafted = isinstance(self._definition.model, RoundedUnigram)
+        self._long_text = WORTH_DRAFTING if drafted else HUGE_TEXT
         with reading("decoder"):
             self._decoder = Decoder(self._definition)
         with reading("tokenizer"):
@@ -133,9 +138,9 @@ class Tokenizer:
     ) -> list[int]:
         """The ids, inside the model's own frame unless `add_special_tokens=False`."""
         pipeline = self._pipeline(True) if allow_special else self._plain
-        if (len(text) if type(text) is str else _length(text)) < HUGE_TEXT:
+        if (len(text) if type(text) is str else _length(text)) < self._long_text:
             return pipeline.encode(text, add_special_tokens)
-        ids: list[int] = encode_all(pipeline, [text], add_special_tokens, None).ids.tolist()
+        ids: list[int] = self._batch([text], add_special_tokens, allow_special).ids.tolist()
         return ids
 
     def count(
@@ -143,10 +148,10 @@ class Tokenizer:
     ) -> int:
         """`len(encode(text))`, without making the list."""
         pipeline = self._pipeline(True) if allow_special else self._plain
-        if _length(text) < HUGE_TEXT:
+        if _length(text) < self._long_text:
             count: int = pipeline.run(Encoder.count, text, add_special_tokens)
             return count
-        return len(encode_all(pipeline, [text], add_special_tokens, None).ids)
+        return len(self._batch([text], add_special_tokens, allow_special).ids)
 
     def encode_batch(
         self,
@@ -157,7 +162,7 @@ class Tokenizer:
         threads: int | None = None,
     ) -> IdBatch:
         """The ids of each text in an iterable or an Arrow, pandas or Polars column."""
-        return encode_all(self._pipeline(allow_special), texts, add_special_tokens, threads)
+        return self._batch(texts, add_special_tokens, allow_special, threads)
 
     def scan(self, text: str, *, allow_special: bool = False) -> Spans:
         """Each token's id and its place in `text`. Tokens of one character all span that one."""
@@ -202,9 +207,8 @@ class Tokenizer:
             )
         if padding == "max_length" and max_length is None:
             raise ValueError("padding='max_length' needs a length; pass max_length=")
-        pipeline = self._pipeline(allow_special)
         columns = [texts] if pairs is None else [texts, pairs]
-        batches = [encode_all(pipeline, column, False, threads) for column in columns]
+        batches = [self._batch(column, False, allow_special, threads) for column in columns]
         if len(batches[0]) != len(batches[-1]):
             raise ValueError(
                 f"there are {len(batches[0]):,} texts but {len(batches[1]):,} pairs; "
@@ -271,6 +275,16 @@ class Tokenizer:
         if key not in self._pipelines:
             self._pipelines[key] = plan(self._definition, *key)
         return self._pipelines[key]
+
+    def _batch(
+        self, texts: Iterable[Any], framed: bool, allow_special: bool, threads: int | None = None
+    ) -> IdBatch:
+        pipeline, key = self._pipeline(allow_special), bool(allow_special)
+        if key not in self._draftings:
+            self._draftings[key] = plan_drafting(self._definition, pipeline)
+        if drafting := self._draftings[key]:
+            return drafting.encode_all(texts, framed, threads)
+        return encode_all(pipeline, texts, framed, threads)
 
     @cached_property
     def _trimmer(self) -> Trimmer:

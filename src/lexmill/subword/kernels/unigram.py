@@ -10,28 +10,16 @@ from cython.cimports.lexmill.subword.kernels.layout import (
 )
 from cython.cimports.lexmill.subword.kernels.model import Model, Tokens
 from cython.cimports.lexmill.subword.kernels.trie import Trie
+from cython.cimports.lexmill.subword.kernels.unigram import LARGEST_SUM
 from cython.cimports.libc.math import INFINITY, fabs
 from cython.cimports.libc.stdint import int32_t, uint32_t
 
-# sentencepiece adds in single precision, and starts again from zero when a sum passes this.
-LARGEST_SUM = cython.declare(cython.double, 100_000.0)
 
-
-@cython.final
-@cython.cclass
 class Unigram(Model):
     """A character that is no token scores `unknown_score`, and a run of them is one token.
 
     That token is `unknown`, or one for each byte if `byte_tokens` lists them.
     """
-
-    trie: Trie
-    scores: cython.const[cython.double][::1]
-    unknown: int32_t
-    unknown_score: cython.double
-    byte_tokens: cython.const[int32_t][::1]
-    longest_token: cython.Py_ssize_t
-    single_precision: cython.bint
 
     def __init__(
         self,
@@ -52,19 +40,37 @@ class Unigram(Model):
         self.longest_token = longest_token
         self.single_precision = single_precision
 
-    @cython.cfunc
-    @cython.nogil
-    @cython.exceptval(-1, check=False)
     def encode_word(
         self, data: cython.p_const_uchar, length: cython.Py_ssize_t, out: Tokens
     ) -> cython.int:
+        return self.add_best(data, length, self.search(data, length, 0, out), out)
+
+    def search(
+        self,
+        data: cython.p_const_uchar,
+        length: cython.Py_ssize_t,
+        so_far: cython.double,
+        out: Tokens,
+    ) -> cython.pointer[Path]:
+        """In single precision, `out.spare` gets the second best score at each place."""
         paths = cython.cast(
             cython.pointer[Path], out.scratch.reserve((length + 1) * cython.sizeof(Path))
         )
+        paths[0] = Path(so_far, NO_ID, 1)
         if self.single_precision:
-            _search(self, data, length, paths, True)
+            rivals = out.spare.reserve((length + 1) * cython.sizeof(cython.float))
+            _search(self, data, length, paths, cython.cast(cython.p_float, rivals), True)
         else:
-            _search(self, data, length, paths, False)
+            _search(self, data, length, paths, cython.NULL, False)
+        return paths
+
+    def add_best(
+        self,
+        data: cython.p_const_uchar,
+        length: cython.Py_ssize_t,
+        paths: cython.pointer[Path],
+        out: Tokens,
+    ) -> cython.int:
         _reverse(paths, length)
         start: cython.Py_ssize_t = 0
         index: cython.Py_ssize_t
@@ -106,15 +112,17 @@ def _search(
     data: cython.p_const_uchar,
     length: cython.Py_ssize_t,
     paths: cython.pointer[Path],
+    rivals: cython.p_float,
     single_precision: cython.bint,
 ) -> cython.void:
     """Find the best path to the end of each character. Of equal ones the first found stays."""
     nodes: cython.pointer[Node] = model.trie.nodes
     scores: cython.pointer[cython.const[cython.double]] = cython.address(model.scores[0])
     index: cython.Py_ssize_t
-    for index in range(length + 1):
+    for index in range(1, length + 1):
         paths[index] = Path(-INFINITY, NO_ID, 1)
-    paths[0].score = 0
+        if single_precision:
+            rivals[index] = -INFINITY
     start: cython.Py_ssize_t = 0
     while start < length:
         so_far: cython.double = paths[start].score
@@ -136,11 +144,14 @@ def _search(
             if node.value != NO_ID:
                 known |= index + 1 - start == size
                 score: cython.double = so_far + scores[node.value]
-                _offer(paths + index + 1, score, node.value, index + 1 - start, single_precision)
+                if single_precision:
+                    score = _rounded(score, paths + index + 1, rivals + index + 1)
+                _offer(paths + index + 1, score, node.value, index + 1 - start)
         if not known:
-            _offer(
-                paths + start + size, so_far + model.unknown_score, NO_ID, size, single_precision
-            )
+            score = so_far + model.unknown_score
+            if single_precision:
+                score = _rounded(score, paths + start + size, rivals + start + size)
+            _offer(paths + start + size, score, NO_ID, size)
         start += size
 
 
@@ -148,15 +159,22 @@ def _search(
 @cython.inline
 @cython.nogil
 @cython.exceptval(check=False)
+def _rounded(
+    score: cython.float, path: cython.pointer[Path], rival: cython.p_float
+) -> cython.float:
+    """The score in single precision. Of it and the path's, the loser may be the new `rival`."""
+    loser: cython.float = min(score, cython.cast(cython.float, path.score))
+    rival[0] = max(rival[0], loser)
+    return score
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
 def _offer(
-    path: cython.pointer[Path],
-    score: cython.double,
-    token: int32_t,
-    length: uint32_t,
-    single_precision: cython.bint,
+    path: cython.pointer[Path], score: cython.double, token: int32_t, length: uint32_t
 ) -> cython.void:
-    if single_precision:
-        score = cython.cast(cython.float, score)
     better: int32_t = -cython.cast(int32_t, score > path.score)
     path.score = score if score > path.score else path.score
     path.token ^= (path.token ^ token) & better

@@ -6,7 +6,7 @@ from typing import Any
 from lexmill.subword.errors import unsupported
 from lexmill.subword.models.base import Model
 from lexmill.subword.models.bpe import ListedBpe, RankedBpe, ScoredBpe
-from lexmill.subword.models.unigram import UnigramModel
+from lexmill.subword.models.unigram import RoundedUnigram, UnigramModel
 from lexmill.subword.models.wordpiece import WordPieceModel
 
 __all__ = ["Model", "read_model"]
@@ -22,5 +22,5 @@ def read_model(spec: dict[str, Any], specials: Collection[str]) -> Model:
         case "WordPiece" | "WordLevel":
             return WordPieceModel(spec, specials)
         case "Unigram":
-            return UnigramModel(spec, specials)
+            return (RoundedUnigram if "sentencepiece" in spec else UnigramModel)(spec, specials)
     raise unsupported(f"the model {spec['type']!r}")

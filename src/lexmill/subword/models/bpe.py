@@ -1,5 +1,6 @@
 """BPE as tokenizer.json lists it, as tiktoken ranks it, and as sentencepiece scores it."""
 
+from collections.abc import Collection
 from typing import Any
 
 import numpy as np
@@ -30,6 +31,20 @@ UTF8_BYTES = [*range(0xC0), *range(0xC2, 0xF5)]
 
 
 class ListedBpe(Model):
+    """Its `merges` are kept as an array, with a row of left, right and resulting id for each."""
+
+    def __init__(self, spec: dict[str, Any], specials: Collection[str]) -> None:
+        super().__init__(spec, specials)
+        _check_unshared(self.id_array)
+        if spec.get("dropout"):
+            raise unsupported("BPE dropout")
+        if not isinstance(merges := spec["merges"], np.ndarray):
+            prefix = self.affixes[0].encode()
+            self.spec = {
+                **spec,
+                "merges": resolve_merges(merges, self.words, self.id_array, prefix),
+            }
+
     @cached_property
     def affixes(self) -> tuple[str, str]:
         prefix, suffix = map(self.spec.get, ["continuing_subword_prefix", "end_of_word_suffix"])
@@ -40,13 +55,12 @@ class ListedBpe(Model):
         merges: Merges = listed_merges(self._pairs)
         return merges
 
+    def to_json(self) -> dict[str, Any]:
+        return {**self.spec, "merges": _listed(self.spec["merges"], self.tokens)}
+
     @cached_property
     def _pairs(self) -> NDArray[np.int32]:
-        """A row of left, right and resulting id for each merge."""
-        if self.spec.get("dropout"):
-            raise unsupported("BPE dropout")
-        prefix = self.affixes[0].encode()
-        rows = resolve_merges(list(self.spec["merges"]), self.words, self.id_array, prefix)
+        rows = self.spec["merges"]
         return np.compress(self.visible(rows[:, 2]) != NO_ID, rows, axis=0)
 
     def kernel(self) -> Bpe:
@@ -63,8 +77,7 @@ class ListedBpe(Model):
     def _byte_kernel(self) -> Bpe:
         symbols = [self.ids.get(character, NO_ID) for character in BYTE_CHARACTERS]
         kernel = Bpe(self.merges, symbols)
-        if np.bincount(self.id_array).max() == 1:
-            kernel.shortcuts = Shortcuts(self.merges, symbols, self._pairs, self.size)
+        kernel.shortcuts = Shortcuts(self.merges, symbols, self._pairs, self.size)
         return self._with_whole_words(kernel, spelt=False)
 
     def word_pattern(self, marker: str) -> str | None:
@@ -125,6 +138,9 @@ class ListedBpe(Model):
 class ScoredBpe(ListedBpe):
     """The key `sentencepiece` gives each id's rank, which others may share, or else -1."""
 
+    def __init__(self, spec: dict[str, Any], specials: Collection[str]) -> None:
+        super().__init__({**spec, "merges": np.empty((0, 3), np.int32)}, specials)
+
     def kernel(self) -> Bpe:
         return self._derived[0]
 
@@ -179,8 +195,7 @@ class RankedBpe(Model):
         ids = np.concatenate([self.ranks, checked_ids(self.spec["specials"].values())])
         if len(self.ranks) != len(self.spec["vocab"]):
             raise TokenizerError("each token needs a rank; mend the file")
-        if (uses := np.bincount(ids)).max(initial=0) > 1:
-            raise TokenizerError(f"id {uses.argmax()} is given to two tokens; give each its own")
+        _check_unshared(ids)
         return ids
 
     @cached_property
@@ -224,6 +239,11 @@ class RankedBpe(Model):
         kernel.shortcuts = Shortcuts(merges, symbols, rows, self.size)
         _take_whole(kernel, pieces, np.where(halves[:, 0] == NO_ID, self.ranks, NO_ID))
         return kernel, halves
+
+
+def _check_unshared(ids: NDArray[np.int32]) -> None:
+    if (uses := np.bincount(ids)).max(initial=0) > 1:
+        raise TokenizerError(f"id {uses.argmax()} is given to two tokens; give each its own")
 
 
 def _take_whole(kernel: Bpe, words: Pieces, ids: NDArray[np.int32]) -> None:
