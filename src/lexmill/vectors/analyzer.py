@@ -5,7 +5,7 @@ from functools import partial
 from itertools import chain
 from typing import Any, TypeAlias
 
-from lexmill.lexer import LexError
+from lexmill.lexer import Lexer, LexError
 from lexmill.resolve import load_tokenizer
 from lexmill.scanner.batches import check_container, python_value, text_batches
 from lexmill.scanner.kernels.texts import Texts
@@ -24,7 +24,7 @@ from lexmill.vocabulary.kernels.words import WordList
 Batch: TypeAlias = Texts | tuple[WordList, Any]
 
 # In characters; small enough for a batch's numbers to stay in the processor's cache.
-BATCH_SIZE = 1 << 19
+BATCH_SIZE = 1 << 18
 # As in scikit-learn's character n-grams, a run of white space counts as one space.
 CHARACTER_TERMS = Style((("spaces", unicode.SPACE + "{2,}"), ("character", unicode.GRAPHEME)))
 STYLES_WITH_BARRIERS = ("words", "treebank")
@@ -41,6 +41,8 @@ class Analyzer:
         self._lowers_terms = settings.lowercase
         if isinstance(self.tokenizer, Splitter):
             self._adopt_splitter(self.tokenizer)
+        elif isinstance(self.tokenizer, Lexer) and self.tokenizer.scanner:
+            self.cut = self._by_flat_lexer
         elif callable(self.tokenizer):
             self.cut = self._by_function
         elif hasattr(self.tokenizer, "encode_batch"):
@@ -93,7 +95,12 @@ class Analyzer:
             )
         # A user's pattern sees lowered text, as in scikit-learn; a style may need the capitals.
         lower_first = self.settings.lowercase and style is None
-        self.cut = partial(stream_of_texts, scanner.tables, roles, lower_first)
+        self.cut = partial(stream_of_texts, scanner.tables, roles, lower_first, False)
+
+    def _by_flat_lexer(self, lexicon: Lexicon, texts: Texts) -> Stream:
+        """Only the lexer itself knows what to say about text that it cannot match."""
+        stream = stream_of_texts(self.tokenizer.scanner.tables, b"", False, True, lexicon, texts)
+        return stream or self._by_spans(lexicon, texts)
 
     def _by_spans(self, lexicon: Lexicon, texts: Texts) -> Stream:
         tokens = WordList()

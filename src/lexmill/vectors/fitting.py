@@ -1,9 +1,7 @@
 """Documents to a model, and in the same pass to their matrix."""
 
 from collections.abc import Iterable, Iterator
-from typing import Any
-
-from scipy.sparse import csr_array
+from typing import TYPE_CHECKING, Any
 
 from lexmill.threads import map_in_order
 from lexmill.vectors.analyzer import Analyzer, Batch
@@ -14,6 +12,9 @@ from lexmill.vectors.kernels.rows import Rows
 from lexmill.vectors.model import Model, learn
 from lexmill.vectors.tally import tally_of
 from lexmill.vocabulary.counting import PerThread
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
 
 
 def fit(analyzer: Analyzer, documents: Iterable[Any], threads: int | None) -> Model:
@@ -26,7 +27,7 @@ def fit(analyzer: Analyzer, documents: Iterable[Any], threads: int | None) -> Mo
 
 def fit_transform(
     analyzer: Analyzer, documents: Iterable[Any], threads: int | None
-) -> tuple[Model, csr_array]:
+) -> tuple[Model, "csr_array"]:
     if not analyzer.settings.has_grams:
         return _fit_transform_words(analyzer, documents, threads)
     counts = _grams(analyzer, documents, threads, with_entries=True)
@@ -39,7 +40,7 @@ def fit_transform(
 
 def _fit_transform_words(
     analyzer: Analyzer, documents: Iterable[Any], threads: int | None
-) -> tuple[Model, csr_array]:
+) -> tuple[Model, "csr_array"]:
     """Rows are gathered by each lexicon's own numbers, and sorted once the columns are known."""
     rows = Rows()
     parts: list[tuple[int, int, Lexicon]] = []

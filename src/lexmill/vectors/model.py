@@ -2,10 +2,9 @@
 
 import functools
 from collections.abc import Iterable
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from lexmill.scanner.kernels.texts import Texts
 from lexmill.threads import cached_property, map_in_order
@@ -17,6 +16,9 @@ from lexmill.vectors.kernels.rows import Rows
 from lexmill.vectors.pruning import choose_terms
 from lexmill.vocabulary.counting import PerThread
 from lexmill.vocabulary.kernels.index import WordIndex
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
 
 NORMS = {None: 0, "l1": 1, "l2": 2}
 INT32 = np.dtype(np.int32)
@@ -44,7 +46,7 @@ class Model:
         rows = np.maximum(self.kept.figures[:, ROWS] + smoothing, 1)
         return np.log(max(self.kept.row_count + smoothing, 1) / rows) + 1
 
-    def transform(self, documents: Iterable[Any], threads: int | None) -> csr_array:
+    def transform(self, documents: Iterable[Any], threads: int | None) -> "csr_array":
         if type(documents) is list and len(documents) == 1 and type(text := documents[0]) is str:
             return self._transform_one(text)
         analyzer = self.analyzer
@@ -60,7 +62,7 @@ class Model:
             rows.extend(part)
         return self.matrix(*rows.finish())
 
-    def _transform_one(self, text: str) -> csr_array:
+    def _transform_one(self, text: str) -> "csr_array":
         """This is how a service calls. Batches and a new lookup would triple its cost."""
         try:
             lookup = self._idle.pop()
@@ -79,7 +81,7 @@ class Model:
     def _index(self) -> WordIndex:
         return WordIndex.of(self.kept.terms)
 
-    def matrix(self, values: Any, indices: Any, offsets: Any) -> csr_array:
+    def matrix(self, values: Any, indices: Any, offsets: Any) -> "csr_array":
         """The weighted matrix from CSR's arrays of counts, which it takes over."""
         settings = self.settings
         if settings.weighting == "binary":
@@ -92,15 +94,19 @@ class Model:
         else:
             indices = indices.astype(np.int64)
         # SciPy's constructor checks its arrays for longer than a short text takes to count.
-        matrix = csr_array.__new__(csr_array)
-        matrix.__dict__ = _blank_matrix(len(offsets) - 1, self._column_count).copy()
+        kind, fields = _blank_matrix(len(offsets) - 1, self._column_count)
+        matrix = kind.__new__(kind)
+        matrix.__dict__ = fields.copy()
         matrix.data, matrix.indices, matrix.indptr = values, indices, offsets
         return matrix
 
 
 @functools.lru_cache(maxsize=64)
-def _blank_matrix(*shape: int) -> dict[str, Any]:
-    return {**vars(csr_array(shape)), "indptr": None}
+def _blank_matrix(*shape: int) -> tuple[Any, dict[str, Any]]:
+    """SciPy is imported only now: counting needs none of it, and takes less time than that."""
+    from scipy.sparse import csr_array
+
+    return csr_array, {**vars(csr_array(shape)), "indptr": None}
 
 
 def learn(analyzer: Analyzer, counts: Counts) -> tuple[Model, Any]:

@@ -6,6 +6,8 @@ from numbers import Integral, Real
 from typing import Any, NamedTuple
 
 MAX_NGRAM = 64
+# More than any count reaches, and the sum of two fits in 64 bits.
+MAX_COUNT = 2**61
 CHOICES = {"weighting": ("count", "binary", "tfidf"), "norm": ("l2", "l1", None)}
 
 
@@ -67,13 +69,13 @@ def checked(options: Mapping[str, Any]) -> Settings:
 def _positive(name: str, value: Any) -> int:
     if not isinstance(value, Integral) or int(value) < 1:
         raise ValueError(f"{name} must be a whole number of 1 or more, not {value!r}")
-    return int(value)
+    return min(int(value), MAX_COUNT)
 
 
 def _frequency(name: str, value: Any) -> int | float:
     if isinstance(value, Integral) and int(value) >= 0:
-        return int(value)
-    if isinstance(value, Real) and 0 <= float(value) <= 1:
+        return min(int(value), MAX_COUNT)
+    if isinstance(value, Real) and not isinstance(value, Integral) and 0 <= float(value) <= 1:
         return float(value)
     raise ValueError(
         f"{name} must be a number of documents, or a float from 0 to 1 for their share, "

@@ -1,11 +1,10 @@
 import copy
 import os
 from collections.abc import Iterable
-from typing import Any, Literal, Self
+from typing import TYPE_CHECKING, Any, Literal, Self
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csr_array
 
 from lexmill.files import written_whole
 from lexmill.threads import cached_property
@@ -16,6 +15,9 @@ from lexmill.vectors.estimator import Estimator
 from lexmill.vectors.model import Model, learn
 from lexmill.vectors.settings import checked
 from lexmill.vectors.tally import Tally, tally_of
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
 
 
 class NotFitted(ValueError, AttributeError):
@@ -77,7 +79,7 @@ class Vectorizer(Estimator):
         analyzer = self._new_analyzer()
         return self._adopt(analyzer, fitting.fit(analyzer, documents, self.threads))
 
-    def fit_transform(self, documents: Iterable[Any], y: object = None) -> csr_array:
+    def fit_transform(self, documents: Iterable[Any], y: object = None) -> "csr_array":
         """`fit` and `transform`, reading the documents once."""
         model, matrix = fitting.fit_transform(self._new_analyzer(), documents, self.threads)
         self._adopt(model.analyzer, model)
@@ -104,7 +106,7 @@ class Vectorizer(Estimator):
             addition.add(self._model.kept)
         return self._adopt(analyzer, tally=self._tally or addition)
 
-    def transform(self, documents: Iterable[Any]) -> csr_array:
+    def transform(self, documents: Iterable[Any]) -> "csr_array":
         """The matrix for these documents. Terms that were not learnt are left out."""
         return self._fitted().transform(documents, self.threads)
 

@@ -1,17 +1,18 @@
 import json
-import operator
 import os
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 from lexmill.files import written_whole
+from lexmill.vocabulary.kernels.tokens import decode, encode, numbered
+from lexmill.vocabulary.saved import check_format, format_of, intact
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
-FORMAT = "lexmill vocabulary"
 VERSION = 1
+FORMAT = format_of("vocabulary", VERSION)
 
 
 class Vocabulary:
@@ -25,17 +26,15 @@ class Vocabulary:
     """
 
     __module__ = "lexmill"
-    __slots__ = ("_ids", "_specials", "_tokens", "_unknown")
+    __slots__ = ("_ids", "_specials", "_tokens", "_unknown_id")
 
     def __init__(
         self, tokens: Iterable[str], *, specials: Iterable[str] = (), unknown: str | None = None
     ) -> None:
         reserved = [*_not_a_string(specials, "specials"), *([] if unknown is None else [unknown])]
-        self._specials = tuple(dict.fromkeys(_all_strings(reserved)))
-        ordinary = _all_strings(set(_not_a_string(tokens, "tokens")) - set(reserved))
-        self._tokens = (*self._specials, *sorted(ordinary))
-        self._ids = {token: number for number, token in enumerate(self._tokens)}
-        self._unknown = unknown
+        self._tokens, self._ids, count = numbered(_not_a_string(tokens, "tokens"), reserved)
+        self._specials = self._tokens[:count]
+        self._unknown_id = None if unknown is None else self._ids[unknown]
 
     @property
     def tokens(self) -> tuple[str, ...]:
@@ -48,7 +47,7 @@ class Vocabulary:
 
     @property
     def unknown(self) -> str | None:
-        return self._unknown
+        return None if self._unknown_id is None else self._tokens[self._unknown_id]
 
     def __len__(self) -> int:
         return len(self._tokens)
@@ -73,28 +72,10 @@ class Vocabulary:
         return f"<Vocabulary of {len(self):,} tokens>"
 
     def encode(self, tokens: Iterable[str]) -> list[int]:
-        tokens = list(_not_a_string(tokens, "tokens"))
-        if self._unknown is not None:
-            unknown = self._ids[self._unknown]
-            return [self._ids.get(token, unknown) for token in _all_strings(tokens)]
-        try:
-            return list(map(self._ids.__getitem__, tokens))
-        except KeyError as error:
-            (token,) = error.args
-            raise ValueError(
-                f"token {tokens.index(token)}, {token!r}, is not in the vocabulary; "
-                "add it, or build the vocabulary with unknown='<unk>'"
-            ) from None
+        return encode(self._ids, self._unknown_id, _not_a_string(tokens, "tokens"))
 
     def decode(self, ids: Iterable[int]) -> list[str]:
-        numbers = list(map(operator.index, ids))
-        for extreme in (min(numbers), max(numbers)) if numbers else ():
-            if not 0 <= extreme < len(self):
-                raise ValueError(
-                    f"id {extreme}, at position {numbers.index(extreme)}, is not between 0 and "
-                    f"{len(self) - 1}; decode with the vocabulary that made the ids"
-                )
-        return list(map(self._tokens.__getitem__, numbers))
+        return decode(self._tokens, ids.tolist() if hasattr(ids, "tolist") else ids)
 
     def one_hot(self, tokens: Iterable[str]) -> "csr_array":
         """A sparse row for each token, with a 1 in the column of its id."""
@@ -111,52 +92,37 @@ class Vocabulary:
         """The arguments that make this vocabulary again, as data that JSON can hold."""
         return {
             "specials": list(self._specials),
-            "unknown": self._unknown,
+            "unknown": self.unknown,
             "tokens": list(self._tokens[len(self._specials) :]),
         }
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the vocabulary as JSON."""
-        document = json.dumps({"format": FORMAT, "version": VERSION, **self.settings}, indent=1)
+        document = json.dumps({**FORMAT, **self.settings}, indent=1)
         with written_whole(path) as file:
             file.write(document.encode() + b"\n")
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> Self:
-        try:
-            document = json.loads(Path(path).read_text(encoding="utf-8-sig"))
-            if document["format"] != FORMAT:
-                raise ValueError(f"its format is {document['format']!r}")
-            if (version := document["version"]) == VERSION:
-                tokens = document["tokens"]
-                vocabulary = cls(tokens, specials=document["specials"], unknown=document["unknown"])
-                if vocabulary.settings["tokens"] != tokens:
-                    raise ValueError("its tokens are repeated or out of order, so ids would move")
-                return vocabulary
-        except (ValueError, TypeError, LookupError, RecursionError) as error:
-            raise ValueError(
-                f"{os.fspath(path)} is no intact lexmill vocabulary ({error}); "
-                "write one with Vocabulary.save"
-            ) from None
-        raise ValueError(f"{os.fspath(path)} is of version {version}; upgrade lexmill to read it")
+        content = Path(path).read_bytes()
+        with intact(path, "vocabulary", "Vocabulary.save"):
+            document = json.loads(content)
+            check_format(document, "vocabulary", VERSION)
+            settings = {name: document[name] for name in ("specials", "unknown", "tokens")}
+            vocabulary = cls(**settings)
+            if vocabulary.settings != settings:
+                raise ValueError("tokens are missing, repeated or out of order, so ids would move")
+            return vocabulary
 
 
 def is_vocabulary_file(path: str | os.PathLike[str]) -> bool:
     if not os.path.isfile(path):
         return False
     with open(path, "rb") as file:
-        return f'"{FORMAT}"'.encode() in file.read(100)
+        return json.dumps(FORMAT["format"]).encode() in file.read(100)
 
 
 def _not_a_string(tokens: Iterable[str], name: str) -> Iterable[str]:
-    if isinstance(tokens, str | bytes):
+    if isinstance(tokens, (str, bytes)):
         raise ValueError(f"{name} must be a list of strings, not one string; split it first")
-    return tokens
-
-
-def _all_strings(tokens: Any) -> Any:
-    for kind in set(map(type, tokens)):
-        if not issubclass(kind, str):
-            remedy = "pass each token's value" if kind.__name__ == "Token" else "use str()"
-            raise ValueError(f"a token is of type {kind.__name__}, not str; {remedy}")
     return tokens

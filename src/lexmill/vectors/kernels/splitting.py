@@ -1,5 +1,7 @@
 """A scanner's tokens as a stream, with no Python object for a token or a document."""
 
+from typing import Any
+
 import cython
 from cython.cimports.lexmill.scanner.kernels.buffer import (
     Buffer,
@@ -13,7 +15,7 @@ from cython.cimports.lexmill.scanner.kernels.tables import Tables
 from cython.cimports.lexmill.scanner.kernels.texts import Texts
 from cython.cimports.lexmill.vectors.kernels.folding import lower_ascii, lower_text
 from cython.cimports.lexmill.vectors.kernels.layout import BARRIER
-from cython.cimports.lexmill.vectors.kernels.lexicon import Lexicon, Stream
+from cython.cimports.lexmill.vectors.kernels.lexicon import Lexicon
 from cython.cimports.lexmill.vocabulary.kernels.index import WordIndex
 from cython.cimports.libc.stdint import int32_t, int64_t, uint8_t
 
@@ -24,9 +26,17 @@ _BARRIER_ROLE = cython.declare(cython.int, AS_BARRIER)
 
 
 def stream_of_texts(
-    tables: Tables, roles: bytes, lower_first: cython.bint, lexicon: Lexicon, texts: Texts
-) -> Stream:
-    """`roles` has a byte for each kind of token, or is empty if each stands for itself."""
+    tables: Tables,
+    roles: bytes,
+    lower_first: cython.bint,
+    stop_at_gap: cython.bint,
+    lexicon: Lexicon,
+    texts: Texts,
+) -> Any:
+    """A stream; or with `stop_at_gap`, None if there may be text that no rule matches.
+
+    `roles` has a byte for each kind of token, or is empty if each stands for itself.
+    """
     reader: Reader = Reader(tables)
     index: WordIndex = lexicon.counter.index
     role_of: cython.p_const_uchar = roles
@@ -54,6 +64,9 @@ def stream_of_texts(
                 spelling = copy
             reader.open(text)
             while reader.read():
+                if stop_at_gap and reader.may_have_gaps:
+                    with cython.gil:
+                        return None
                 out = cython.cast(cython.pointer[int32_t], numbers.reserve(reader.count))
                 index.number_spans(
                     spelling, text.length, reader.starts, reader.ends, reader.count, True, out

@@ -53,8 +53,9 @@ class WordList:
         bounds: cython.const[int64_t][::1] = offsets
         if not len(bounds) or offsets[0] or offsets[len(bounds) - 1] != len(content):
             raise ValueError("the words' offsets do not fit their bytes")
-        if (np.diff(offsets) < 0).any():
+        if (offsets[1:] < offsets[: len(bounds) - 1]).any():
             raise ValueError("the words' offsets are out of order")
+        _check_count(len(bounds) - 1)
         words: WordList = WordList(len(bounds), len(content))
         words.data.append(cython.address(content[0]), len(content))
         words.offsets.size = 0

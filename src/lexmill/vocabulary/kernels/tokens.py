@@ -1,0 +1,127 @@
+"""Loops over tokens that are Python objects already. They need no NumPy."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from typing import Any, TypeVar
+
+import cython
+from cython.cimports.cpython.number import PyNumber_AsSsize_t
+from cython.cimports.cpython.ref import Py_INCREF
+from cython.cimports.cpython.tuple import PyTuple_New, PyTuple_SET_ITEM
+
+Item = TypeVar("Item")
+_END = cython.declare(object, object())
+
+
+@cython.cfunc
+@cython.inline
+@cython.exceptval(-1)
+def _check_string(token: Any) -> cython.int:
+    if not isinstance(token, str):
+        kind = type(token).__name__
+        remedy = "pass each token's value" if kind == "Token" else "use str()"
+        raise ValueError(f"a token is of type {kind}, not str; {remedy}")
+    return 0
+
+
+def numbered(tokens: Any, specials: Any) -> tuple[tuple[str, ...], dict[str, int], int]:
+    """Each token once, the specials before the sorted rest; their ids; how many are special."""
+    ids: dict[Any, Any] = {}
+    ordered: list[Any] = _add_new(ids, specials)
+    special_count = len(ordered)
+    rest: list[Any] = _add_new(ids, tokens)
+    rest.sort()
+    ordered += rest
+    number: cython.Py_ssize_t
+    for number in range(len(ordered)):
+        ids[ordered[number]] = number
+    return tuple(ordered), ids, special_count
+
+
+@cython.cfunc
+def _add_new(ids: dict[Any, Any], tokens: Any) -> list[Any]:
+    new: list[Any] = []
+    for token in tokens:
+        _check_string(token)
+        if token not in ids:
+            ids[token] = None
+            new.append(token)
+    return new
+
+
+def encode(ids: dict[str, Any], unknown: Any, tokens: Any) -> list[Any]:
+    """`unknown` is the id of any other token, or None if that is an error."""
+    found: list[Any] = []
+    for token in tokens:
+        _check_string(token)
+        number = ids.get(token, unknown)
+        if number is None:
+            raise ValueError(
+                f"token {len(found)}, {token!r}, is not in the vocabulary; "
+                "add it, or build the vocabulary with unknown='<unk>'"
+            )
+        found.append(number)
+    return found
+
+
+def decode(tokens: tuple[Any, ...], ids: Any) -> list[Any]:
+    found: list[Any] = []
+    place: cython.Py_ssize_t
+    for number in ids:
+        place = PyNumber_AsSsize_t(number, ValueError)
+        if not 0 <= place < len(tokens):
+            raise ValueError(
+                f"id {number}, at position {len(found)}, is not between 0 and "
+                f"{len(tokens) - 1}; decode with the vocabulary that made the ids"
+            )
+        found.append(tokens[place])
+    return found
+
+
+def ngrams(tokens: Iterable[Item], n: cython.Py_ssize_t) -> Iterator[tuple[Item, ...]]:
+    """Each run of `n` neighbouring tokens.
+
+    >>> list(ngrams(["a", "b", "c"], 2))
+    [('a', 'b'), ('b', 'c')]
+    """
+    if n < 1:
+        raise ValueError(f"n must be 1 or more, not {n}")
+    windows: _Windows = _Windows.__new__(_Windows)
+    windows.tokens = iter(tokens)
+    windows.n = n
+    return windows
+
+
+@cython.final
+@cython.cclass
+class _Windows:
+    tokens: object
+    n: cython.Py_ssize_t
+    latest: tuple[Any, ...]
+
+    def __iter__(self) -> _Windows:
+        return self
+
+    def __next__(self) -> Any:
+        window: tuple[Any, ...]
+        index: cython.Py_ssize_t
+        if self.latest is None:
+            first: list[Any] = []
+            while len(first) < self.n:
+                token = next(self.tokens, _END)
+                if token is _END:
+                    raise StopIteration
+                first.append(token)
+            window = tuple(first)
+        else:
+            token = next(self.tokens, _END)
+            if token is _END:
+                raise StopIteration
+            window = PyTuple_New(self.n)
+            for index in range(self.n):
+                item = self.latest[index + 1] if index + 1 < self.n else token
+                Py_INCREF(item)
+                PyTuple_SET_ITEM(window, index, item)
+        self.latest = window
+        return window
