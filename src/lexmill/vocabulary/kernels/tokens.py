@@ -96,7 +96,7 @@ def ngrams(tokens: Iterable[Item], n: cython.Py_ssize_t) -> Iterator[tuple[Item,
 @cython.final
 @cython.cclass
 class _Windows:
-    tokens: object
+    tokens: Any
     n: cython.Py_ssize_t
     latest: tuple[Any, ...]
 
