@@ -3,7 +3,6 @@
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any, Literal, NamedTuple
 
-from lexmill.lexer.kernels.plan import first_match
 from lexmill.lexer.rule import Rule, RuleLike, checked, expression
 from lexmill.scanner import RuleError, Scanner
 
@@ -133,7 +132,7 @@ class Grammar:
         r"""A skipped `\s+` would take the line ends beside spaces, and so join lines in silence."""
         names = [*self.modes[MAIN], None]
         for text in (" \n", "\n "):
-            number, end = first_match(self.scanners[0].tables, text)
+            number, end = self.scanners[0].first_token(text)
             if names[number] in self.skip and end == len(text):
                 raise RuleError(
                     f"rule {names[number]} is skipped and takes {text!r}, so {self.indent} would "

@@ -7,7 +7,6 @@ import lark
 from lark.lexer import PatternStr
 
 from lexmill.lexer.grammar import Grammar
-from lexmill.lexer.kernels.plan import first_match
 from lexmill.scanner import RuleError
 
 if TYPE_CHECKING:
@@ -43,7 +42,7 @@ def _literals(grammar: Grammar, terminals: list[Any]) -> Literals:
             continue
         text = terminal.pattern.value
         for scanner, actions in zip(grammar.scanners, grammar.actions, strict=True):
-            rule, end = first_match(scanner.tables, text)
+            rule, end = scanner.first_token(text)
             if rule != scanner.gap and end == len(text):
                 any_case = "i" in terminal.pattern.flags
                 kind = grammar.types[actions[rule].kind]

@@ -1,14 +1,12 @@
 import functools
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from types import ModuleType
 from typing import TYPE_CHECKING, Any, Literal, Self, TextIO
 
-from lexmill.lexer import faults
-from lexmill.lexer.errors import LexError, error_at
+from lexmill.lexer.errors import LexError
 from lexmill.lexer.grammar import MAIN, Grammar
+from lexmill.lexer.kernels.feed import scan
 from lexmill.lexer.kernels.plan import Plan
-from lexmill.lexer.kernels.source import Source
 from lexmill.lexer.kernels.tokens import Token, find_errors, tokenize
 from lexmill.lexer.rule import RuleLike
 from lexmill.lexer.settings import arguments_from, settings_from
@@ -37,7 +35,7 @@ class Lexer:
     """
 
     __module__ = "lexmill"
-    __slots__ = ("_error_at", "_flat", "_grammar", "_lenient", "_plan")
+    __slots__ = ("_grammar", "_lenient", "_plan")
 
     def __init__(
         self,
@@ -55,8 +53,6 @@ class Lexer:
         grammar = self._grammar = Grammar(rules, modes or {}, skip, match, indent, brackets)
         self._plan = Plan(grammar)
         self._lenient = errors == "token"
-        self._flat = None if grammar.switches or indent else grammar.scanners[0]
-        self._error_at = None if self._lenient else functools.partial(_unmatched, grammar)
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> Self:
@@ -95,7 +91,8 @@ class Lexer:
     @property
     def scanner(self) -> Scanner | None:
         """For lexmill's own kernels; no part of the public interface. None with modes or indent."""
-        return self._flat
+        grammar = self._grammar
+        return None if grammar.switches or grammar.indent else grammar.scanners[0]
 
     def tokenize(self, text: str | TextIO, *, file: FileName = None) -> Iterator[Token]:
         """The tokens of a text or an open file, one at a time. Errors name `file`, if it is given.
@@ -106,9 +103,7 @@ class Lexer:
 
     def scan(self, text: str, *, file: FileName = None) -> Spans:
         """All the tokens at once, as arrays. No converter is called."""
-        if self._flat is None or file is not None:
-            return Spans(text, *_array_kernels().scan(self._plan, text, file, self._lenient))
-        return self._flat.scan(text, self._error_at)
+        return scan(self._plan, text, file, self._lenient)
 
     def find_errors(self, text: str | TextIO, *, file: FileName = None) -> Iterator[LexError]:
         """Every error in a text or an open file, in one pass, whatever `errors` is set to."""
@@ -137,15 +132,3 @@ class Lexer:
 
     def __repr__(self) -> str:
         return f"<Lexer of {sum(map(len, self._grammar.actions))} rules>"
-
-
-def _unmatched(grammar: Grammar, text: str, offset: int) -> LexError:
-    return error_at(Source(text), offset, faults.unmatched(grammar, 0, text, offset))
-
-
-@functools.cache
-def _array_kernels() -> ModuleType:
-    """Imported on first use, since it needs NumPy."""
-    from lexmill.lexer.kernels import arrays
-
-    return arrays

@@ -1,7 +1,7 @@
 """Compiles a list of rules, and offers the ways to run them over text."""
 
 import functools
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Collection, Sequence
 from types import ModuleType
 from typing import Literal
 
@@ -9,7 +9,7 @@ from lexmill.scanner import backtracking
 from lexmill.scanner.alphabet import Alphabet, bits
 from lexmill.scanner.dfa import NO_RULE, Dfa, TooManyStates
 from lexmill.scanner.errors import RuleError
-from lexmill.scanner.kernels.reader import Reader
+from lexmill.scanner.kernels.matcher import token_at
 from lexmill.scanner.kernels.tables import Tables
 from lexmill.scanner.nfa import Nfa
 from lexmill.scanner.regrouping import Cut, Joining, cut_table, join_table
@@ -82,16 +82,17 @@ class Scanner:
         reasons = (rule.fallback_reason for rule in self._rules)
         return {kind: reason for kind, reason in enumerate(reasons) if reason}
 
-    def scan(self, text: str, error_at: Callable[[str, int], Exception] | None = None) -> Spans:
-        """The kept spans. With `error_at`, the first gap raises what that returns for its start."""
-        kinds, starts, ends, gap = _array_kernels().scan(self.tables, text, error_at is not None)
-        if error_at and gap >= 0:
-            raise error_at(text, gap)
-        return Spans(text, kinds, starts, ends)
+    def scan(self, text: str) -> Spans:
+        """The kept spans."""
+        return Spans(text, *array_kernels().scan(self.tables, text))
+
+    def first_token(self, text: str) -> tuple[int, int]:
+        """The kind and end of the token with which a text, not empty, begins."""
+        return token_at(self.tables, text, 0)[:2]
 
     def unfinished_rule(self, text: str, position: int) -> int | None:
         """The rule that got furthest at a place where none matches, if any began there."""
-        kind = self._leading_rules[Reader(self.tables).last_state(text, position)]
+        kind = self._leading_rules[token_at(self.tables, text, position)[2]]
         if kind not in (NO_RULE, self.gap, *self.fallbacks):
             return kind
         for kind in self.fallbacks:
@@ -147,7 +148,7 @@ class Scanner:
 
 
 @functools.cache
-def _array_kernels() -> ModuleType:
+def array_kernels() -> ModuleType:
     """Imported on first use: NumPy takes longer to load than a small lexer takes to build."""
     from lexmill.scanner.kernels import arrays
 

@@ -2,7 +2,7 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any, Self
 
 from lexmill.scanner import Pattern, Scanner, Spans, source_of
-from lexmill.scanner.kernels.strings import split
+from lexmill.scanner.kernels.strings import Splitting
 from lexmill.splitters.catalog import STYLES
 from lexmill.splitters.options import checked_options
 from lexmill.splitters.styles import Style, scanner_for
@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     import pyarrow as pa
 
 
-class Splitter:
+class Splitter(Splitting):
     """Cuts prose into tokens, in a named style or by a pattern.
 
     >>> Splitter("words").split("Don't panic!")
@@ -62,6 +62,7 @@ class Splitter:
 
     def _adopt(self, rules: Style, /, **settings: Any) -> Self:
         self._scanner: Scanner = scanner_for(rules, built_in="style" in settings)
+        self._set_tables(self._scanner.tables)
         self._types = rules.types
         self._settings = settings
         return self
@@ -83,9 +84,6 @@ class Splitter:
     def scanner(self) -> Scanner:
         """For lexmill's own kernels; no part of the public interface."""
         return self._scanner
-
-    def split(self, text: str) -> list[str]:
-        return split(self._scanner.tables, text)
 
     def scan(self, text: str) -> Spans:
         """The tokens' kinds and places, as arrays."""

@@ -5,29 +5,26 @@ from typing import Any
 import cython
 from cython.cimports.lexmill.lexer.kernels import layout
 from cython.cimports.lexmill.lexer.kernels.indentation import Indenter
-from cython.cimports.lexmill.lexer.kernels.layout import Batch, Level, Stack
-from cython.cimports.lexmill.lexer.kernels.memory import reserve_spans
+from cython.cimports.lexmill.lexer.kernels.layout import Level, Stack
 from cython.cimports.lexmill.lexer.kernels.modes import ModeReader
 from cython.cimports.lexmill.lexer.kernels.plan import Plan
 from cython.cimports.lexmill.lexer.kernels.source import Source
 from cython.cimports.lexmill.scanner.kernels.reader import Reader
 from cython.cimports.lexmill.scanner.kernels.text import view
 from cython.cimports.libc.stdint import int64_t
-from cython.cimports.libc.stdlib import free
 
 from lexmill.lexer import faults
 from lexmill.lexer.errors import error_at
 from lexmill.lexer.stream import Stream
+from lexmill.scanner.scanner import array_kernels
+from lexmill.scanner.spans import Spans
 
 
 class Feed:
-    """Each `read` fills `batch` with spans of `source`, and returns their number.
+    """`reader` gives the spans of `source`. When it has no more, `next_window` may bring another.
 
-    When that is 0, `next_window` may bring another source. If `lenient`, faults are no errors.
+    If `lenient`, faults are no errors.
     """
-
-    def __dealloc__(self) -> None:
-        free(self.indented.starts)
 
     def begin(self, plan: Plan, text: object, file: object, lenient: cython.bint) -> cython.int:
         self.plan = plan
@@ -39,47 +36,17 @@ class Feed:
         self.source = Source.__new__(Source)
         self.source.text = text
         self.source.file = file
-        if plan.roles:
-            self.indenter = Indenter.__new__(Indenter, plan)
         if plan.switches or self.stream is not None:
-            self.modes = ModeReader.__new__(ModeReader, plan)
+            self.reader = self.modes = ModeReader.__new__(ModeReader, plan)
         else:
             self.reader = Reader(plan.tables[0])
-        return _open(self, 0)
-
-    def read(self) -> cython.Py_ssize_t:
-        if self.indenter is None:
-            self.read_plain()
-            return self.batch.count
-        out: cython.pointer[Batch] = cython.address(self.indented)
-        out.count = 0
-        while out.count == 0 and not self.indenter.finished:
-            self.read_plain()
-            reserve_spans(out, self.indenter.room(self.batch.count))
-            if self.batch.count:
-                self.indenter.run(cython.address(self.batch), out)
-            elif self.partial:
-                break
-            else:
-                self.indenter.finish(out)
-        self.batch = self.indented
-        return self.batch.count
-
-    def read_plain(self) -> cython.int:
-        """Fill `batch` with the spans as they are before indentation."""
-        if self.reader is None:
-            self.modes.read()
-            self.batch = self.modes.batch
-            return 0
-        self.batch.count = self.reader.read()
-        self.batch.starts = self.reader.starts
-        self.batch.ends = self.reader.ends
-        self.batch.kinds = self.reader.kinds
-        self.batch.may_have_faults = self.reader.may_have_gaps
-        return 0
+            self.reader.open(view(text))
+        if plan.roles:
+            self.reader = self.indenter = Indenter.__new__(Indenter, plan, self.reader)
+        return 0 if self.modes is None else _resume(self, 0)
 
     def next_window(self) -> cython.bint:
-        if not self.partial:
+        if self.modes is None or not self.modes.partial:
             return False
         position: int64_t = self.source.origin + self.modes.position
         needed: int64_t = position
@@ -89,12 +56,23 @@ class Feed:
             if self.indenter.line_start >= 0:
                 needed = min(needed, self.indenter.line_start)
         self.source = self.stream.window_after(self.source, needed, openers)
-        _open(self, position - self.source.origin)
+        _resume(self, position - self.source.origin)
         return True
 
     def is_fatal(self, kind: cython.int) -> cython.bint:
         """Whether a kind of fault raises."""
         return not self.lenient or kind == self.plan.error + layout.TOO_DEEP
+
+    def settle_faults(self) -> None:
+        """Raise at a fault among the spans just read, or give it the id of ERROR."""
+        reader: Reader = self.reader
+        index: cython.Py_ssize_t
+        for index in range(reader.count):
+            kind: cython.int = reader.kinds[index]
+            if self.plan.handling[kind] == layout.FAULT:
+                if self.is_fatal(kind):
+                    raise self.error(kind, reader.starts[index], reader.ends[index])
+                reader.kinds[index] = self.plan.error
 
     def error(self, kind: cython.int, start: cython.Py_ssize_t, end: cython.Py_ssize_t) -> Any:
         """The `LexError` for a span that is a fault."""
@@ -127,17 +105,22 @@ class Feed:
         return error_at(source, offset, problem)
 
 
+def scan(plan: Plan, text: object, file: object, lenient: cython.bint) -> Spans:
+    view(text)  # A file is no text here.
+    feed: Feed = Feed.__new__(Feed)
+    feed.begin(plan, text, file, lenient)
+    kinds, starts, ends = array_kernels().collect(feed.reader, feed.settle_faults)
+    return Spans(text, kinds, starts, ends)
+
+
 @cython.cfunc
 @cython.exceptval(-1)
-def _open(feed: Feed, position: cython.Py_ssize_t) -> cython.int:
-    feed.text = view(feed.source.text)
-    feed.partial = feed.stream is not None and not feed.stream.ended
+def _resume(feed: Feed, position: cython.Py_ssize_t) -> cython.int:
+    partial: cython.bint = feed.stream is not None and not feed.stream.ended
     if feed.indenter is not None:
-        feed.indenter.text = feed.text
         feed.indenter.origin = feed.source.origin
-    if feed.reader is not None:
-        return feed.reader.open(feed.text)
-    return feed.modes.open(feed.source.text, feed.source.origin, position, feed.partial)
+        feed.indenter.partial = partial
+    return feed.modes.resume(feed.source.text, feed.source.origin, position, partial)
 
 
 @cython.cfunc

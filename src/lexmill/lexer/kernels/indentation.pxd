@@ -1,21 +1,18 @@
-cimport cython
 from libc.stdint cimport int64_t
-from lexmill.lexer.kernels.layout cimport Batch, Stack
+from lexmill.lexer.kernels.layout cimport Stack
 from lexmill.lexer.kernels.plan cimport Plan
-from lexmill.scanner.kernels.layout cimport Text
+from lexmill.scanner.kernels.reader cimport Reader
 
-@cython.final
-cdef class Indenter:
-    cdef Text text
+cdef class Indenter(Reader):
     cdef int64_t origin
+    cdef bint partial
     cdef Stack brackets
-    cdef bint in_line
     cdef int64_t line_start
-    cdef bint finished
 
     cdef Plan plan
+    cdef Reader plain
     cdef Stack blocks
+    cdef bint in_line
+    cdef bint finished
 
-    cdef Py_ssize_t room(self, Py_ssize_t count) noexcept nogil
-    cdef int run(self, const Batch* spans, Batch* out) except -1 nogil
-    cdef int finish(self, Batch* out) except -1 nogil
+    cdef Py_ssize_t read(self) except -1 nogil

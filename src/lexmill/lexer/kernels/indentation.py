@@ -11,13 +11,14 @@ from cython.cimports.lexmill.lexer.kernels.layout import (
     OPEN_MODE,
     STRAY_BRACKET,
     TOO_DEEP,
-    Batch,
     Level,
     Role,
 )
-from cython.cimports.lexmill.lexer.kernels.memory import add_span, reserve_levels
 from cython.cimports.lexmill.lexer.kernels.plan import Plan
+from cython.cimports.lexmill.lexer.kernels.stacks import reserve_levels
 from cython.cimports.lexmill.scanner.kernels.layout import CARRIAGE_RETURN, NEWLINE, Text
+from cython.cimports.lexmill.scanner.kernels.reader import Reader
+from cython.cimports.lexmill.scanner.kernels.regroup import SpanArrays
 from cython.cimports.libc.stdint import int32_t, int64_t, uint16_t, uint32_t
 from cython.cimports.libc.stdlib import free
 
@@ -25,58 +26,80 @@ TAB_SIZE = cython.declare(cython.int, 8)
 NO_LINE_START = cython.declare(cython.int, -1)
 
 
-class Indenter:
-    """`text` is the window that spans count from, and begins `origin` characters into the file.
+class Indenter(Reader):
+    """Reads on the spans of `plain`, whose window begins `origin` characters into the file.
 
     Until a line's first token comes, `line_start` says where in the file its indentation begins.
     """
 
-    def __cinit__(self, plan: Plan) -> None:
+    def __cinit__(self, plan: Plan, plain: Reader) -> None:
         self.plan = plan
+        self.plain = plain
+        # INDENT and DEDENT lie among the faults, so `add` is not to note any.
+        self.gap = len(plan.types)
 
     def __dealloc__(self) -> None:
         free(self.brackets.levels)
         free(self.blocks.levels)
 
-    def room(self, count: cython.Py_ssize_t) -> cython.Py_ssize_t:
-        """The most spans that `count` can become: each may bring a fault and a block's two."""
-        return 3 * count + self.blocks.depth + 2
-
-    def run(
-        self, spans: cython.pointer[cython.const[Batch]], out: cython.pointer[Batch]
-    ) -> cython.int:
-        reserve_levels(cython.address(self.brackets), spans.count)
-        reserve_levels(cython.address(self.blocks), spans.count)
-        out.may_have_faults |= spans.may_have_faults
-        index: cython.Py_ssize_t = 0
-        while index < spans.count:
-            kind: int32_t = spans.kinds[index]
-            if self.in_line:
-                index = _copy_line(self, spans, index, out)
-            elif self.plan.roles[kind].ends_line:
-                _end_line(self, spans.starts[index], spans.ends[index])
-                index += 1
-            elif kind == self.plan.error + OPEN_MODE:
-                add_span(out, spans.starts[index], spans.ends[index], kind)
-                index += 1
+    def read(self) -> cython.Py_ssize_t:
+        self.text = self.plain.text
+        self.count = 0
+        self.may_have_gaps = False
+        while self.count == 0 and not self.finished:
+            count: cython.Py_ssize_t = self.plain.read()
+            # Each span may bring a fault and a block's two.
+            self.reserve(3 * count + self.blocks.depth + 2)
+            if count:
+                _indent(self)
+            elif self.partial:
+                break
             else:
-                if self.line_start != NO_LINE_START:
-                    _begin_line(self, spans.starts[index], out)
-                self.in_line = True
-                self.line_start = NO_LINE_START
-                index = _copy_line(self, spans, index, out)
-        return 0
+                _finish(self)
+        self.position = self.plain.position
+        return self.count
 
-    def finish(self, out: cython.pointer[Batch]) -> cython.int:
-        end: int64_t = self.text.length
-        if self.brackets.depth:
-            _add_fault(self, out, end, end, OPEN_BRACKET)
-        if self.in_line:
-            add_span(out, end, end, self.plan.newline)
-        for _ in range(self.blocks.depth):
-            add_span(out, end, end, self.plan.error + DEDENT)
-        self.finished = True
-        return 0
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(-1)
+def _indent(indenter: Indenter) -> cython.int:
+    count: cython.Py_ssize_t = indenter.plain.count
+    spans: SpanArrays = SpanArrays(indenter.plain.starts, indenter.plain.ends, indenter.plain.kinds)
+    reserve_levels(cython.address(indenter.brackets), count)
+    reserve_levels(cython.address(indenter.blocks), count)
+    indenter.may_have_gaps |= indenter.plain.may_have_gaps
+    index: cython.Py_ssize_t = 0
+    while index < count:
+        kind: int32_t = spans.kinds[index]
+        if indenter.in_line:
+            index = _copy_line(indenter, spans, index, count)
+        elif indenter.plan.roles[kind].ends_line:
+            _end_line(indenter, spans.starts[index], spans.ends[index])
+            index += 1
+        elif kind == indenter.plan.error + OPEN_MODE:
+            _add_fault(indenter, spans.starts[index], OPEN_MODE)
+            index += 1
+        else:
+            if indenter.line_start != NO_LINE_START:
+                _begin_line(indenter, spans.starts[index])
+            indenter.in_line = True
+            indenter.line_start = NO_LINE_START
+    return 0
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+def _finish(indenter: Indenter) -> cython.void:
+    end: int64_t = indenter.text.length
+    if indenter.brackets.depth:
+        _add_fault(indenter, end, OPEN_BRACKET)
+    if indenter.in_line:
+        indenter.add(end, end, indenter.plan.newline)
+    for _ in range(indenter.blocks.depth):
+        indenter.add(end, end, indenter.plan.error + DEDENT)
+    indenter.finished = True
 
 
 @cython.cfunc
@@ -84,28 +107,25 @@ class Indenter:
 @cython.nogil
 @cython.exceptval(check=False)
 def _copy_line(
-    indenter: Indenter,
-    source: cython.pointer[cython.const[Batch]],
-    index: cython.Py_ssize_t,
-    target: cython.pointer[Batch],
+    indenter: Indenter, spans: SpanArrays, index: cython.Py_ssize_t, end: cython.Py_ssize_t
 ) -> cython.Py_ssize_t:
     """Copy spans up to a line end outside brackets, and return the index of the next."""
-    spans: Batch = source[0]
-    out: Batch = target[0]
+    out: SpanArrays = SpanArrays(indenter.starts, indenter.ends, indenter.kinds)
+    count: cython.Py_ssize_t = indenter.count
     roles: cython.pointer[cython.const[Role]] = indenter.plan.roles
     levels: cython.pointer[Level] = indenter.brackets.levels
     depth: cython.Py_ssize_t = indenter.brackets.depth
     origin: int64_t = indenter.origin
-    while index < spans.count:
+    while index < end:
         kind: int32_t = spans.kinds[index]
         start: int64_t = spans.starts[index]
         role: Role = roles[kind]
-        out.starts[out.count] = start
-        out.ends[out.count] = spans.ends[index]
-        out.kinds[out.count] = kind
+        out.starts[count] = start
+        out.ends[count] = spans.ends[index]
+        out.kinds[count] = kind
         index += 1
         if role.ends_line > depth:
-            out.count += 1
+            count += 1
             indenter.in_line = False
             _end_line(indenter, start, spans.ends[index - 1])
             break
@@ -115,11 +135,11 @@ def _copy_line(
         stray: int64_t = role.closes * (role.closes - levels[depth].value)
         depth += role.nesting
         if stray or depth > MAX_NESTING:
-            out.kinds[out.count] = indenter.plan.error + (STRAY_BRACKET if stray else TOO_DEEP)
-            target.may_have_faults = True
+            out.kinds[count] = indenter.plan.error + (STRAY_BRACKET if stray else TOO_DEEP)
+            indenter.may_have_gaps = True
             depth = max(min(depth, MAX_NESTING), 0)
-        out.count += 1 - role.ends_line
-    target.count = out.count
+        count += 1 - role.ends_line
+    indenter.count = count
     indenter.brackets.depth = depth
     return index
 
@@ -139,7 +159,7 @@ def _end_line(indenter: Indenter, start: int64_t, end: int64_t) -> cython.void:
 @cython.cfunc
 @cython.nogil
 @cython.exceptval(check=False)
-def _begin_line(indenter: Indenter, token: int64_t, out: cython.pointer[Batch]) -> cython.void:
+def _begin_line(indenter: Indenter, token: int64_t) -> cython.void:
     """Compare the indentation before a line's first token with that of the open blocks."""
     text: cython.pointer[Text] = cython.address(indenter.text)
     start: int64_t = indenter.line_start - indenter.origin
@@ -153,26 +173,24 @@ def _begin_line(indenter: Indenter, token: int64_t, out: cython.pointer[Batch]) 
     if line.value > blocks[depth].value:
         # As in Python, tabs are ambiguous where 1 and 8 columns for each give different blocks.
         if line.length <= blocks[depth].length or depth == MAX_NESTING:
-            _add_fault(
-                indenter, out, token, token, TOO_DEEP if depth == MAX_NESTING else MIXED_TABS
-            )
+            _add_fault(indenter, token, TOO_DEEP if depth == MAX_NESTING else MIXED_TABS)
             return
         blocks[depth + 1] = line
         indenter.blocks.depth += 1
-        add_span(out, start, line.position, indenter.plan.error + INDENT)
+        indenter.add(start, line.position, indenter.plan.error + INDENT)
         return
     while line.value < blocks[depth].value:
         depth -= 1
     if line.value != blocks[depth].value:
-        _add_fault(indenter, out, token, token, BAD_DEDENT)
+        _add_fault(indenter, token, BAD_DEDENT)
         # The rest of the misplaced block is not blamed again.
         depth += 1
         blocks[depth] = line
     elif line.length != blocks[depth].length:
-        _add_fault(indenter, out, token, token, MIXED_TABS)
+        _add_fault(indenter, token, MIXED_TABS)
     while indenter.blocks.depth > depth:
         indenter.blocks.depth -= 1
-        add_span(out, line.position, line.position, indenter.plan.error + DEDENT)
+        indenter.add(line.position, line.position, indenter.plan.error + DEDENT)
 
 
 @cython.cfunc
@@ -221,11 +239,9 @@ def _own_line(text: cython.pointer[Text], start: int64_t, token: int64_t) -> int
 @cython.cfunc
 @cython.nogil
 @cython.exceptval(check=False)
-def _add_fault(
-    indenter: Indenter, out: cython.pointer[Batch], start: int64_t, end: int64_t, fault: int32_t
-) -> cython.void:
-    add_span(out, start, end, indenter.plan.error + fault)
-    out.may_have_faults = True
+def _add_fault(indenter: Indenter, place: int64_t, fault: int32_t) -> cython.void:
+    indenter.add(place, place, indenter.plan.error + fault)
+    indenter.may_have_gaps = True
 
 
 @cython.cfunc

@@ -28,14 +28,6 @@ cdef enum:
     # No token is taken from the last characters of a window on a file: more text may change it.
     MARGIN = 256
 
-cdef struct Batch:
-    int64_t* starts
-    int64_t* ends
-    int32_t* kinds
-    Py_ssize_t count
-    Py_ssize_t capacity
-    bint may_have_faults
-
 # The rules of all modes, each mode's gap included, are numbered in one run.
 cdef struct ModeRule:
     int32_t kind

@@ -7,9 +7,7 @@ from typing import Any
 import cython
 from cython.cimports.lexmill.lexer.kernels import layout
 from cython.cimports.lexmill.lexer.kernels.layout import ModeRule, Role
-from cython.cimports.lexmill.scanner.kernels.matcher import Matcher
 from cython.cimports.lexmill.scanner.kernels.tables import Tables
-from cython.cimports.lexmill.scanner.kernels.text import view
 from cython.cimports.libc.stdint import int32_t
 
 
@@ -42,14 +40,6 @@ class Plan:
         if grammar.roles:
             self.roles = cython.cast(cython.pointer[Role], cython.cast(cython.p_char, roles))
         _lay_out_modes(self)
-
-
-def first_match(tables: Tables, text: str) -> tuple[int, int]:
-    """The rule that takes the start of a text, which is not empty, and where its token ends."""
-    matcher: Matcher = Matcher.__new__(Matcher, tables)
-    matcher.open(view(text))
-    matcher.match(0)
-    return matcher.kind, matcher.end
 
 
 def _packed(rows: Any) -> bytes:

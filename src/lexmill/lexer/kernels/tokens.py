@@ -129,15 +129,15 @@ class TokenIterator(Feed):
         return self
 
     def __next__(self) -> Token:
-        if self.index >= self.batch.count and not _refill(self):
+        if self.index >= self.reader.count and not _refill(self):
             raise StopIteration
-        kind: cython.int = self.batch.kinds[self.index]
-        start: cython.Py_ssize_t = self.batch.starts[self.index]
-        end: cython.Py_ssize_t = self.batch.ends[self.index]
+        kind: cython.int = self.reader.kinds[self.index]
+        start: cython.Py_ssize_t = self.reader.starts[self.index]
+        end: cython.Py_ssize_t = self.reader.ends[self.index]
         self.index += 1
         token: Token = Token.__new__(Token)
         token.type = self.plan.types[kind]
-        token.value = substring(cython.address(self.text), start, end)
+        token.value = substring(cython.address(self.reader.text), start, end)
         token.start = self.source.origin + start
         token.end = self.source.origin + end
         token._source = self.source
@@ -155,8 +155,8 @@ def tokenize(plan: Plan, text: object, file: object, lenient: cython.bint) -> To
 def find_errors(tokens: TokenIterator) -> Iterator[Any]:
     """The error for each fault and each token that its converter refuses."""
     while _refill(tokens):
-        while tokens.index < tokens.batch.count:
-            kind: cython.int = tokens.batch.kinds[tokens.index]
+        while tokens.index < tokens.reader.count:
+            kind: cython.int = tokens.reader.kinds[tokens.index]
             if tokens.plan.handling[kind] == PLAIN:
                 tokens.index += 1
                 continue
@@ -171,7 +171,7 @@ def find_errors(tokens: TokenIterator) -> Iterator[Any]:
 @cython.cfunc
 def _refill(tokens: TokenIterator) -> cython.bint:
     tokens.index = 0
-    while not tokens.read():
+    while not tokens.reader.read():
         if not tokens.next_window():
             return False
     return True

@@ -18,40 +18,31 @@ from cython.cimports.libc.stdint import int64_t, uint8_t
 from cython.cimports.libc.string import memcpy
 
 
-def scan(tables: Tables, string: object, stop_at_gap: cython.bint) -> tuple[Any, Any, Any, int]:
-    """Kinds, starts, ends, and the start of the gap that stopped the scan, or -1."""
-    text: Text = view(string)
+def scan(tables: Tables, string: object) -> tuple[Any, Any, Any]:
     reader: Reader = Reader(tables)
-    reader.open(text)
+    reader.open(view(string))
+    return collect(reader, None)
+
+
+@cython.ccall
+def collect(reader: Reader, at_gaps: Any) -> tuple[Any, Any, Any]:
+    """All of an open reader's kinds, starts and ends. `at_gaps()` may rename a read's, or raise."""
     count: cython.Py_ssize_t = reader.read()
     # Memory that is never touched costs nothing, and growing costs a copy: so guess high.
-    capacity: cython.Py_ssize_t = count + (text.length - reader.position) // 2
+    capacity: cython.Py_ssize_t = count + (reader.text.length - reader.position) // 2
     kinds: Buffer = int32_buffer(capacity)
     starts: Buffer = int64_buffer(capacity)
     ends: Buffer = int64_buffer(capacity)
-    gap_start: int64_t = -1
     with cython.nogil:
         while count:
-            if stop_at_gap and reader.may_have_gaps:
-                gap_start = _first_gap(reader)
-                if gap_start >= 0:
-                    break
+            if reader.may_have_gaps and at_gaps is not None:
+                with cython.gil:
+                    at_gaps()
             kinds.append(reader.kinds, count)
             starts.append(reader.starts, count)
             ends.append(reader.ends, count)
             count = reader.read()
-    return kinds.finish(), starts.finish(), ends.finish(), gap_start
-
-
-@cython.cfunc
-@cython.nogil
-@cython.exceptval(check=False)
-def _first_gap(reader: Reader) -> int64_t:
-    index: cython.Py_ssize_t
-    for index in range(reader.count):
-        if reader.kinds[index] == reader.tables.gap:
-            return reader.starts[index]
-    return -1
+    return kinds.finish(), starts.finish(), ends.finish()
 
 
 def split_texts(tables: Tables, texts: Texts) -> tuple[Any, Any, Any]:

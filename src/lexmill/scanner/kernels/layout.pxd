@@ -146,16 +146,15 @@ cdef struct Places:
 
 cdef enum:
     STRING_CACHE_BITS = 15
-    STRING_KEY_BYTES = 16
     STAGED_STRINGS = 64
 
 cdef struct CachedString:
-    uint64_t key[2]  # the token's units, padded with zeros
-    uint64_t shape  # their number and width
+    Key key  # of the token's first units
+    int64_t shape  # their number and width
     PyObject* string
 
-ctypedef CachedString StringCache[1 << STRING_CACHE_BITS]
-
 cdef struct StringStage:
-    CachedString wanted[STAGED_STRINGS]
+    int64_t starts[STAGED_STRINGS]  # in bytes
+    int64_t ends[STAGED_STRINGS]
+    Key keys[STAGED_STRINGS]
     CachedString* slots[STAGED_STRINGS]

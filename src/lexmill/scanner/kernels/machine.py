@@ -38,13 +38,13 @@ NO_ROW = cython.declare(int64_t, -1)
 MULTIPLIER = cython.declare(uint64_t, 0x9E3779B97F4A7C15)
 
 
-def build_machine(dfa: Any, blind_starts: bytes, in_string: bytes, stops: bytes) -> Any:
+def build_machine(dfa: Any, in_string: bytes, stops: bytes) -> Any:
     """The moves, and the row in which to begin after each class.
 
-    Tokens that begin with a class in `blind_starts` are left to the reader; DFA states `in_string`
+    A token that comes to one of the DFA's `alert` states is left to the reader. States `in_string`
     and kinds in `stops` are followed by BLIND.
     """
-    return Builder(dfa, blind_starts, in_string, stops).build()
+    return Builder(dfa, in_string, stops).build()
 
 
 @cython.final
@@ -56,7 +56,7 @@ class Builder:
     accepts: cython.int[::1]
     starts: cython.int[::1]
     sure: cython.p_const_uchar
-    blind_starts: cython.p_const_uchar
+    alert: cython.p_const_uchar
     in_string: cython.p_const_uchar
     stops: cython.p_const_uchar
     width: cython.int
@@ -66,13 +66,14 @@ class Builder:
     count: cython.Py_ssize_t
     slots: cython.int[::1]  # a hash table of state numbers, at most half full
 
-    def __init__(self, dfa: Any, blind_starts: bytes, in_string: bytes, stops: bytes) -> None:
+    def __init__(self, dfa: Any, in_string: bytes, stops: bytes) -> None:
         self.targets = dfa.targets
         self.accepts = dfa.accepts
         self.starts = dfa.starts
         sure: bytes = dfa.sure
         self.sure = sure
-        self.blind_starts = blind_starts
+        alert: bytes = dfa.alert
+        self.alert = alert
         self.in_string = in_string
         self.stops = stops
         self.width = len(dfa.starts)
@@ -169,7 +170,7 @@ class Builder:
                 kind = self.accepts[state.entries[slot] * self.width + column]
         stops: cython.bint = kind != NO_RULE and self.stops[kind]
         if kind != NO_RULE or state.depth == 0:
-            state.entries[slot + 1] = BLIND if stops or self.blind_starts[column] else state.start
+            state.entries[slot + 1] = BLIND if stops else state.start
             state.depth = slot + 1 if column == self.edge else slot + 2
 
         following = cython.declare(State)
@@ -213,7 +214,8 @@ class Builder:
                 entry = BLIND
             else:
                 entry = self.targets[state.entries[index] * self.width + column]
-            if entry != BLIND and index == MAX_DEPTH - 1 and not self.sure[entry]:
+            is_last: cython.bint = index == MAX_DEPTH - 1
+            if entry != BLIND and (self.alert[entry] or (is_last and not self.sure[entry])):
                 entry = BLIND
             for earlier in range(index):
                 if following.entries[earlier] == entry:

@@ -15,6 +15,7 @@ from cython.cimports.lexmill.scanner.kernels.layout import (
     Text,
 )
 from cython.cimports.lexmill.scanner.kernels.tables import Tables
+from cython.cimports.lexmill.scanner.kernels.text import view
 
 
 class Matcher:
@@ -42,6 +43,14 @@ class Matcher:
             with cython.gil:
                 _try_regex(self, position, self.tables.candidates[column])
         return 0
+
+
+def token_at(tables: Tables, text: str, position: cython.Py_ssize_t) -> tuple[int, int, int]:
+    """The kind and end of the token at a place in the text, and the DFA's last living state."""
+    matcher: Matcher = Matcher.__new__(Matcher, tables)
+    matcher.open(view(text))
+    matcher.match(position)
+    return matcher.kind, matcher.end, matcher.last_state
 
 
 def class_at(

@@ -13,14 +13,14 @@ from cython.cimports.lexmill.scanner.kernels.layout import (
     Run,
     Text,
 )
-from cython.cimports.lexmill.scanner.kernels.matcher import Matcher, class_at, class_before
+from cython.cimports.lexmill.scanner.kernels.matcher import Matcher, class_before
+from cython.cimports.lexmill.scanner.kernels.memory import resize
 from cython.cimports.lexmill.scanner.kernels.regroup import SpanArrays, cut_spans, join_spans
 from cython.cimports.lexmill.scanner.kernels.runs import run_machine
 from cython.cimports.lexmill.scanner.kernels.signals import heed_signals
 from cython.cimports.lexmill.scanner.kernels.tables import Tables
-from cython.cimports.lexmill.scanner.kernels.text import view
 from cython.cimports.libc.stdint import int32_t, int64_t, uint16_t
-from cython.cimports.libc.stdlib import free, malloc
+from cython.cimports.libc.stdlib import free
 from cython.cimports.libc.string import memcpy
 
 
@@ -29,57 +29,82 @@ class Reader:
 
     Each `read` fills `starts`, `ends` and `kinds`, and returns how many spans they hold: at most
     MAX_SPANS, and 0 when the text is used up. Positions count the text's units.
+
+    A subclass may find its tokens in another way, through `take_block` and `take_token`.
     """
 
     def __init__(self, tables: Tables) -> None:
         self.tables = tables
-        self.matcher = Matcher.__new__(Matcher, tables)
+        self.gap = tables.gap
 
     def __dealloc__(self) -> None:
         free(self.starts)
 
     def open(self, text: Text) -> cython.int:
         """Begin a text, which the caller keeps alive while it is read."""
-        capacity: cython.Py_ssize_t = min(text.length + 1, MAX_SPANS)
-        if capacity > self.capacity:
-            free(self.starts)
-            self.capacity = 0
-            span_size: cython.size_t = 2 * cython.sizeof(int64_t) + cython.sizeof(int32_t)
-            self.starts = cython.cast(cython.pointer[int64_t], malloc(capacity * span_size))
-            if self.starts == cython.NULL:
-                raise MemoryError
-            self.ends = self.starts + capacity
-            self.kinds = cython.cast(cython.pointer[int32_t], self.ends + capacity)
-            self.capacity = capacity
+        if self.capacity < min(text.length + 2, MAX_SPANS):
+            self.reserve(min(text.length + 2, MAX_SPANS))
         self.text = text
         self.position = 0
+        self.limit = text.length
         self.block_size = BLOCK
         self.open_gap = -1
         self.joined.row = 0
         self.joined.start = -1
-        self.matcher.open(text)
+        if self.matcher is not None:
+            self.matcher.open(text)
         return 0
 
     def read(self) -> cython.Py_ssize_t:
         self.count = 0
         self.may_have_gaps = False
-        while self.count == 0 and self.position < self.text.length:
+        while self.count == 0 and self.position < self.limit:
             if self.open_gap >= 0:
-                _add_span(self, self.open_gap, self.position, self.tables.gap)
+                self.add(self.open_gap, self.position, self.open_kind)
                 self.open_gap = -1
-            while self.count < ENOUGH_SPANS and self.position < self.text.length:
+            while self.count < ENOUGH_SPANS and self.position < self.limit:
                 _advance(self)
-            if self.may_have_gaps and self.tables.kept[self.tables.gap]:
+            if self.may_have_gaps:
                 _join_gaps(self)
             if self.tables.join_steps:
                 _join(self)
         return self.count
 
-    def last_state(self, text: str, position: cython.Py_ssize_t) -> int:
-        """The DFA's last living state when it is started at `position`."""
-        self.open(view(text))
-        self.matcher.match(position)
-        return self.matcher.last_state
+    def take_block(self) -> cython.int:
+        """Add the tokens that the machine finishes in the next block, and go past them."""
+        if self.gap < MACHINE_KINDS:
+            _read_block(self)
+        return 0
+
+    def take_token(self) -> cython.int:
+        """Add one token, found with the DFA itself, and go past it."""
+        if self.matcher is None:
+            with cython.gil:
+                self.matcher = Matcher.__new__(Matcher, self.tables)
+            self.matcher.open(self.text)
+        self.matcher.match(self.position)
+        if self.tables.kept[self.matcher.kind]:
+            self.add(self.position, self.matcher.end, self.matcher.kind)
+        self.position = self.matcher.end
+        return 0
+
+    def reserve(self, capacity: cython.Py_ssize_t) -> cython.int:
+        """Make room for so many spans. Those held may be lost."""
+        if capacity > self.capacity:
+            span_size: cython.size_t = 2 * cython.sizeof(int64_t) + cython.sizeof(int32_t)
+            memory: cython.p_void = resize(self.starts, capacity * span_size)
+            self.starts = cython.cast(cython.pointer[int64_t], memory)
+            self.ends = self.starts + capacity
+            self.kinds = cython.cast(cython.pointer[int32_t], self.ends + capacity)
+            self.capacity = capacity
+        return 0
+
+    def add(self, start: int64_t, end: int64_t, kind: int32_t) -> cython.void:
+        self.starts[self.count] = start
+        self.ends[self.count] = end
+        self.kinds[self.count] = kind
+        self.count += 1
+        self.may_have_gaps |= kind >= self.gap
 
 
 @cython.cfunc
@@ -89,15 +114,11 @@ def _advance(reader: Reader) -> cython.int:
     """Take the tokens that the next block finishes, or else a single one."""
     start: cython.Py_ssize_t = reader.position
     first: cython.Py_ssize_t = reader.count
-    column: cython.int = class_at(reader.tables, cython.address(reader.text), start)
-    if reader.tables.gap < MACHINE_KINDS and not reader.tables.needs_regex[column]:
-        _read_block(reader)
+    reader.take_block()
     # What a block leaves unfinished is scanned again; tying size to progress bounds that waste.
     reader.block_size = min(2 * (reader.position - start) + SMALLEST_BLOCK, BLOCK)
     if reader.position == start:
-        reader.matcher.match(start)
-        reader.position = reader.matcher.end
-        _add_span(reader, start, reader.position, reader.matcher.kind)
+        reader.take_token()
     if reader.tables.pieces:
         spans: SpanArrays = SpanArrays(reader.starts, reader.ends, reader.kinds)
         text: cython.pointer[Text] = cython.address(reader.text)
@@ -116,17 +137,6 @@ def _join(reader: Reader) -> cython.void:
         reader.count,
         reader.position == reader.text.length,
     )
-
-
-@cython.cfunc
-@cython.nogil
-@cython.exceptval(check=False)
-def _add_span(reader: Reader, start: int64_t, end: int64_t, kind: int32_t) -> cython.void:
-    reader.starts[reader.count] = start
-    reader.ends[reader.count] = end
-    reader.kinds[reader.count] = kind
-    reader.count += reader.tables.kept[kind]
-    reader.may_have_gaps |= kind == reader.tables.gap
 
 
 @cython.cfunc
@@ -213,12 +223,13 @@ def _take_all_spans(
 @cython.nogil
 @cython.exceptval(check=False)
 def _join_gaps(reader: Reader) -> cython.void:
-    """Make adjacent gaps one, and hold back a last one that the next block may lengthen."""
+    """Make adjacent gaps of a kind one, and hold back a last one that may grow."""
     starts: cython.pointer[int64_t] = reader.starts
     ends: cython.pointer[int64_t] = reader.ends
     kinds: cython.pointer[int32_t] = reader.kinds
-    gap: int32_t = reader.tables.gap
+    gap: int32_t = reader.gap
     gap_end: int64_t = -1
+    previous: int32_t = NO_RULE
     count: cython.Py_ssize_t = 0
     index: cython.Py_ssize_t
     for index in range(reader.count):
@@ -226,11 +237,18 @@ def _join_gaps(reader: Reader) -> cython.void:
         start: int64_t = starts[index]
         end: int64_t = ends[index]
         starts[count] = start
-        count += (kind != gap) | (start != gap_end)
+        count += (kind != previous) | (start != gap_end)
         ends[count - 1] = end
         kinds[count - 1] = kind
-        gap_end = end | -cython.cast(int64_t, kind != gap)
+        previous = kind
+        gap_end = end | -cython.cast(int64_t, kind < gap)
     if gap_end == reader.position and reader.position < reader.text.length:
         count -= 1
-        reader.open_gap = starts[count]
+        if reader.position < reader.limit:
+            reader.open_gap = starts[count]
+            reader.open_kind = previous
+        else:
+            # Whoever reads on past the limit finds the gap again.
+            reader.position = starts[count]
+            reader.limit = starts[count]
     reader.count = count

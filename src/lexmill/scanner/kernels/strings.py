@@ -6,15 +6,17 @@ import cython
 from cython.cimports.cpython.list import PyList_New, PyList_SET_ITEM
 from cython.cimports.cpython.object import PyObject
 from cython.cimports.cpython.ref import Py_INCREF, Py_XDECREF
+from cython.cimports.lexmill.scanner.kernels.keys import find_homes
 from cython.cimports.lexmill.scanner.kernels.layout import (
+    KEY_BYTES,
     STAGED_STRINGS,
     STRING_CACHE_BITS,
-    STRING_KEY_BYTES,
     CachedString,
+    Key,
+    Places,
     PyUnicode_DATA,
     PyUnicode_FromKindAndData,
     PyUnicode_New,
-    StringCache,
     StringStage,
     Text,
     prefetch,
@@ -22,85 +24,104 @@ from cython.cimports.lexmill.scanner.kernels.layout import (
 from cython.cimports.lexmill.scanner.kernels.reader import Reader
 from cython.cimports.lexmill.scanner.kernels.tables import Tables
 from cython.cimports.lexmill.scanner.kernels.text import view
-from cython.cimports.libc.stdint import int64_t, uint8_t, uint64_t
-from cython.cimports.libc.string import memcpy, memset
+from cython.cimports.libc.stdint import int64_t, uint64_t
+from cython.cimports.libc.stdlib import calloc
+from cython.cimports.libc.string import memcpy
 
-MULTIPLIER = cython.declare(uint64_t, 0x9E3779B97F4A7C15)
+# For so few tokens, nothing hides the wait for the cache's memory.
+FEW = cython.declare(cython.Py_ssize_t, 8)
 # Shared by all threads, under the GIL.
-_cache = cython.declare(StringCache)
-# Making a reader costs as much as splitting a short line.
-_idle_reader = cython.declare(Reader, None)
-_masks = cython.declare(uint8_t[32])
-memset(_masks, 0xFF, STRING_KEY_BYTES)
+_cache = cython.declare(Places)
+_cache.count = 1 << STRING_CACHE_BITS
+_cache.first = cython.cast(cython.p_char, calloc(_cache.count, cython.sizeof(CachedString)))
+if _cache.first == cython.NULL:
+    raise MemoryError
+
+
+@cython.cclass
+class Splitting:
+    """What `Splitter` inherits, since a call through Python would double a short text's time."""
+
+    tables: Tables
+    idle_reader: Reader
+
+    def _set_tables(self, tables: Tables) -> None:
+        self.tables = tables
+        self.idle_reader = None
+
+    @cython.binding(False)
+    def split(self, text: Any) -> list[str]:
+        """The tokens, as strings."""
+        whole: Text = view(text)
+        if self.tables is None:
+            raise TypeError("this splitter has no rules; make one with Splitter()")
+        reader: Reader = self.idle_reader
+        self.idle_reader = None
+        if reader is None:
+            reader = Reader(self.tables)
+        reader.open(whole)
+        count: cython.Py_ssize_t = reader.read()
+        tokens: list[Any] = _strings(reader, count) if count > FEW else _new_strings(reader, count)
+        while reader.position < whole.length:
+            tokens += _strings(reader, reader.read())
+        if reader.matcher is not None:
+            reader.matcher.string = None
+        self.idle_reader = reader
+        return tokens
 
 
 def substring(
     text: cython.pointer[cython.const[Text]], start: cython.Py_ssize_t, end: cython.Py_ssize_t
 ) -> object:
     """`text[start:end]`, for the view of a `str`."""
-    wanted = cython.declare(CachedString)
-    slot: cython.pointer[CachedString] = _slot_for(text, start, end, cython.address(wanted))
-    return _fetch(slot, cython.address(wanted), text, start, end)
-
-
-@cython.cfunc
-@cython.inline
-@cython.exceptval(check=False)
-def _slot_for(
-    text: cython.pointer[cython.const[Text]],
-    start: cython.Py_ssize_t,
-    end: cython.Py_ssize_t,
-    wanted: cython.pointer[CachedString],
-) -> cython.pointer[CachedString]:
-    """Work out the token's key, and its place in the cache. A long token's matches no slot."""
-    size: cython.Py_ssize_t = (end - start) * text.width
-    used: cython.Py_ssize_t = min(size, STRING_KEY_BYTES)
-    key = cython.declare(uint64_t[2])
-    mask = cython.declare(uint64_t[2])
-    if (text.length - start) * text.width >= STRING_KEY_BYTES:
-        memcpy(key, text.data + start * text.width, STRING_KEY_BYTES)
-    else:
-        _copy_tail(key, text.data + start * text.width, used)
-    memcpy(mask, _masks + STRING_KEY_BYTES - used, STRING_KEY_BYTES)
-    wanted.key[0] = key[0] & mask[0]
-    wanted.key[1] = key[1] & mask[1]
-    wanted.shape = size * 8 + text.width
-    mixed: uint64_t = (wanted.key[0] ^ (wanted.key[1] * MULTIPLIER >> 7)) * MULTIPLIER
-    return _cache + (mixed >> (64 - STRING_CACHE_BITS))
-
-
-@cython.cfunc
-@cython.exceptval(check=False)
-def _copy_tail(key: cython.p_void, data: cython.p_const_uchar, size: cython.size_t) -> cython.void:
-    memset(key, 0, STRING_KEY_BYTES)
-    memcpy(key, data, size)
+    first: int64_t = start * text.width
+    last: int64_t = end * text.width
+    key = cython.declare(Key)
+    slot = cython.declare(cython.p_void)
+    if last - first > KEY_BYTES:
+        return _new_string(text, start, end)
+    find_homes(
+        text.data,
+        text.length * text.width,
+        cython.address(first),
+        cython.address(last),
+        1,
+        _cache,
+        cython.address(key),
+        cython.address(slot),
+    )
+    return _fetch(cython.cast(cython.pointer[CachedString], slot), key, text, start, end)
 
 
 @cython.cfunc
 @cython.inline
 def _fetch(
     slot: cython.pointer[CachedString],
-    wanted: cython.pointer[CachedString],
+    key: Key,
     text: cython.pointer[cython.const[Text]],
     start: cython.Py_ssize_t,
     end: cython.Py_ssize_t,
 ) -> object:
-    differs: uint64_t = (slot.key[0] ^ wanted.key[0]) | (slot.key[1] ^ wanted.key[1])
-    if differs | (slot.shape ^ wanted.shape) == 0:
+    shape: int64_t = (end - start) * 8 + text.width
+    differs: uint64_t = (slot.key.low ^ key.low) | (slot.key.high ^ key.high)
+    if differs | (slot.shape ^ shape) == 0:
         return cython.cast(object, slot.string)
-    string = _new_string(text, text.data + start * text.width, end - start)
-    if (end - start) * text.width <= STRING_KEY_BYTES:
+    string = _new_string(text, start, end)
+    if (end - start) * text.width <= KEY_BYTES:
         Py_INCREF(string)
         Py_XDECREF(slot.string)
-        slot[0] = wanted[0]
+        slot.key = key
+        slot.shape = shape
         slot.string = cython.cast(cython.pointer[PyObject], string)
     return string
 
 
 @cython.cfunc
 def _new_string(
-    text: cython.pointer[cython.const[Text]], data: cython.p_const_uchar, length: cython.Py_ssize_t
+    text: cython.pointer[cython.const[Text]], start: cython.Py_ssize_t, end: cython.Py_ssize_t
 ) -> object:
+    data: cython.p_const_uchar = text.data + start * text.width
+    length: cython.Py_ssize_t = end - start
     if not text.ascii or length == 1:
         return PyUnicode_FromKindAndData(text.width, data, length)
     string = PyUnicode_New(length, 0x7F)
@@ -108,20 +129,16 @@ def _new_string(
     return string
 
 
-def split(tables: Tables, string: object) -> list[str]:
-    """The kept spans of a text, as strings."""
-    text: Text = view(string)
-    global _idle_reader
-    reader: Reader = _idle_reader
-    _idle_reader = None
-    if reader is None or reader.tables is not tables:
-        reader = Reader(tables)
-    reader.open(text)
-    tokens: list[Any] = _strings(reader, reader.read())
-    while reader.read():
-        tokens += _strings(reader, reader.count)
-    _idle_reader = reader
-    return tokens
+@cython.cfunc
+def _new_strings(reader: Reader, count: cython.Py_ssize_t) -> list[Any]:
+    strings: list[Any] = PyList_New(count)
+    text: cython.pointer[Text] = cython.address(reader.text)
+    index: cython.Py_ssize_t
+    for index in range(count):
+        string = _new_string(text, reader.starts[index], reader.ends[index])
+        Py_INCREF(string)
+        PyList_SET_ITEM(strings, index, string)
+    return strings
 
 
 @cython.cfunc
@@ -131,7 +148,6 @@ def _strings(reader: Reader, count: cython.Py_ssize_t) -> list[Any]:
     own_text: Text = reader.text
     text: cython.pointer[Text] = cython.address(own_text)
     stage = cython.declare(StringStage)
-    wanted: cython.pointer[CachedString] = stage.wanted
     slots: cython.pointer[cython.pointer[CachedString]] = stage.slots
     first: cython.Py_ssize_t = 0
     index: cython.Py_ssize_t
@@ -140,12 +156,16 @@ def _strings(reader: Reader, count: cython.Py_ssize_t) -> list[Any]:
         ends: cython.pointer[int64_t] = reader.ends + first
         staged: cython.Py_ssize_t = min(count - first, STAGED_STRINGS)
         for index in range(staged):
-            slots[index] = _slot_for(text, starts[index], ends[index], wanted + index)
-            prefetch(slots[index])
+            stage.starts[index] = starts[index] * text.width
+            # A longer token is never cached, so any key will do.
+            stage.ends[index] = min(ends[index] * text.width, stage.starts[index] + KEY_BYTES)
+        size: cython.Py_ssize_t = text.length * text.width
+        homes = cython.cast(cython.pointer[cython.p_void], slots)
+        find_homes(text.data, size, stage.starts, stage.ends, staged, _cache, stage.keys, homes)
         for index in range(staged):
             prefetch(slots[index].string)
         for index in range(staged):
-            string = _fetch(slots[index], wanted + index, text, starts[index], ends[index])
+            string = _fetch(slots[index], stage.keys[index], text, starts[index], ends[index])
             Py_INCREF(string)
             PyList_SET_ITEM(strings, first + index, string)
         first += staged

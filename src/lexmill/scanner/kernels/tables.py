@@ -47,7 +47,7 @@ class Tables:
         self.targets = dfa.targets
         self.accepts = dfa.accepts
         in_string = bytes([_in_string(self, state) for state in range(len(dfa.sure))])
-        moves, first_rows = build_machine(dfa, needs_regex, in_string, stops)
+        moves, first_rows = build_machine(dfa, in_string, stops)
         self.set_machine(moves, first_rows)
         self._paired_memory = pair_up(
             cython.address(self.machine), len(moves), self.width + 1, cython.address(self.paired)
