@@ -1,5 +1,6 @@
 """`Tokenizer.train` and `lexmill train` against gigabpe, tokenizers and sentencepiece."""
 
+import compileall
 import json
 import os
 import subprocess
@@ -133,6 +134,7 @@ def pruned_rows(name, texts, model):
 
 
 def rows(corpora):
+    compileall.compile_dir(Path(lm.__file__).parent, quiet=1)  # As an install does.
     with tempfile.TemporaryDirectory() as folder:
         for name in corpora.names():
             yield from bpe_rows(name, corpora.texts(name), Path(folder))

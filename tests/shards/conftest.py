@@ -35,7 +35,6 @@ def small_shares(monkeypatch):
         "blocks.BLOCK_BYTES": 9_000,
         "batches.BATCH_BYTES": 9_000,
         "jobs.THREAD_SHARE_BYTES": 20_000,
-        "jobs.SUMMARY_SCALE": 1,
         "jobs.CLUSTER_SHARE_BYTES": 20_000,
         "shards.fragments.FRAGMENT_SIZE": 3_000,
         "shards.encoding.MOST_HELD_BYTES": 30_000,

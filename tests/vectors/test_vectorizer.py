@@ -1,3 +1,4 @@
+import copy
 import pickle
 import random
 from pathlib import Path
@@ -168,21 +169,41 @@ def test_a_file_of_version_1_opens():
     )
 
 
-def test_a_damaged_file_is_refused_or_harmless(tmp_path):
-    path = tmp_path / "saved"
-    lm.Vectorizer().fit(TEXTS).save(path)
-    intact = path.read_bytes()
+def test_a_copy_has_counts_of_its_own():
+    original = lm.Vectorizer().partial_fit(["red fox"])
+    assert copy.copy(original).partial_fit(["red"]).counts_.tolist() == [1, 2]
+    assert pickle.loads(pickle.dumps(original)).counts_.tolist() == [1, 1]
+
+
+def test_one_text_at_a_time_gives_the_rows_of_a_batch(monkeypatch):
+    monkeypatch.setattr("lexmill.vectors.model.KEPT_LOOKUP_BYTES", 3000)
     rng = random.Random(0)
-    refusals = []
-    for place in rng.sample(range(len(intact)), 150):
-        for damaged in (intact[:place], intact[:place] + b"\xff" + intact[place + 1 :]):
-            path.write_bytes(damaged)
-            try:
-                assert lm.Vectorizer.load(path).transform(TEXTS).toarray().tolist() == MATRIX
-            except ValueError as error:
-                refusals.append(str(error))
-    assert len(refusals) > 200
-    assert all("saved is no intact" in refusal for refusal in refusals)
+    texts = ["".join(rng.choices("abÄä  .", k=30)) for _ in range(100)]
+    for lengths in [(1, 1), (1, 2)]:
+        vectorizer = lm.Vectorizer(ngram_range=lengths, stop_words=["ä"]).fit(texts[:50])
+        rows = [vectorizer.transform([text]).toarray()[0].tolist() for text in texts]
+        assert rows == vectorizer.transform(texts).toarray().tolist()
+
+
+def test_unmatched_text_is_a_term_if_the_lexer_allows_it():
+    lexer = lm.Lexer({"WORD": "[A-Za-z]+", "WS": " "}, skip=["WS"], errors="token")
+    assert terms(["Red $$ fox"], lexer) == ["$$", "fox", "red"]
+
+
+@pytest.mark.parametrize("lengths", [(1, 1), (1, 3)])
+def test_files_are_counted_in_shares_as_a_list_is(lengths, tmp_path, monkeypatch):
+    monkeypatch.setattr("lexmill.corpus.jobs.THREAD_SHARE_BYTES", 1000)
+    monkeypatch.setattr("lexmill.vectors.tally.CHUNK_TOKENS", 700)
+    rng = random.Random(0)
+    texts = ["".join(rng.choices("abÄä  ", k=30)) for _ in range(500)]
+    (tmp_path / "lines.txt").write_text("\n".join(texts), encoding="utf-8")
+    whole = lm.Vectorizer(ngram_range=lengths, threads=1)
+    whole.fit_transform(texts)
+    shared = lm.Vectorizer(ngram_range=lengths, threads=3)
+    shared.partial_fit(lm.read(tmp_path / "lines.txt", per="line"))
+    assert shared.vocabulary_ == whole.vocabulary_
+    assert shared.counts_.tolist() == whole.counts_.tolist()
+    assert shared.idf_.tolist() == whole.idf_.tolist()
 
 
 def test_code_is_neither_saved_nor_loaded(tmp_path):

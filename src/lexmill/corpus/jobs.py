@@ -20,8 +20,6 @@ Result = TypeVar("Result")
 # A share for a cluster must be worth a trip through its scheduler.
 THREAD_SHARE_BYTES = 4 << 20
 CLUSTER_SHARE_BYTES = 16 << 20
-# A job that sums its shares up pays for each one's distinct words, so it wants fewer of them.
-SUMMARY_SCALE = 3
 
 
 class Workers(Protocol):
@@ -74,7 +72,7 @@ def results(
     report = documents.report = Report()
     progress = Progress(documents.total_size(), documents.progress)
     with workers_for(threads, scheduler) as workers, contextlib.closing(progress):
-        for done in run(documents, work, cut, workers, Cursor(), report, SUMMARY_SCALE):
+        for done in run(documents, work, cut, workers, Cursor(), report):
             progress.show(done.stored_end)
             yield done.result
     report.warn()
@@ -87,10 +85,9 @@ def run(
     workers: Workers,
     start: Cursor,
     report: Report,
-    scale: int = 1,
 ) -> Generator[Done]:
     """The shares' outcomes from `start` on, in order. Their reports are added to `report`."""
-    size = CLUSTER_SHARE_BYTES if workers.remote else scale * THREAD_SHARE_BYTES
+    size = CLUSTER_SHARE_BYTES if workers.remote else THREAD_SHARE_BYTES
     shares = Division(documents, cut, size, workers.count, workers.remote).shares(start)
     line = start.line
     for done in workers.map(partial(_attempt, work, cut), shares):

@@ -5,6 +5,8 @@ Python's own answers as characters turn up. Text with any other character is lef
 """
 
 import unicodedata
+from itertools import groupby
+from typing import Any
 
 import cython
 import regex
@@ -25,6 +27,8 @@ from cython.cimports.libc.stdint import int64_t, uint8_t, uint32_t
 from cython.cimports.libc.string import memcpy
 
 _ALWAYS_COMPOSED = regex.compile(r"\p{NFC_QC=Yes}")
+MANY_MARKS = 32
+_RUN_OF_MARKS = regex.compile(rf"\p{{M}}{{{MANY_MARKS},}}")
 _table = cython.declare(FoldTable)
 
 
@@ -75,9 +79,22 @@ def fold_words(words: WordList, lowercase: cython.bint) -> WordList:
         while next_hard[0] < words.bounds()[index + 1]:
             next_hard += 1
         string = _decoded(word).lower() if lowercase else _decoded(word)
-        encoded: bytes = unicodedata.normalize("NFC", string).encode()
+        encoded: bytes = _composed(string).encode()
         folded.append(encoded, len(encoded))
     return folded
+
+
+def _composed(word: str) -> str:
+    """Python sorts marks by insertion, in quadratic time: so a long run is sorted beforehand."""
+    if len(word) > MANY_MARKS:
+        word = _RUN_OF_MARKS.sub(_sorted_marks, word)
+    return unicodedata.normalize("NFC", word)
+
+
+def _sorted_marks(run: Any) -> str:
+    marks = "".join([unicodedata.normalize("NFD", mark) for mark in run[0]])
+    parts = groupby(marks, lambda mark: unicodedata.combining(mark) > 0)
+    return "".join(["".join(sorted(part, key=unicodedata.combining)) for _, part in parts])
 
 
 @cython.cfunc

@@ -12,6 +12,7 @@ from cython.cimports.lexmill.scanner.kernels.buffer import (
     int64_buffer,
 )
 from cython.cimports.lexmill.scanner.kernels.layout import leading_zeros
+from cython.cimports.lexmill.scanner.kernels.signals import heed_signals
 from cython.cimports.lexmill.vectors.kernels.layout import (
     COLUMN_SHIFT,
     FEW_COLUMNS,
@@ -153,10 +154,10 @@ def _sort_few(
 
 @cython.cfunc
 @cython.nogil
-@cython.exceptval(check=False)
+@cython.exceptval(-1)
 def _sort_many(
     entries: cython.pointer[int64_t], out: cython.pointer[int64_t], count: cython.Py_ssize_t
-) -> cython.void:
+) -> cython.int:
     """A radix sort by column, from the lowest digit up. `entries` is overwritten."""
     seen: int64_t = cython.cast(int64_t, 1) << COLUMN_SHIFT
     index: cython.Py_ssize_t
@@ -170,8 +171,10 @@ def _sort_many(
     places = cython.declare(ColumnHistogram)
     source: cython.pointer[int64_t] = entries
     target: cython.pointer[int64_t] = out
+    work: cython.Py_ssize_t = 0
     step: cython.int
     for step in range(passes):
+        heed_signals(cython.address(work), count)
         shift: cython.int = COLUMN_SHIFT + step * width
         memset(places, 0, (mask + 1) * cython.sizeof(int64_t))
         for index in range(count):
@@ -189,3 +192,4 @@ def _sort_many(
         source, target = target, source
     if source != out:
         memcpy(out, source, count * cython.sizeof(int64_t))
+    return 0

@@ -6,10 +6,13 @@ from typing import Any
 
 import cython
 from cython.cimports.lexmill.scanner.kernels.buffer import Buffer, int32_buffer
+from cython.cimports.lexmill.scanner.kernels.signals import heed_signals
 from cython.cimports.lexmill.vocabulary.kernels.layout import NUMBERED_AT_ONCE, Found
 from cython.cimports.lexmill.vocabulary.kernels.table import WordTable
 from cython.cimports.lexmill.vocabulary.kernels.words import WordList
 from cython.cimports.libc.stdint import int32_t, int64_t
+
+WORK_PER_WORD = cython.declare(cython.Py_ssize_t, 16)
 
 
 class WordIndex:
@@ -62,7 +65,9 @@ class WordIndex:
         if add:
             fresh = found.fresh
         index: cython.Py_ssize_t
+        work: cython.Py_ssize_t = 0
         while count > 0:
+            heed_signals(cython.address(work), WORK_PER_WORD * NUMBERED_AT_ONCE)
             taken: cython.Py_ssize_t = min(count, NUMBERED_AT_ONCE)
             for index in range(
                 self.table.lookup(data, length, starts, ends, taken, found.slots, fresh)

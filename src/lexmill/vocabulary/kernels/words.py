@@ -10,11 +10,13 @@ from cython.cimports.cpython.unicode import PyUnicode_DecodeUTF8
 from cython.cimports.lexmill.scanner.kernels import utf8
 from cython.cimports.lexmill.scanner.kernels.buffer import (
     Buffer,
+    address_of,
     bytes_buffer,
     int32_buffer,
     int64_buffer,
 )
 from cython.cimports.lexmill.scanner.kernels.layout import Text, swap_bytes
+from cython.cimports.lexmill.scanner.kernels.signals import heed_signals
 from cython.cimports.lexmill.scanner.kernels.text import view
 from cython.cimports.lexmill.scanner.kernels.texts import Texts
 from cython.cimports.lexmill.vocabulary.kernels.layout import Record
@@ -57,7 +59,7 @@ class WordList:
             raise ValueError("the words' offsets are out of order")
         _check_count(len(bounds) - 1)
         words: WordList = WordList(len(bounds), len(content))
-        words.data.append(cython.address(content[0]), len(content))
+        words.data.append(address_of(data), len(content))
         words.offsets.size = 0
         words.offsets.append(cython.address(bounds[0]), len(bounds))
         words.count = len(bounds) - 1
@@ -180,11 +182,12 @@ class WordList:
         memory: Buffer = bytes_buffer(2 * self.count * cython.sizeof(Record))
         records = cython.cast(cython.pointer[Record], memory.data)
         order: Buffer = int32_buffer(self.count)
+        work: cython.Py_ssize_t = 0
         index: cython.Py_ssize_t
         with cython.nogil:
             for index in range(self.count):
                 records[index].position = index
-            _sort_words(self, records, records + self.count, self.count, 0)
+            _sort_words(self, records, records + self.count, self.count, 0, cython.address(work))
             for index in range(self.count):
                 cython.cast(cython.pointer[int32_t], order.data)[index] = records[index].position
         order.size = self.count
@@ -243,14 +246,15 @@ def _precedes(first: Text, second: Text) -> cython.bint:
 
 @cython.cfunc
 @cython.nogil
-@cython.exceptval(check=False)
+@cython.exceptval(-1)
 def _sort_words(
     words: WordList,
     records: cython.pointer[Record],
     spare: cython.pointer[Record],
     count: cython.Py_ssize_t,
     depth: cython.Py_ssize_t,
-) -> cython.void:
+    work: cython.pointer[cython.Py_ssize_t],
+) -> cython.int:
     """Sort words that agree in their first `depth` bytes.
 
     A run of equal keys that holds most of the words is looped on, not recursed into, so that
@@ -258,6 +262,7 @@ def _sort_words(
     """
     index: cython.Py_ssize_t
     while count > 1:
+        heed_signals(work, KEY_PART * count)
         for index in range(count):
             records[index].key = _sort_key(words.word(records[index].position), depth)
         sort_records(records, spare, count)
@@ -273,10 +278,11 @@ def _sort_words(
                     longest = records + start
                     longest_count = index - start
                 else:
-                    _sort_words(words, records + start, spare, index - start, depth)
+                    _sort_words(words, records + start, spare, index - start, depth, work)
             start = index
         records = longest
         count = longest_count
+    return 0
 
 
 @cython.cfunc

@@ -21,7 +21,7 @@ def savings(
     saved: int64_t[::1] = result
     inner: cython.Py_ssize_t = max(trie.walk(prefix, len(prefix)), 0)
     # How many tokens the word takes from each byte on.
-    rest: int32_t[::1] = np.zeros(words.lengths().max() + 1, np.int32)
+    rest: int64_t[::1] = np.zeros(words.lengths().max() + 1, np.int64)
     token = cython.declare(int32_t)
     other = cython.declare(int32_t)
     index: cython.Py_ssize_t
