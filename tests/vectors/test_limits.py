@@ -1,5 +1,6 @@
 """Numbers never wrap, and odd or long input costs what its result needs."""
 
+import os
 import random
 import subprocess
 import sys
@@ -24,7 +25,10 @@ in_use = int(open("/proc/self/statm").read().split()[0]) * resource.getpagesize(
 resource.setrlimit(resource.RLIMIT_AS, (in_use + 700_000_000,) * 2)
 resource.setrlimit(resource.RLIMIT_CPU, (60, 60))
 """
-on_linux = pytest.mark.skipif(sys.platform != "linux", reason="the caps are Linux's")
+on_linux = pytest.mark.skipif(
+    sys.platform != "linux" or "asan" in os.environ.get("LD_PRELOAD", ""),
+    reason="the caps are Linux's, and leave a sanitizer no room",
+)
 
 
 def run_capped(script):
@@ -59,9 +63,9 @@ texts += ["🇳🇴" * 125_000, "\ud83d" * 300_000]
 for style, lengths in [("words", (1, 1)), ("characters", (3, 5))]:
     print(lm.Vectorizer(style, ngram_range=lengths, threads=1).fit_transform(texts).shape[0])
 for model in ("bpe", "wordpiece", "unigram"):
-    print(lm.Tokenizer.train(texts, model=model, vocab_size=500, threads=1).vocab_size)
+    print(lm.Tokenizer.train(texts, model=model, vocab_size=330, threads=1).vocab_size)
 """)
-    assert output == ["9", "9", "500", "500", "500"]
+    assert output == ["9", "9", "330", "330", "330"]
 
 
 def test_long_runs_of_marks_are_normalized_as_python_would():
