@@ -1,7 +1,9 @@
 """Jobs on real Dask worker processes, on the loopback address."""
 
 import os
+import platform
 import signal
+import time
 
 import dask
 import distributed
@@ -82,6 +84,27 @@ def test_a_lexers_error_names_the_document(remote, client, saved):
 def test_documents_must_be_files(client):
     with pytest.raises(TypeError, match=r"lexmill\.read"):
         lm.Vectorizer().partial_fit(["a"], scheduler=client)
+
+
+@pytest.mark.skipif(platform.libc_ver()[0] != "glibc", reason="the settings are glibc's")
+def test_workers_get_their_allocators_settings_back(client, inputs):
+    def maps_large_blocks(_=None):
+        import ctypes
+
+        libc = ctypes.CDLL(None)
+        libc.malloc.restype = ctypes.c_void_p
+        block = libc.malloc(30 << 20)
+        is_mapped = ctypes.c_size_t.from_address(block - 8).value & 2
+        libc.free(ctypes.c_void_p(block))
+        return bool(is_mapped)
+
+    if "libasan" in os.environ.get("LD_PRELOAD", ""):
+        pytest.skip("the sanitizer has an allocator of its own")
+    assert not any(lm.read(inputs / "a.jsonl").map_shares(maps_large_blocks, scheduler=client))
+    deadline = time.monotonic() + 20
+    while not all(client.run(maps_large_blocks).values()):
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
 
 
 def test_a_worker_is_killed(client, inputs, gpt2, tmp_path, contents, monkeypatch):

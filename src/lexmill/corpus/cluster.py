@@ -9,6 +9,8 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import CancelledError
 from typing import Any, TypeVar
 
+from lexmill.corpus.allocator import Lease
+
 try:
     import distributed
 except ModuleNotFoundError as error:
@@ -71,7 +73,7 @@ class Cluster:
                 worker = min(self.threads, key=lambda name: busy[name] / self.threads[name])
                 place = {"workers": [worker], "allow_other_workers": True, "pure": False}
                 if worker not in copies:
-                    copies[worker] = self.client.submit(pickle.loads, payload, **place)
+                    copies[worker] = self.client.submit(_arrived, payload, **place)
                 # As bytes, since Dask would search anything else for tasks.
                 task = self.client.submit(_call, copies[worker], _pickled(item), **place)
                 pending.append((task, worker))
@@ -103,7 +105,13 @@ def _pickled(value: object) -> bytes:
     return data
 
 
-def _call(work: Callable[[Any], Result], item: bytes) -> Result:
+def _arrived(payload: bytes) -> tuple[Any, Lease]:
+    """Dask drops this when the job ends, or its client is gone."""
+    return pickle.loads(payload), Lease()
+
+
+def _call(copy: tuple[Callable[[Any], Result], Lease], item: bytes) -> Result:
+    work, _ = copy
     try:
         return work(pickle.loads(item))
     except FileNotFoundError as error:

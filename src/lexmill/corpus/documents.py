@@ -96,14 +96,10 @@ class Documents:
         """How tokenizers and vectorizers take these documents, without a `str` for each."""
         return (batch.texts for batch in self.batches())
 
-    def columns_in_parts(self, cut: Cutter) -> Iterator[Texts]:
-        """As `text_columns`, but a text file is never held whole: `cut` makes parts of it."""
-        return (batch.texts for batch in self.batches(cut))
-
-    def batches(self, cut: Cutter | None = None) -> Iterator[Batch]:
+    def batches(self) -> Iterator[Batch]:
         """Yield some megabytes at a time, then warn of whatever was empty or left out."""
         report = self.report = Report()
-        yield from gathered(self._all_batches(report, cut))
+        yield from gathered(self._all_batches(report))
         report.warn()
 
     def map_shares(
@@ -163,12 +159,12 @@ class Documents:
                     reading = Reading(stream, format, self.options, Report())
                     yield from module.extents(reading, start, size)
 
-    def _all_batches(self, report: Report, cut: Cutter | None) -> Iterator[Batch]:
+    def _all_batches(self, report: Report) -> Iterator[Batch]:
         done = 0
         with contextlib.closing(Progress(self.total_size(), self.progress)) as progress:
             for source in self.sources:
                 consumed = 0
-                for batch, consumed in self.source_batches(source, report, cut):
+                for batch, consumed in self.source_batches(source, report, None):
                     yield batch
                     progress.show(done + consumed)
                 done += source.size() or consumed

@@ -19,9 +19,9 @@ def join_rows(
     index: cython.Py_ssize_t
     with cython.nogil:
         for row in range(starts.shape[0]):
-            source: cython.pointer[cython.const[uint32_t]] = cython.address(ids[starts[row]])
-            length: cython.Py_ssize_t = ends[row] - starts[row]
+            start: cython.Py_ssize_t = starts[row]
+            length: cython.Py_ssize_t = ends[row] - start
             for index in range(length):
-                out[written + index] = source[index]  # type: ignore[index]
+                out[written + index] = ids[start + index]  # type: ignore[index]
             out[written + length] = separator  # type: ignore[index]
             written += length + 1
