@@ -9,6 +9,7 @@ SECTIONS = [
     "subwords",
     "training",
     "reading",
+    "commands",
     "inspecting",
     "shards",
 ]

@@ -1,6 +1,8 @@
 """The `lexmill` command."""
 
+import contextlib
 import importlib
+import io
 import os
 import sys
 
@@ -45,27 +47,45 @@ def lexmill() -> None:
 
 
 def main() -> None:
+    if isinstance(getattr(sys.stdout, "buffer", None), io.RawIOBase):
+        # With PYTHONUNBUFFERED, a write that a signal or a full disk cut short would go unnoticed.
+        sys.stdout = open(sys.stdout.fileno(), "w", encoding="utf-8", closefd=False)  # noqa: SIM115
     try:
-        status = lexmill.main(prog_name="lexmill", standalone_mode=False)
+        status = _run()
         sys.stdout.flush()
+    except (KeyboardInterrupt, click.Abort):
+        status = _without_output(130)
     except BrokenPipeError:
-        # The interpreter flushes once more on its way out, and would complain.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        status = 1
+        status = _without_output(1)
+    except OSError as error:
+        cause = f"{error.filename}: {error.strerror}" if error.filename else error.strerror
+        with contextlib.suppress(OSError):
+            sys.stdout.flush()
+        status = _without_output(_fail(cause or str(error)))
+    sys.exit(status)
+
+
+def _run() -> int | None:
+    try:
+        status: int | None = lexmill.main(prog_name="lexmill", standalone_mode=False)
     except click.exceptions.NoArgsIsHelpError as error:
         error.show()
-        status = error.exit_code
+        return error.exit_code
     except click.ClickException as error:
         context = getattr(error, "ctx", None)
         hint = f" (see {context.command_path} --help)" if context else ""
-        status = _fail(error.format_message() + hint, error.exit_code)
-    except click.Abort:
-        status = 130
-    except OSError as error:
-        status = _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error))
+        return _fail(error.format_message() + hint, error.exit_code)
     except ValueError as error:
-        status = _fail(str(error))
-    sys.exit(status)
+        return _fail(str(error))
+    except MemoryError as error:
+        return _fail(str(error) or "out of memory; a text file is held whole, so try --per line")
+    return status
+
+
+def _without_output(status: int) -> int:
+    """The interpreter flushes once more on its way out, where it would complain or wait."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    return status
 
 
 def _fail(message: str, status: int = 1) -> int:

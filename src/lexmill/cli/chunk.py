@@ -30,15 +30,17 @@ def command(documents: Documents, tokenizer: str, max_tokens: int, overlap: int)
     if not isinstance(model, lm.Tokenizer):
         raise ValueError(f"{tokenizer} is no subword tokenizer; give -t a model's name or file")
     model.chunk("", max_tokens=max_tokens, overlap=overlap)  # A bad budget is no document's fault.
-    for origin, document in documents.with_origins():
-        try:
-            chunks = model.chunk(document, max_tokens=max_tokens, overlap=overlap)
-        except ValueError as error:
-            raise ValueError(f"{origin}: {error}") from None
-        source = json.dumps(str(origin))
-        rows = (
-            f'{{"origin": {source}, "start": {start}, "end": {end}, "tokens": {tokens}, '
-            f'"text": {json.dumps(text)}}}\n'
-            for text, start, end, tokens in chunks
-        )
+    for batch in documents.batches():
+        rows = []
+        for origin, document in zip(batch.origin_names(), batch.strings(), strict=True):
+            try:
+                chunks = model.chunk(document, max_tokens=max_tokens, overlap=overlap)
+            except ValueError as error:
+                raise ValueError(f"{origin}: {error}") from None
+            source = json.dumps(origin)
+            rows += [
+                f'{{"origin": {source}, "start": {start}, "end": {end}, "tokens": {tokens}, '
+                f'"text": {json.dumps(text)}}}\n'
+                for text, start, end, tokens in chunks
+            ]
         write_text("".join(rows))

@@ -1,11 +1,19 @@
 """`lexmill decode`."""
 
+import dataclasses
+import re
+from collections.abc import Callable
+from typing import Annotated
+
 import click
 
 import lexmill as lm
 from lexmill.cli.inputs import takes_documents
 from lexmill.cli.output import write_text
 from lexmill.corpus import Documents
+
+WORD = re.compile(r"[^\s,\[\]]+")
+ID_DIGITS = 18
 
 
 @click.command("decode")
@@ -23,18 +31,33 @@ def command(documents: Documents, tokenizer: str) -> None:
     decode = getattr(lm.load_tokenizer(tokenizer), "decode", None)
     if decode is None:
         raise ValueError(f"{tokenizer} has no vocabulary to decode with; give -t a file that has")
-    for origin, document in documents.with_origins():
-        for number, line in enumerate(document.splitlines(), 1):
+    parse = _parser()
+    documents.options = dataclasses.replace(documents.options, per="line")
+    for batch in documents.batches():
+        texts = []
+        for origin, document in zip(batch.origin_names(), batch.strings(), strict=True):
             try:
-                text = decode(_ids(line))
+                texts += [decode(parse(line)) + "\n" for line in document.splitlines() or [""]]
             except ValueError as error:
-                raise ValueError(f"{origin}: line {number}: {error}") from None
-            write_text(text + "\n")
+                raise ValueError(f"{origin}: {error}") from None
+        write_text("".join(texts))
 
 
-def _ids(line: str) -> list[int]:
-    words = line.replace(",", " ").replace("[", " ").replace("]", " ").split()
-    for word in words:
-        if not word.isdecimal() or len(word) > 18:
-            raise ValueError(f"{word[:30]!r} is no id; give the output of `tokenize --format ids`")
-    return list(map(int, words))
+def _parser() -> Callable[[str], list[int]]:
+    import msgspec
+
+    as_json = msgspec.json.Decoder(list[Annotated[int, msgspec.Meta(ge=0, lt=10**ID_DIGITS)]])
+
+    def parse(line: str) -> list[int]:
+        try:  # As `tokenize` writes them, they need no string each.
+            return as_json.decode(f"[{line.replace(' ', ',')}]")
+        except msgspec.DecodeError:
+            return list(map(_id, WORD.findall(line)))
+
+    return parse
+
+
+def _id(word: str) -> int:
+    if not word.isdecimal() or len(word) > ID_DIGITS:
+        raise ValueError(f"{word[:30]!r} is no id; give the output of `tokenize --format ids`")
+    return int(word)

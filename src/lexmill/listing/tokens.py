@@ -46,8 +46,10 @@ def write_tokens(
                 except ValueError as error:
                     raise ValueError(f"{origin}: {error}") from None
                 writer.end()
-    finally:
+    except (ValueError, OSError):  # But not Ctrl-C, which must not wait for a full pipe.
         writer.flush()
+        raise
+    writer.flush()
 
 
 def _feeder(writer: RowWriter, tokenizer: Any) -> Callable[[str], None]:
