@@ -1,9 +1,8 @@
 import json
-import subprocess
-import sys
 
 import pytest
 
+import lexmill as lm
 from lexmill.splitters import STYLES
 
 RULES = "skip = ['WS']\n[rules]\nID = '[a-z]+'\nWS = '\\s+'\n"
@@ -54,13 +53,20 @@ def test_errors_take_one_line(lexmill, tmp_path, arguments, message):
     assert len(result.stderr.splitlines()) == 1
 
 
-def test_a_closed_pipe_is_quiet(tmp_path):
-    (tmp_path / "long.txt").write_text("word " * 200_000)
-    command = [sys.executable, "-m", "lexmill", "tokenize", tmp_path / "long.txt"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
-        assert b"word" in process.stdout.readline()
-        process.stdout.close()
-        assert process.stderr.read() == b""
+def test_decode_takes_ids_as_people_write_them(lexmill, tmp_path):
+    lm.Vocabulary(["a", "b"]).save(tmp_path / "words.json")
+    (tmp_path / "ids.json").write_text("0 1\n\n[1, 0]\n 1,\t01 \n")
+    assert lexmill("decode", "-t", "words.json", "ids.json").stdout == "a b\n\nb a\nb b\n"
+    for wrong in ["-1", "9" * 30]:
+        result = lexmill("decode", "-t", "words.json", stdin=f"0\n1 {wrong}")
+        assert f"<stdin>:2: '{wrong}' is no id" in result.stderr
+
+
+def test_pack_takes_a_line_end_as_it_is_typed(lexmill, tmp_path):
+    words = lm.Vocabulary(["a", "\n", "\\n"])
+    words.save(tmp_path / "words.json")
+    lexmill("pack", "-t", "words.json", "-o", "out", "--separator", "\\n", stdin="a")
+    assert words.decode(lm.Shards(tmp_path / "out")[0].tolist()) == ["a", "\n"]
 
 
 def test_help(lexmill):

@@ -1,5 +1,8 @@
+import contextlib
 import gzip
 import io
+import random
+import warnings
 
 import pyarrow as pa
 import pyarrow.parquet
@@ -88,3 +91,20 @@ def test_a_page_that_fails_its_checksum_is_refused(write):
     data = parquet({"text": ["sound"]}, **options).replace(b"sound", b"wound")
     with pytest.raises(lm.ReadError, match="cannot be read as Parquet"):
         list(lm.read(write("a.parquet", data)))
+
+
+def test_repeated_long_texts_come_a_few_at_a_time(write):
+    cells = pa.DictionaryArray.from_arrays([0] * 300, ["a" * 200_000])
+    batches = lm.read(write("a.parquet", parquet({"text": cells}))).batches()
+    sizes = [len(batch) for batch in batches]
+    assert (sum(sizes), max(sizes)) == (300, 20)
+
+
+def test_random_damage_never_loses_rows_in_silence(write):
+    chance = random.Random(3)
+    texts = [f"row {number}" for number in range(20)]
+    sound = parquet({"text": texts}, row_group_size=8, compression=None, store_schema=False)
+    for place in range(len(sound)):
+        data = sound[:place] + bytes([chance.choice([0, 1, 2, 255])]) + sound[place + 1 :]
+        with contextlib.suppress(lm.ReadError), warnings.catch_warnings(action="ignore"):
+            assert len(list(lm.read(write("a.parquet", data)))) == len(texts)

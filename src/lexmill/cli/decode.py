@@ -25,14 +25,17 @@ def command(documents: Documents, tokenizer: str) -> None:
     Each line of ids, separated by spaces or commas, gives one text and a line end.
 
     \b
-    Example:
-      lexmill tokenize -t vocabulary.json --format ids story.txt | lexmill decode -t vocabulary.json
+    Examples:
+      echo 15496 995 | lexmill decode -t openai-community/gpt2
+      lexmill tokenize -t words.json --format ids story.txt | lexmill decode -t words.json
     """
     decode = getattr(lm.load_tokenizer(tokenizer), "decode", None)
     if decode is None:
         raise ValueError(f"{tokenizer} has no vocabulary to decode with; give -t a file that has")
     parse = _parser()
-    documents.options = dataclasses.replace(documents.options, per="line")
+    options = documents.options
+    format = options.format or (None if options.field else "text")  # Ids in a .json or .csv too.
+    documents.options = dataclasses.replace(options, per="line", format=format)
     for batch in documents.batches():
         texts = []
         for origin, document in zip(batch.origin_names(), batch.strings(), strict=True):

@@ -29,7 +29,9 @@ def _share(context: click.Context, option: click.Parameter, value: str) -> float
 
 
 def _token(context: click.Context, option: click.Parameter, value: str | None) -> str | int | None:
-    return int(value) if value and value.isascii() and value.isdecimal() else value
+    if value and value.isascii() and value.isdecimal():
+        return int(value)
+    return value and value.replace(r"\n", "\n")
 
 
 @click.command("pack")
@@ -45,7 +47,8 @@ def _token(context: click.Context, option: click.Parameter, value: str | None) -
     "--separator",
     metavar="TOKEN",
     callback=_token,
-    help="The token or id that ends each document.  [default: the end-of-text token]",
+    help=r"The token or id that ends each document; \n is a line end.  "
+    "[default: the end-of-text token]",
 )
 @click.option(
     "--validation",
@@ -78,6 +81,6 @@ def command(documents: Documents, tokenizer: str, output: str, **options: Any) -
       lexmill pack corpus/ -t openai-community/gpt2 -o shards --validation 1%
       lexmill pack '/data/*.parquet' -t tokenizer.json -o /data/shards --scheduler tcp://head:8786
     """
-    if not output:
+    if output in ("", "-"):
         raise click.UsageError("-o needs the name of a folder")
     click.echo(summary(output, lm.pack(documents, tokenizer, output, **options)), err=True)

@@ -37,6 +37,10 @@ def connected(scheduler: Any) -> Iterator["Cluster"]:
             f"a scheduler is an address such as tcp://host:8786, or a Client, not {scheduler!r}"
         )
     try:
+        distributed.comm.get_address_host(scheduler.strip())
+    except ValueError as error:
+        raise ValueError(f"{scheduler} is no address such as tcp://host:8786 ({error})") from None
+    try:
         client = distributed.Client(
             scheduler.strip(), timeout=CONNECT_SECONDS, set_as_default=False
         )

@@ -51,7 +51,7 @@ def _expand(given: str, options: Options) -> list[Source]:
     # A set, because `**` matches both a folder and the files in it.
     files = sorted({file for path in paths for file in _files(path)}, key=lambda f: f.split(os.sep))
     if not files:
-        remedy = "Give a file, a folder, a glob, an http(s) link, or - for standard input."
+        remedy = "Give a file, a folder, a glob or an http(s) link, or pipe the text in."
         raise FileNotFoundError(f"{printable(given[:200])}: {absence}. {remedy}")
     return [Source(file, os.path.abspath(file), _suffix(file), found=True) for file in files]
 
@@ -71,7 +71,12 @@ def _downloaded(url: str, options: Options) -> Source:
 
     from lexmill.download import download, without_secrets
 
-    suffix = _suffix(urlsplit(url).path)
+    try:
+        suffix = _suffix(urlsplit(url).path)
+    except ValueError as error:
+        raise ValueError(
+            f"a link among the inputs is not valid ({error}); check its host"
+        ) from None
     wants_page = suffix in PAGE_SUFFIXES or (options.format == "text" and not suffix)
     path = download(url, refresh=options.refresh, allow_html=wants_page)
     return Source(without_secrets(url), str(path), suffix)

@@ -75,6 +75,8 @@ class Stream(io.RawIOBase):
 @contextlib.contextmanager
 def opened(source: Source) -> Iterator[Stream]:
     with contextlib.ExitStack() as stack:
+        if not source.path and sys.stdin.buffer.isatty():
+            print("lexmill: reading what you type; end it with Ctrl-D", file=sys.stderr)
         file = stack.enter_context(open(source.path, "rb")) if source.path else sys.stdin.buffer
         stream = Stream(source.name, file)
         if (unpacked := _decompressor(stream)) is not None:

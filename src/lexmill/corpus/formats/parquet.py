@@ -9,14 +9,16 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.parquet
 
-from lexmill.corpus.batches import BATCH_BYTES
+from lexmill.corpus.batches import BATCH_BYTES, Batch
 from lexmill.corpus.columns import without_nulls
 from lexmill.corpus.extents import Extent
 from lexmill.corpus.formats.reading import Part, Reading
+from lexmill.corpus.report import ReadError
 
 BUFFER_BYTES = 1 << 20
 # Stored sizes understate repeated texts and say nothing of skew, so no step is large in rows.
 MAX_STEP_ROWS = 1024
+FIRST_STEP_ROWS = 16
 # A row group cannot be divided. Fewer than this many large ones would leave workers idle.
 FEWEST_LARGE_GROUPS = 16
 LARGE_GROUP_BYTES = 32 << 20
@@ -56,11 +58,12 @@ def _table(reading: Reading) -> Iterator[tuple[Any, int]]:
                 arrow_extensions_enabled=False,
             )
             yield table, file.size()
-        except (pa.ArrowException, OSError) as error:
-            problem = (
-                f"cannot be read as Parquet ({str(error).strip()!r}). Copy or export it again."
-            )
-            raise reading.error(None, problem) from error
+        except (pa.ArrowException, OSError, UnicodeDecodeError) as error:
+            raise _damaged(reading, repr(str(error).strip())) from error
+
+
+def _damaged(reading: Reading, cause: str) -> ReadError:
+    return reading.error(None, f"cannot be read as Parquet ({cause}). Copy or export it again.")
 
 
 @contextlib.contextmanager
@@ -75,31 +78,46 @@ def _seekable(reading: Reading) -> Iterator[Any]:
         yield pa.PythonFile(file, "r")
 
 
-def _column_parts(table: Any, file_size: int, reading: Reading) -> Iterator[Part]:
-    metadata = table.metadata
-    fields = pa.schema(_flattened(table.schema_arrow, reading.depth))
+def _wanted(schema: Any, reading: Reading) -> tuple[str, int]:
+    """The column's name, by which Arrow picks it, and how many before it have the same."""
+    fields = pa.schema(_flattened(schema, reading.depth))
     number = reading.column(fields.names)
     field = fields.field(number)
     if pa.types.is_nested(field.type):
         problem = f"the field {field.name!r} holds lists or records, not text."
-        inner = f", such as {field.flatten()[0].name!r}" * pa.types.is_struct(field.type)
+        inner = f", such as {field.flatten()[0].name!r}" if pa.types.is_struct(field.type) else ""
         raise reading.error(None, f"{problem} Pick another with --field{inner}.")
-    # Arrow picks columns by name, and several may have the same.
-    namesakes_before = fields.names[:number].count(field.name)
+    return field.name, fields.names[:number].count(field.name)
+
+
+def _column_parts(table: Any, file_size: int, reading: Reading) -> Iterator[Part]:
+    metadata = table.metadata
+    name, namesakes_before = _wanted(table.schema_arrow, reading)
     extent = reading.extent
     groups = range(extent.start, extent.end) if extent else range(metadata.num_row_groups)
-    row = 1 + sum(metadata.row_group(index).num_rows for index in range(groups.start))
+    counts = [metadata.row_group(index).num_rows for index in range(groups.stop)]
+    if groups.stop == metadata.num_row_groups and sum(counts) != metadata.num_rows:
+        raise _damaged(reading, "its counts of rows disagree")
+    row = 1 + sum(counts[: groups.start])
+    step = FIRST_STEP_ROWS
     for index in groups:
-        group = metadata.row_group(index)
-        fitting = BATCH_BYTES * group.num_rows // max(group.total_byte_size, 1)
-        step = min(max(fitting, 1), MAX_STEP_ROWS)
-        for batch in table.iter_batches(step, [index], [field.name], use_threads=False):
+        end = row + counts[index]
+        fitting = BATCH_BYTES * counts[index] // max(metadata.row_group(index).total_byte_size, 1)
+        most = min(max(fitting, 1), MAX_STEP_ROWS)
+        for batch in table.iter_batches(min(step, most), [index], [name], use_threads=False):
             # Arrow reads out of order, so progress goes by rows.
-            reading.stream.position = file_size * (row + len(batch) - 1) // metadata.num_rows
+            reading.stream.position = (
+                file_size * (row + len(batch) - 1) // max(metadata.num_rows, 1)
+            )
             read = (_flattened(items, reading.depth) for items in (batch.schema, batch.columns))
-            namesakes = [cells for own, cells in zip(*read, strict=True) if own.name == field.name]
-            yield _as_text(namesakes[namesakes_before], row, reading)
+            namesakes = [cells for own, cells in zip(*read, strict=True) if own.name == name]
+            texts, rows = _as_text(namesakes[namesakes_before], row, reading)
+            step = max(BATCH_BYTES * len(batch) // max(Batch(texts, []).size, 1), 1)
+            table.reader.set_batch_size(min(step, most))
+            yield texts, rows
             row += len(batch)
+        if row != end:  # Arrow stops in silence where the pages do.
+            raise _damaged(reading, f"row group {index + 1} does not hold the rows that it lists")
 
 
 def _flattened(items: Any, depth: int) -> list[Any]:

@@ -137,6 +137,8 @@ def _write(
 
 def _warn(manifest: Manifest) -> None:
     manifest.report.warn()
+    if all(split.tokens == split.documents for split in manifest.splits.values()):
+        warnings.warn("Every document is empty; check the inputs.", ReadWarning, stacklevel=3)
     for name, split in manifest.splits.items():
         if not split.documents:
             note = f"No document fell in the {name} split. A text file is one; see --per."
