@@ -59,7 +59,7 @@ def test_decode_takes_ids_as_people_write_them(lexmill, tmp_path):
     assert lexmill("decode", "-t", "words.json", "ids.json").stdout == "a b\n\nb a\nb b\n"
     for wrong in ["-1", "9" * 30]:
         result = lexmill("decode", "-t", "words.json", stdin=f"0\n1 {wrong}")
-        assert f"<stdin>:2: '{wrong}' is no id" in result.stderr
+        assert f"<stdin>: line 2: '{wrong}' is no id" in result.stderr
 
 
 def test_pack_takes_a_line_end_as_it_is_typed(lexmill, tmp_path):

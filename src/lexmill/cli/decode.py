@@ -38,11 +38,12 @@ def command(documents: Documents, tokenizer: str) -> None:
     documents.options = dataclasses.replace(options, per="line", format=format)
     for batch in documents.batches():
         texts = []
-        for origin, document in zip(batch.origin_names(), batch.strings(), strict=True):
+        for number, document in enumerate(batch.strings()):
             try:
                 texts += [decode(parse(line)) + "\n" for line in document.splitlines() or [""]]
             except ValueError as error:
-                raise ValueError(f"{origin}: {error}") from None
+                source, row = list(batch.origins())[number]
+                raise ValueError(f"{source}: line {row}: {error}") from None
         write_text("".join(texts))
 
 
