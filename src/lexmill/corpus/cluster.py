@@ -12,6 +12,7 @@ from typing import Any, TypeVar
 from lexmill.corpus.allocator import Lease
 
 try:
+    import dask.config
     import distributed
 except ModuleNotFoundError as error:
     raise ValueError("a scheduler needs Dask; run pip install 'lexmill[dask]'") from error
@@ -75,11 +76,10 @@ class Cluster:
                     self._count_threads()
                 busy = Counter(worker for task, worker in pending if not task.done())
                 worker = min(self.threads, key=lambda name: busy[name] / self.threads[name])
-                place = {"workers": [worker], "allow_other_workers": True, "pure": False}
                 if worker not in copies:
-                    copies[worker] = self.client.submit(_arrived, payload, **place)
+                    copies[worker] = self._submit(worker, _arrived, payload)
                 # As bytes, since Dask would search anything else for tasks.
-                task = self.client.submit(_call, copies[worker], _pickled(item), **place)
+                task = self._submit(worker, _call, copies[worker], _pickled(item))
                 pending.append((task, worker))
                 most = TASKS_PER_THREAD * sum(self.threads.values())
                 while pending and (len(pending) >= most or pending[0][0].done()):
@@ -89,6 +89,11 @@ class Cluster:
         finally:
             for task in [*(task for task, _ in pending), *copies.values()]:
                 task.release()
+
+    def _submit(self, worker: str, *call: Any) -> Any:
+        # Dask would advise scattering large arguments, but those are lost with their worker.
+        with dask.config.set({"distributed.admin.large-graph-warning-threshold": "1 GiB"}):
+            return self.client.submit(*call, workers=[worker], allow_other_workers=True, pure=False)
 
     def _count_threads(self) -> None:
         self.threads: dict[str, int] = self.client.nthreads()
