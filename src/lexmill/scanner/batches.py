@@ -80,7 +80,8 @@ def _arrow_slices(column: Any, size: int) -> Iterator[Any]:
 
     chunks = [column] if isinstance(column, pa.Array) else pa.chunked_array(column).chunks
     for chunk in chunks:
-        texts = chunk.cast(pa.large_string())
+        # A cast imports Arrow's compute module, even if it has nothing to do.
+        texts = chunk if chunk.type == pa.large_string() else chunk.cast(pa.large_string())
         if texts.null_count:
             texts = texts.fill_null("")
         if not len(texts):

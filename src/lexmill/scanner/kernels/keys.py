@@ -11,14 +11,17 @@ from cython.cimports.lexmill.scanner.kernels.layout import (
     Key,
     KeyShape,
     Places,
-    Product,
+    leading_zeros,
     prefetch,
+    swap_bytes,
 )
 from cython.cimports.libc.stdint import int64_t, uint64_t
 from cython.cimports.libc.string import memcpy, memset
 
 # They differ by process, so that no fixed text can make every word collide.
-SEEDS = cython.declare(Key, Key(int.from_bytes(os.urandom(8)), int.from_bytes(os.urandom(8))))
+SEEDS = cython.declare(
+    Key, Key(int.from_bytes(os.urandom(8)) | 1, int.from_bytes(os.urandom(8)) | 1)
+)
 _shapes = cython.declare(KeyShape[16])
 
 
@@ -34,7 +37,7 @@ def find_homes(
 ) -> cython.void:
     """Make the key of each span of `data`, and start to fetch its slot."""
     seeds: Key = SEEDS
-    mask: uint64_t = (places.count - 1) * SLOT_BYTES
+    shift: cython.int = leading_zeros(places.count - 1)
     last_whole: int64_t = length - cython.cast(int64_t, cython.sizeof(Key))
     key = cython.declare(Key)
     index: cython.Py_ssize_t
@@ -45,14 +48,14 @@ def find_homes(
             key = _short_key(data + start, size)
         else:
             key = _rare_key(data + start, size)
-        home: cython.p_char = places.first + (_mix(key, seeds) & mask)
+        home: cython.p_char = places.first + (_mix(key, seeds) >> shift) * SLOT_BYTES
         prefetch(home)
         keys[index] = key
         homes[index] = home
 
 
 def home_of(key: Key, places: Places) -> cython.p_void:
-    return places.first + (_mix(key, SEEDS) & (places.count - 1) * SLOT_BYTES)
+    return places.first + (_mix(key, SEEDS) >> leading_zeros(places.count - 1)) * SLOT_BYTES
 
 
 @cython.cfunc
@@ -60,8 +63,8 @@ def home_of(key: Key, places: Places) -> cython.p_void:
 @cython.nogil
 @cython.exceptval(check=False)
 def _mix(key: Key, seeds: Key) -> uint64_t:
-    product: Product = cython.cast(Product, key.low ^ seeds.low) * (key.high ^ seeds.high)
-    return cython.cast(uint64_t, product >> 64) ^ cython.cast(uint64_t, product) >> 20
+    """A product's top bits are its best, so they are the ones to use, and the swap reuses them."""
+    return (swap_bytes(key.low * seeds.low) ^ key.high) * seeds.high
 
 
 @cython.cfunc
@@ -93,8 +96,8 @@ def _rare_key(word: cython.p_const_uchar, size: uint64_t) -> Key:
     while offset < size:
         last: uint64_t = size - cython.sizeof(Key)
         memcpy(cython.address(part), word + min(offset, last), cython.sizeof(Key))
-        part.low ^= digest
-        digest = _mix(part, SEEDS) + (digest << 20 | digest >> 44)
+        part.low ^= swap_bytes(digest)
+        digest = _mix(part, SEEDS)
         offset += cython.sizeof(Key)
     return Key(digest, cython.cast(uint64_t, LONG_TAG) << TAG_SHIFT)
 

@@ -12,7 +12,6 @@ cdef extern from "Python.h":
     object PyUnicode_FromKindAndData(int kind, const void* data, Py_ssize_t length)
 
 cdef extern from * nogil:
-    ctypedef unsigned long long Product "__uint128_t"
     void prefetch "__builtin_prefetch"(const void* address)
     int leading_zeros "__builtin_clzll"(unsigned long long value)
     unsigned long long swap_bytes "__builtin_bswap64"(unsigned long long value)
@@ -43,11 +42,11 @@ cdef enum:
     SLACK = 64
 
 cdef enum:
-    BLOCK = 2048  # units scanned at a time
+    BLOCK = 4096  # units scanned at a time
     SMALLEST_BLOCK = 48
     LANES = 8
     LEG = 8  # units between the places at which a lane's guess is checked
-    MOST_LEGS = 32  # BLOCK / (LANES * LEG)
+    MOST_LEGS = 64  # BLOCK / (LANES * LEG)
     ENOUGH_SPANS = 256
     MAX_SPANS = BLOCK + ENOUGH_SPANS + 2  # the most that one `Reader.read` gives
     CHECKPOINT_SHIFT = 5

@@ -11,6 +11,7 @@ from cython.cimports.lexmill.subword.kernels.layout import (
     PLACED_VALUES,
     QUEUED_TOKENS,
     QUEUED_WORDS,
+    VALUE_COUNT,
     Piece,
     Stored,
 )
@@ -26,7 +27,7 @@ MOST_WORDS = cython.declare(cython.int, 1_000_000)
 MOST_LONG_BYTES = cython.declare(cython.int, 30_000_000)
 MOST_OVERFLOW = cython.declare(cython.int, 7_500_000)
 # A text of n bytes has about n to this power different words.
-HEAPS_EXPONENT = 0.74
+HEAPS_EXPONENT = 0.72
 
 
 class WordCache:
@@ -95,8 +96,8 @@ class WordCache:
 
     def add_token(self, token: uint32_t) -> cython.void:
         slot: cython.pointer[Slot] = self.tokens_as_words + self.token_count
-        slot.payload[0] = 1
-        slot.payload[1] = token
+        slot.payload[0] = token
+        slot.payload[VALUE_COUNT] = 1
         self.token_count += 1
         self.queue[self.queued] = slot
         self.queued += 1
@@ -131,7 +132,7 @@ class WordCache:
         overflow = cython.cast(cython.pointer[uint32_t], self.overflow.data)
         index: cython.Py_ssize_t = 0
         while index < count:
-            size: cython.Py_ssize_t = found[index].payload[0]
+            size: cython.Py_ssize_t = found[index].payload[VALUE_COUNT]
             room: cython.Py_ssize_t = size + 2 * INLINE_VALUES * (count - index)
             start = cython.cast(cython.pointer[uint32_t], out.reserve(room))
             cursor: cython.pointer[uint32_t] = start
@@ -139,13 +140,13 @@ class WordCache:
             spare: cython.Py_ssize_t = room - INLINE_VALUES * (count - index)
             while index < count:
                 payload: cython.pointer[uint32_t] = found[index].payload
-                size = payload[0]
-                memcpy(cursor, payload + 1, INLINE_VALUES * cython.sizeof(uint32_t))
+                size = payload[VALUE_COUNT]
+                memcpy(cursor, payload, cython.sizeof(found[index].payload))
                 if size > INLINE_VALUES:
                     spare -= size
                     if spare < 0:
                         break
-                    _copy_overflow(cursor, overflow + payload[1], size)
+                    _copy_overflow(cursor, overflow + payload[0], size)
                 cursor += size
                 index += 1
             out.size += cursor - start
@@ -241,10 +242,10 @@ def _store(cache: WordCache) -> cython.int:
         words: int64_t = cache.word_counts[index]
         end: int64_t = stride * word_ends[words - 1] if words else 0
         payload: cython.pointer[uint32_t] = cache.unfilled[index].payload
-        payload[0] = end - start
-        memcpy(payload + 1, values + start, INLINE_VALUES * cython.sizeof(uint32_t))
+        memcpy(payload, values + start, INLINE_VALUES * cython.sizeof(uint32_t))
+        payload[VALUE_COUNT] = end - start
         if end - start > INLINE_VALUES:
-            payload[1] = cache.overflow.size
+            payload[0] = cache.overflow.size
             cache.overflow.append(values + start, end - start)
         start = end
     return 0

@@ -18,7 +18,7 @@ from cython.cimports.libc.stdint import int64_t, uint32_t
 # A shorter text is done sooner than the GIL could be handed over.
 WORTH_RELEASING = cython.declare(cython.int, 2048)
 CACHE_LINE = cython.declare(cython.int, 64)
-LINES_FETCHED = cython.declare(cython.int, 16)
+LINES_FETCHED = cython.declare(cython.int, 48)
 
 
 @cython.final
@@ -186,5 +186,7 @@ def _fetch(text: cython.pointer[Text]) -> cython.void:
 
 
 def extend(ids: Buffer, more: cython.const[uint32_t][::1]) -> None:
+    if more.shape[0] == 0:
+        return
     with cython.nogil:
         ids.append(cython.address(more[0]), more.shape[0])

@@ -110,8 +110,7 @@ ctypedef Lane* LaneList[LANE_COUNT]
 cdef struct PairTable:
     uint64_t* entries
     uint64_t size
-    uint64_t first_factor
-    uint64_t second_factor
+    uint64_t factor
 
 # A look-up that is under way: the pair's rank is to be added to `key`.
 cdef struct Query:
@@ -120,6 +119,7 @@ cdef struct Query:
     uint32_t slots[2]
 
 cdef enum:
+    SECOND_WINDOW = 12
     MOST_QUERIES = 2 * LANE_COUNT
 
 ctypedef Query Queries[MOST_QUERIES + LANE_PLACES]
@@ -144,10 +144,11 @@ cdef struct Spelled:
     uint8_t data[SPELLED_BYTES]
     uint8_t size  # the length plus one, so that 0 is not yet known
 
-# A cached word's payload is its count of values, then the values or their place in the overflow.
+# A cached word's payload is its values, or their place in the overflow, and last their count.
 # A token is one value, its id; or three, with the first and the last byte of the word that it covers.
 cdef enum:
     INLINE_VALUES = 3
+    VALUE_COUNT = 3
     PLACED_VALUES = 3
     QUEUED_WORDS = 8192  # how many wait for their tokens, so that the model gets many at once
     QUEUED_TOKENS = 512

@@ -19,6 +19,7 @@ from cython.cimports.lexmill.subword.kernels.layout import (
     NO_SYMBOL,
     PLACE_BITS,
     RANK_BITS,
+    SECOND_WINDOW,
     TIED,
     Lane,
     LaneList,
@@ -271,10 +272,10 @@ def _pair(left: uint64_t, right: uint64_t) -> uint64_t:
 @cython.nogil
 @cython.exceptval(check=False)
 def _slot(table: cython.pointer[PairTable], pair: uint64_t, second: cython.bint) -> uint64_t:
-    mixed: uint64_t = (pair >> RANK_BITS) * table.first_factor
-    if second:
-        mixed = (mixed ^ mixed >> 32) * table.second_factor
-    return (mixed >> 32) * table.size >> 32
+    """One product gives both: every bit of a pair has a say in the top of either window."""
+    mixed: uint64_t = (pair >> RANK_BITS) * table.factor
+    window: uint64_t = cython.cast(uint32_t, mixed >> (SECOND_WINDOW if second else 32))
+    return window * table.size >> 32
 
 
 @cython.cfunc
@@ -294,8 +295,7 @@ def _allocate(merges: Merges, table: cython.pointer[PairTable], size: int) -> cy
     merges.arrays.append(entries)
     table.entries = cython.address(entries[0])
     table.size = len(entries)
-    table.first_factor = (table.first_factor + 1) * FACTOR | 1
-    table.second_factor = table.first_factor * FACTOR
+    table.factor = (table.factor + 1) * FACTOR | 1
     return 0
 
 

@@ -12,6 +12,7 @@ from cython.cimports.lexmill.subword.kernels.layout import (
     INLINE_VALUES,
     NO_ID,
     PLACED_VALUES,
+    VALUE_COUNT,
     Piece,
 )
 from cython.cimports.lexmill.subword.kernels.steps import Step
@@ -19,6 +20,7 @@ from cython.cimports.libc.stdint import int64_t, uint32_t
 
 # How far before its share of a text a thread starts, to fall into step with the one before.
 RUN_UP = cython.declare(cython.int, 1024)
+WORTH_FLUSHING = cython.declare(cython.int, 64)
 
 
 class Words(Step):
@@ -119,7 +121,9 @@ def _add_cached(
     if piece.origins:
         for index in range(count):
             words.word_origins[words.cache.queued + index] = piece.origins + starts[index]
-    return words.cache.add_words(piece, starts, ends, words.split.reader.kinds + first, count)
+    words.cache.add_words(piece, starts, ends, words.split.reader.kinds + first, count)
+    # With nothing to wait for, the slots are read while the processor still has them at hand.
+    return words.flush() if count >= WORTH_FLUSHING and not words.cache.unfilled_count else 0
 
 
 @cython.cfunc
@@ -130,10 +134,10 @@ def _copy_placed(words: Words) -> cython.int:
     index: cython.Py_ssize_t
     for index in range(words.cache.queued):
         payload: cython.pointer[uint32_t] = words.cache.queue[index].payload
-        values: cython.pointer[uint32_t] = payload + 1
-        if payload[0] > INLINE_VALUES:
-            values = overflow + payload[1]
-        _add_placed(words, values, payload[0], words.word_origins[index])
+        values: cython.pointer[uint32_t] = payload
+        if payload[VALUE_COUNT] > INLINE_VALUES:
+            values = overflow + payload[0]
+        _add_placed(words, values, payload[VALUE_COUNT], words.word_origins[index])
     return 0
 
 
