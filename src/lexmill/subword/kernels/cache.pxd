@@ -2,7 +2,7 @@ cimport cython
 from libc.stdint cimport int32_t, int64_t, uint32_t
 from lexmill.scanner.kernels.buffer cimport Buffer
 from lexmill.scanner.kernels.layout cimport MAX_SPANS
-from lexmill.subword.kernels.layout cimport QUEUE_ROOM, QUEUED_TOKENS, Piece
+from lexmill.subword.kernels.layout cimport QUEUE_ROOM, QUEUED_TOKENS, WAITING_WORDS, Piece, Waiting
 from lexmill.subword.kernels.model cimport Model, Tokens
 from lexmill.subword.kernels.steps cimport Pieces, Step
 from lexmill.vocabulary.kernels.layout cimport Slot
@@ -16,6 +16,8 @@ cdef class WordCache:
 
     cdef Slot* queue[QUEUE_ROOM]
     cdef Py_ssize_t queued
+    cdef Waiting waiting
+    cdef Slot* waiting_slots[WAITING_WORDS]
     cdef Slot tokens_as_words[QUEUED_TOKENS]
     cdef Py_ssize_t token_count
     cdef int fresh[MAX_SPANS]

@@ -3,8 +3,9 @@
 import cython
 import numpy as np
 from cython.cimports.lexmill.scanner.kernels.buffer import Buffer
-from cython.cimports.lexmill.scanner.kernels.layout import SLACK
+from cython.cimports.lexmill.scanner.kernels.layout import SLACK, prefetch
 from cython.cimports.lexmill.subword.kernels.layout import (
+    FEW_WORDS,
     INLINE_VALUES,
     LONGEST_PIECE,
     NO_ID,
@@ -12,8 +13,11 @@ from cython.cimports.lexmill.subword.kernels.layout import (
     QUEUED_TOKENS,
     QUEUED_WORDS,
     VALUE_COUNT,
+    WAITING_BYTES,
+    WAITING_WORDS,
     Piece,
     Stored,
+    Waiting,
 )
 from cython.cimports.lexmill.subword.kernels.model import Model, Tokens
 from cython.cimports.lexmill.subword.kernels.steps import Pieces, Step
@@ -65,7 +69,8 @@ class WordCache:
 
     def is_full(self, count: cython.Py_ssize_t) -> cython.bint:
         """Whether the queue must be emptied before this many words, or a token, are added."""
-        would_move: cython.bint = 2 * (self.table.count + count) > self.table.capacity
+        words: cython.Py_ssize_t = self.table.count + self.waiting.count + count
+        would_move: cython.bint = 2 * words > self.table.capacity
         return would_move or self.queued >= QUEUED_WORDS or self.token_count == QUEUED_TOKENS
 
     def add_words(
@@ -76,22 +81,13 @@ class WordCache:
         kinds: cython.pointer[cython.const[int32_t]],
         count: cython.Py_ssize_t,
     ) -> cython.int:
-        found: cython.pointer[cython.pointer[Slot]] = self.queue + self.queued
-        fresh_count: cython.Py_ssize_t = self.table.lookup(
-            piece.data, piece.length, starts, ends, count, found, self.fresh
-        )
+        if count >= FEW_WORDS or (count and ends[count - 1] - starts[0] > WAITING_BYTES):
+            _look_up(
+                self, piece.data, piece.length, starts, ends, kinds, count, self.queue + self.queued
+            )
+        elif count:
+            _make_wait(self, piece.data, starts, ends, kinds, count)
         self.queued += count
-        index: cython.Py_ssize_t
-        for index in range(fresh_count):
-            span: cython.int = self.fresh[index]
-            data: cython.p_const_uchar = piece.data + starts[span]
-            if kinds[span] < self.refined_kinds:
-                _send(self, self.back, data, ends[span] - starts[span], 0)
-            else:
-                _send(self, self.shortcut, data, ends[span] - starts[span], 0)
-            self.unfilled[self.unfilled_count] = found[span]
-            self.word_counts[self.unfilled_count] = self.words.stored.size
-            self.unfilled_count += 1
         return 0
 
     def add_token(self, token: uint32_t) -> cython.void:
@@ -104,6 +100,7 @@ class WordCache:
 
     def fill(self) -> cython.int:
         """Give the new words in the queue their tokens."""
+        _look_up_waiting(self)
         if self.unfilled_count:
             _run_model(self)
             _store(self)
@@ -130,7 +127,12 @@ class WordCache:
         found: cython.pointer[cython.pointer[Slot]] = self.queue + first
         count: cython.Py_ssize_t = last - first
         overflow = cython.cast(cython.pointer[uint32_t], self.overflow.data)
-        index: cython.Py_ssize_t = 0
+        index: cython.Py_ssize_t
+        if self.overflow.size > self.table.count:
+            for index in range(count):
+                spills: uint32_t = found[index].payload[VALUE_COUNT] > INLINE_VALUES
+                prefetch(overflow + found[index].payload[0] * spills)
+        index = 0
         while index < count:
             size: cython.Py_ssize_t = found[index].payload[VALUE_COUNT]
             room: cython.Py_ssize_t = size + 2 * INLINE_VALUES * (count - index)
@@ -160,6 +162,82 @@ class WordCache:
         _run_model(self)
         self.words.clear()
         return self.encoded.size
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(-1, check=False)
+def _look_up(
+    cache: WordCache,
+    data: cython.p_const_uchar,
+    length: cython.Py_ssize_t,
+    starts: cython.pointer[cython.const[int64_t]],
+    ends: cython.pointer[cython.const[int64_t]],
+    kinds: cython.pointer[cython.const[int32_t]],
+    count: cython.Py_ssize_t,
+    found: cython.pointer[cython.pointer[Slot]],
+) -> cython.int:
+    """Find each word's slot, and send the new words towards the model."""
+    index: cython.Py_ssize_t
+    for index in range(cache.table.lookup(data, length, starts, ends, count, found, cache.fresh)):
+        span: cython.int = cache.fresh[index]
+        if kinds[span] < cache.refined_kinds:
+            _send(cache, cache.back, data + starts[span], ends[span] - starts[span], 0)
+        else:
+            _send(cache, cache.shortcut, data + starts[span], ends[span] - starts[span], 0)
+        cache.unfilled[cache.unfilled_count] = found[span]
+        cache.word_counts[cache.unfilled_count] = cache.words.stored.size
+        cache.unfilled_count += 1
+    return 0
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(-1, check=False)
+def _make_wait(
+    cache: WordCache,
+    data: cython.p_const_uchar,
+    starts: cython.pointer[cython.const[int64_t]],
+    ends: cython.pointer[cython.const[int64_t]],
+    kinds: cython.pointer[cython.const[int32_t]],
+    count: cython.Py_ssize_t,
+) -> cython.int:
+    waiting: cython.pointer[Waiting] = cython.address(cache.waiting)
+    size: cython.Py_ssize_t = ends[count - 1] - starts[0]
+    if waiting.count + count > WAITING_WORDS or waiting.size + size > WAITING_BYTES:
+        _look_up_waiting(cache)
+    memcpy(waiting.data + waiting.size, data + starts[0], size)
+    shift: int64_t = waiting.size - starts[0]
+    first: cython.Py_ssize_t = waiting.count
+    place: int32_t = cache.queued
+    index: cython.Py_ssize_t
+    for index in range(count):
+        waiting.starts[first + index] = starts[index] + shift
+        waiting.ends[first + index] = ends[index] + shift
+        waiting.kinds[first + index] = kinds[index]
+        waiting.places[first + index] = place + index
+    waiting.size += size
+    waiting.count += count
+    return 0
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(-1, check=False)
+def _look_up_waiting(cache: WordCache) -> cython.int:
+    waiting: cython.pointer[Waiting] = cython.address(cache.waiting)
+    found: cython.pointer[cython.pointer[Slot]] = cache.waiting_slots
+    count: cython.Py_ssize_t = waiting.count
+    index: cython.Py_ssize_t
+    if count:
+        length: cython.Py_ssize_t = waiting.size + SLACK
+        _look_up(
+            cache, waiting.data, length, waiting.starts, waiting.ends, waiting.kinds, count, found
+        )
+        for index in range(count):
+            cache.queue[waiting.places[index]] = found[index]
+        waiting.size = waiting.count = 0
+    return 0
 
 
 @cython.cfunc

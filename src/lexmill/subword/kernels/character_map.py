@@ -3,7 +3,7 @@
 from typing import Any
 
 import cython
-from cython.cimports.lexmill.scanner.kernels.layout import CODE_POINTS, Character
+from cython.cimports.lexmill.scanner.kernels.layout import CODE_POINTS, NEWLINE, Character
 from cython.cimports.lexmill.scanner.kernels.utf8 import read_character
 from cython.cimports.lexmill.subword.kernels.layout import (
     HOLDS_ON,
@@ -15,11 +15,13 @@ from cython.cimports.lexmill.subword.kernels.layout import (
     Piece,
 )
 from cython.cimports.lexmill.subword.kernels.steps import Step
-from cython.cimports.libc.stdint import uint8_t, uint32_t
+from cython.cimports.libc.stdint import int8_t, uint8_t, uint32_t, uint64_t
 from cython.cimports.libc.stdlib import calloc, free
 from cython.cimports.libc.string import memcpy, memset
 
 STRETCH = cython.declare(cython.int, 4096)
+TOP_BITS = cython.declare(uint64_t, 0x8080808080808080)
+PRINTABLE = range(ord(" "), ord("~") + 1)
 
 
 @cython.final
@@ -35,6 +37,8 @@ class CharacterMap(Step):
     entries: cython.pointer[Mapped]
     simple: uint8_t[256]  # what an ASCII byte becomes, if that is one byte whatever came before
     least_opening: uint8_t
+    in_bulk: cython.bint  # whether printable ASCII is simple, and at most its case changes
+    case_shift: uint8_t
 
     def __init__(self, rule: Any) -> None:
         self.rule = rule
@@ -45,6 +49,12 @@ class CharacterMap(Step):
         if not self.entries:
             raise MemoryError
         memset(self.simple, NOT_SIMPLE, 256)
+        for point in [NEWLINE, *PRINTABLE]:
+            _learn(self, point)
+        self.case_shift = self.simple[ord("A")] - ord("A")
+        self.in_bulk = self.simple[NEWLINE] != NOT_SIMPLE
+        for point in PRINTABLE:
+            self.in_bulk &= self.simple[point] == _in_bulk(point, self.case_shift, 0)
 
     def __dealloc__(self) -> None:
         free(self.entries)
@@ -111,6 +121,12 @@ def _map_stretch(
         position += found.size
         if trail > LOOSE or position >= limit or simple[data[position]] == NOT_SIMPLE:
             continue
+        if step.in_bulk:
+            index = _map_in_bulk(step, data + position, limit - position, out + size)
+            if tracked:
+                memcpy(origins + size, piece.origins + position, index * cython.sizeof(uint32_t))
+            size += index
+            position += index
         while position < limit and simple[data[position]] != NOT_SIMPLE:
             out[size] = simple[data[position]]
             if tracked:
@@ -124,6 +140,44 @@ def _map_stretch(
     step.data.size = size if finished else cluster_size
     step.origins.size = step.data.size if tracked else 0
     return position if finished else _map_cluster(step, piece, cluster_start, position)
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def _in_bulk(byte: uint8_t, case_shift: uint8_t, newline: uint8_t) -> uint8_t:
+    """What `simple` has for a printable byte or a newline, by arithmetic; else NOT_SIMPLE."""
+    value: int8_t = byte
+    capital: uint8_t = -((value >= ord("A")) & (value <= ord("Z")))
+    other: uint8_t = -((value < ord(" ")) | (value > ord("~")))
+    not_newline: uint8_t = -(value != ord("\n"))
+    return ((byte + (case_shift & capital)) | other) & (newline | not_newline)
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def _map_in_bulk(
+    step: CharacterMap, data: cython.p_const_uchar, length: cython.Py_ssize_t, out: cython.p_uchar
+) -> cython.Py_ssize_t:
+    """Map 32 bytes at a time, in a form that becomes vector code; return how many were simple."""
+    given = cython.declare(uint8_t[32])
+    quarters = cython.declare(uint64_t[4])
+    case_shift: uint8_t = step.case_shift
+    newline: uint8_t = step.simple[NEWLINE]
+    done: cython.Py_ssize_t = 0
+    index: cython.Py_ssize_t
+    while done + 32 <= length:
+        memcpy(given, data + done, 32)
+        for index in range(32):
+            out[done + index] = _in_bulk(given[index], case_shift, newline)
+        memcpy(quarters, out + done, 32)
+        if (quarters[0] | quarters[1] | quarters[2] | quarters[3]) & TOP_BITS:
+            break
+        done += 32
+    return done
 
 
 @cython.cfunc

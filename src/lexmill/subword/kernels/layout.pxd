@@ -1,7 +1,7 @@
 # Structures and constants that the subword kernels share.
 
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint16_t, uint32_t, uint64_t
-from lexmill.scanner.kernels.layout cimport MAX_SPANS
+from lexmill.scanner.kernels.layout cimport MAX_SPANS, SLACK
 
 cdef enum:
     NO_ID = -1
@@ -153,3 +153,17 @@ cdef enum:
     QUEUED_WORDS = 8192  # how many wait for their tokens, so that the model gets many at once
     QUEUED_TOKENS = 512
     QUEUE_ROOM = QUEUED_WORDS + MAX_SPANS
+    FEW_WORDS = 64
+    WAITING_WORDS = 512
+    WAITING_BYTES = 4096
+
+# Copies of words that came a few at a time, each with its place in the queue. They are looked up
+# together, since a look-up is mostly a wait for memory, and many can share one.
+cdef struct Waiting:
+    uint8_t data[WAITING_BYTES + SLACK]
+    int64_t starts[WAITING_WORDS]
+    int64_t ends[WAITING_WORDS]
+    int32_t kinds[WAITING_WORDS]
+    int32_t places[WAITING_WORDS]
+    Py_ssize_t size
+    Py_ssize_t count

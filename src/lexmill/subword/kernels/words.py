@@ -9,6 +9,7 @@ from cython.cimports.lexmill.scanner.kernels.buffer import Buffer
 from cython.cimports.lexmill.scanner.kernels.layout import Text
 from cython.cimports.lexmill.subword.kernels.cache import WordCache
 from cython.cimports.lexmill.subword.kernels.layout import (
+    FEW_WORDS,
     INLINE_VALUES,
     NO_ID,
     PLACED_VALUES,
@@ -20,7 +21,6 @@ from cython.cimports.libc.stdint import int64_t, uint32_t
 
 # How far before its share of a text a thread starts, to fall into step with the one before.
 RUN_UP = cython.declare(cython.int, 1024)
-WORTH_FLUSHING = cython.declare(cython.int, 64)
 
 
 class Words(Step):
@@ -123,7 +123,7 @@ def _add_cached(
             words.word_origins[words.cache.queued + index] = piece.origins + starts[index]
     words.cache.add_words(piece, starts, ends, words.split.reader.kinds + first, count)
     # With nothing to wait for, the slots are read while the processor still has them at hand.
-    return words.flush() if count >= WORTH_FLUSHING and not words.cache.unfilled_count else 0
+    return words.flush() if count >= FEW_WORDS and not words.cache.unfilled_count else 0
 
 
 @cython.cfunc

@@ -7,7 +7,7 @@ cdef struct Slot:
     uint32_t payload[4]  # the caller's; zeros in a new slot
 
 cdef enum:
-    STAGE = 256  # words whose slots are fetched before the first is looked at
+    STAGE = 512  # words whose slots are fetched before the first is looked at
     NUMBERED_AT_ONCE = 512
 
 cdef struct Stage:

@@ -18,6 +18,7 @@ from cython.cimports.libc.string import memcmp, memset
 from lexmill.vocabulary.memory import on_huge_pages
 
 FEW_SLOTS = cython.declare(cython.Py_ssize_t, 512)
+SMALL_TABLE = cython.declare(cython.Py_ssize_t, 1 << 15)
 
 
 class WordTable:
@@ -44,7 +45,8 @@ class WordTable:
         """
         if fresh and 2 * (self.count + count) > self.capacity:
             with cython.gil:
-                _grow(self, self.count + count)
+                # While a move's fixed costs are most of it, fewer and longer moves are quicker.
+                _grow(self, max(self.count + count, 2 * min(self.capacity, SMALL_TABLE)))
         stage = cython.declare(Stage)
         places: Places = Places(cython.cast(cython.p_char, self.slots), self.capacity)
         fresh_count: cython.Py_ssize_t = 0
