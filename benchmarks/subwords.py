@@ -14,24 +14,30 @@ TITLE = "Subwords"
 # The slow peers of these rows would take minutes over a whole corpus.
 SAMPLE_BYTES = 2_000_000
 LINES = 10_000
+BATCHED_LINES = 100_000
 
 
 def rows(corpora):
     tokenizers_1()  # Imported now, so that no row times it.
     for model in MODELS:
         yield load_row(model)
-    for model in MODELS:
-        for name in corpora.names():
-            yield batch_row(model, name, corpora.texts(name))
     prose = corpora.names(code=False)[-1]
+    for warm in False, True:
+        for model in MODELS:
+            for name in corpora.names():
+                yield batch_row(model, name, corpora.texts(name), warm)
+    texts = corpora.texts(prose)
+    lines = [text[at : at + 60] for text in texts for at in range(0, len(text) - 60, 240)]
+    lines = lines[:BATCHED_LINES]
     for model in MODELS:
-        yield batch_row(model, prose, corpora.texts(prose), warm=True)
+        yield batch_row(model, f"{prose}, {len(lines):,} texts of 60 characters", lines, target=1)
+    for model in MODELS:
         yield from call_rows(model, prose, corpora)
         if TOKENIZERS in model.peers:
             yield from (scan_row(model, name, corpora) for name in corpora.names())
 
 
-def batch_row(model, name, texts, warm=False):
+def batch_row(model, name, texts, warm=False, target=None):
     """Each round has a tokenizer that has seen no text; or, if `warm`, these very texts."""
 
     def entrant(library):
@@ -52,7 +58,7 @@ def batch_row(model, name, texts, warm=False):
 
     peers = [entrant(peer) for peer in model.peers if peer.batch]
     work = f"{model.name}, `encode_batch`{', warmed' * warm}"
-    target = model.warm_target if warm else model.target
+    target = target or (model.warm_target if warm else model.target)
     return Race(work, name, entrant(OURS), peers, target, byte_size(texts), parallel=not warm)
 
 

@@ -79,6 +79,8 @@ def plan(definition: Definition, allow_special: bool, with_offsets: bool) -> Pip
         back.pop()
     while back and not isinstance(back[0], Cut) and not _marks_last(back):
         front.append(back.pop(0))
+    if len(back) == 1 and isinstance(back[0], Cut):
+        back = list(back[0].cached_as or back)
 
     cuts = [
         stage for stage in takewhile(lambda s: isinstance(s, Cut), back) if isinstance(stage, Cut)

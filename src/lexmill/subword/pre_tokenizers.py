@@ -6,7 +6,7 @@ from lexmill.subword.characters import WHITESPACE, entries, set_source, source_o
 from lexmill.subword.errors import unsupported
 from lexmill.subword.kernels import constants
 from lexmill.subword.patterns import GPT2, read_pattern
-from lexmill.subword.stages import Cut, MarkedSpaces, Prefixed, SpelledBytes, Stage
+from lexmill.subword.stages import Cut, MarkedSpaces, Prefixed, SpelledBytes, Stage, Stripped
 
 _JOINING = {
     "MergedWithPrevious": constants.MERGED_WITH_PREVIOUS,
@@ -33,7 +33,10 @@ def pre_tokenizer_stages(spec: dict[str, Any] | None) -> list[Stage]:
         case "BertPreTokenizer":
             marks = set_source(entries("punctuation"))
             patterns = f"[^{_SPACE}{marks}]+|[{marks}]", f"[{_SPACE}]+"
-            return [Cut(patterns, skip=(1,), well_formed=True)]
+            # A space that is cached with the word after it halves the spans to be read.
+            spaced = Cut((f" ?(?:{patterns[0]})|{patterns[1]}",), well_formed=True)
+            cached_as = spaced, Stripped(WHITESPACE, "")
+            return [Cut(patterns, skip=(1,), well_formed=True, cached_as=cached_as)]
         case "Whitespace":
             return [Cut((r"\w+|[^\w\s]+",), keep_gaps=False)]
         case "WhitespaceSplit":

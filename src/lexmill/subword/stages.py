@@ -53,6 +53,7 @@ class Cut:
     behavior: int = constants.AS_SCANNED
     delimiter: int = 0
     well_formed: bool = field(default=False, compare=False)
+    cached_as: tuple[Stage, ...] = ()  # stages that give the same, sooner, around a word cache
 
     @property
     def scanner(self) -> Scanner:

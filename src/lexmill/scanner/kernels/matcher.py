@@ -14,6 +14,7 @@ from cython.cimports.lexmill.scanner.kernels.layout import (
     PyUnicode_FromKindAndData,
     Text,
 )
+from cython.cimports.lexmill.scanner.kernels.signals import heed_signals
 from cython.cimports.lexmill.scanner.kernels.tables import Tables
 from cython.cimports.lexmill.scanner.kernels.text import view
 
@@ -82,10 +83,12 @@ def _walk(
     text: cython.pointer[Text] = cython.address(matcher.text)
     first_checkpoint: cython.Py_ssize_t = position >> CHECKPOINT_SHIFT
     checkpoint: cython.Py_ssize_t = first_checkpoint
+    work_done: cython.Py_ssize_t = 0
     while state != DEAD:
         matcher.last_state = state
         if position >> CHECKPOINT_SHIFT != checkpoint:
             checkpoint = position >> CHECKPOINT_SHIFT
+            heed_signals(cython.address(work_done), 1 << CHECKPOINT_SHIFT)
             if matcher.failures.contains(checkpoint, state):
                 break
             if doomed:

@@ -6,7 +6,7 @@ from cython.cimports.cpython.exc import PyErr_CheckSignals
 from lexmill.threads import stop_if_abandoned
 
 # Tens of milliseconds of work. Taking the GIL from a busy thread can cost five.
-WORK_BETWEEN_CHECKS = cython.declare(cython.Py_ssize_t, 1 << 24)
+WORK_BETWEEN_CHECKS = cython.declare(cython.Py_ssize_t, 1 << 23)
 
 
 def heed_signals(

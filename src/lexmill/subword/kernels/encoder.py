@@ -50,7 +50,7 @@ class Encoder:
         self.utf8 = Buffer(np.uint8)
         self.origins = Buffer(np.uint32)
 
-    def encode(self, text: str, framed: cython.bint) -> list[int]:
+    def encode(self, text: object, framed: cython.bint) -> list[int]:
         count: cython.Py_ssize_t = self.count(text, framed)
         ids = cython.cast(cython.pointer[uint32_t], self.words.ids.data)
         result: list[int] = PyList_New(count)
@@ -65,7 +65,7 @@ class Encoder:
         return result
 
     @cython.ccall
-    def count(self, text: str, framed: cython.bint) -> cython.Py_ssize_t:
+    def count(self, text: object, framed: cython.bint) -> cython.Py_ssize_t:
         whole: Text = view(text)
         self.words.ids.size = 0
         if whole.length < WORTH_RELEASING:
@@ -97,9 +97,9 @@ class Encoder:
         self.words.rows_written = 0
         return self.words.row_ends.finish()
 
-    def scan(self, text: str) -> tuple[Any, Any, Any]:
+    def scan(self, text: object) -> tuple[Any, Any, Any]:
         """The ids, starts and ends. The cache must be one that keeps places."""
-        likely: cython.Py_ssize_t = len(text) // 2 + 16
+        likely: cython.Py_ssize_t = view(text).length // 2 + 16
         self.words.ids.reserve(likely)
         self.words.starts.reserve(likely)
         self.words.ends.reserve(likely)

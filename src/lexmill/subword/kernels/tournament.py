@@ -1,9 +1,12 @@
 """BPE for a word of any length, in O(n log n)."""
 
 import cython
+from cython.cimports.lexmill.scanner.kernels.signals import heed_signals
 from cython.cimports.lexmill.subword.kernels.layout import NO_RANK
 from cython.cimports.lexmill.subword.kernels.pairs import Merges
 from cython.cimports.libc.stdint import uint32_t, uint64_t
+
+WORK_OF_A_MERGE = cython.declare(cython.int, 16)
 
 
 def merge_long(
@@ -12,7 +15,7 @@ def merge_long(
     count: cython.Py_ssize_t,
     sizes: cython.pointer[uint32_t],
     tree: cython.pointer[uint64_t],
-) -> cython.void:
+) -> cython.int:
     """Merge in place. A token then stands at its first place, and covers `sizes` of that place.
 
     Its size is also kept at its last place, which is how the next token finds it. `tree`, of
@@ -24,6 +27,7 @@ def merge_long(
         tree[count + place] = _key(merges, symbols, place, place + 1, count)
     for place in range(count - 1, 0, -1):
         tree[place] = min(tree[2 * place], tree[2 * place + 1])
+    work_done: cython.Py_ssize_t = 0
     while tree[1] >> 32 != NO_RANK:
         place = cython.cast(uint32_t, tree[1])
         absorbed: cython.Py_ssize_t = place + sizes[place]
@@ -37,6 +41,8 @@ def merge_long(
             _replay(tree, count + preceding, _key(merges, symbols, preceding, place, count))
         _replay(tree, count + absorbed, _key(merges, symbols, absorbed, count, count))
         _replay(tree, count + place, own)
+        heed_signals(cython.address(work_done), WORK_OF_A_MERGE)
+    return 0
 
 
 @cython.cfunc
