@@ -1,3 +1,4 @@
+import json
 import pickle
 
 import numpy as np
@@ -58,12 +59,20 @@ def test_a_file_of_version_1_opens(tmp_path):
     assert lm.Vocabulary.load(tmp_path / "saved.json").encode(["b", "c"]) == [3, 1]
 
 
+def test_a_file_whose_keys_were_reordered_is_still_a_tokenizer(tmp_path):
+    document = json.loads(VERSION_1) | {"tokens": [f"t{n:05}" for n in range(5000)]}
+    path = tmp_path / "saved.json"
+    path.write_text(json.dumps(dict(reversed(document.items()))), encoding="utf-8-sig")
+    assert lm.load_tokenizer(path).scan("t00001 b").ids.tolist() == [3, 1]
+
+
 @pytest.mark.parametrize(
     ("content", "message"),
     [
         (VERSION_1[:-5], "no intact"),
         ("[]", "no intact"),
         (VERSION_1.replace('"a"', '"c"'), "ids would move"),
+        (VERSION_1.replace('"<pad>", "<unk>"', '"<pad>"'), "ids would move"),
         (VERSION_1.replace(": 1", ": 2"), "upgrade lexmill"),
     ],
 )

@@ -1,13 +1,12 @@
 """The options with which `count` and `vectorize` say what a term is. Each is a Vectorizer's."""
 
 import re
-from collections.abc import Callable
 from typing import Any
 
 import click
 
 import lexmill as lm
-from lexmill.cli.options import threads_option, tokenizer_option
+from lexmill.cli.options import threads_option, tokenizer_option, with_options
 
 
 def _lengths(context: click.Context, option: click.Parameter, value: str) -> tuple[int, int]:
@@ -67,8 +66,4 @@ OPTIONS = [
     threads_option,
 ]
 
-
-def term_options(command: Callable[..., None]) -> Callable[..., None]:
-    for option in reversed(OPTIONS):
-        command = option(command)
-    return command
+term_options = with_options(OPTIONS)

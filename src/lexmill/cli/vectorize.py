@@ -26,7 +26,7 @@ class _NotingOrigins:
 
     def text_columns(self) -> Iterator[Any]:
         for batch in self.documents.batches():
-            self.origins += map(str, batch.origins())
+            self.origins += batch.origin_names()
             yield batch.texts
 
     def __iter__(self) -> Iterator[str]:

@@ -15,7 +15,7 @@ from lexmill.scanner import Spans
 from lexmill.scanner.kernels.texts import Texts
 from lexmill.splitters import Splitter
 from lexmill.vocabulary.counting import PerThread
-from lexmill.vocabulary.kernels.counter import WordCounter
+from lexmill.vocabulary.kernels.counter import WordCounter, joined
 from lexmill.vocabulary.kernels.words import WordList
 from lexmill.vocabulary.tokenizer import WordTokenizer
 from lexmill.vocabulary.vocabulary import Vocabulary
@@ -83,10 +83,8 @@ class SliceCounter(TokenCounter):
         self._counters = PerThread(WordCounter)
 
     def totals(self) -> Totals:
-        first, *others = self._counters.take_all()
-        for other in others:
-            first.absorb(other)
-        index, counts = first.index, first.figures().ravel()
+        counter = joined(self._counters.take_all())
+        index, counts = counter.index, counter.figures().ravel()
         unknown = 0
         if self._vocabulary is not None:
             known = index.find(WordList.of(list(self._vocabulary)))
@@ -129,10 +127,9 @@ class LexerCounter(SliceCounter):
         self._errors: list[int] = []
 
     def add(self, texts: Texts) -> Numbers:
-        strings = texts.source if isinstance(texts.source, list) else texts.source.to_pylist()
         words = WordList()
         kinds = []
-        for spans in map(self.scan, strings):
+        for spans in map(self.scan, texts.strings()):
             words.add_spans(spans)
             kinds.append(spans.ids)
         self._counters.own().count_words(words)

@@ -105,7 +105,7 @@ class Analyzer:
     def _by_spans(self, lexicon: Lexicon, texts: Texts) -> Stream:
         tokens = WordList()
         row_ends = []
-        for row, text in enumerate(_strings(texts), texts.first_row):
+        for row, text in enumerate(texts.strings(), texts.first_row):
             try:
                 tokens.add_spans(self.tokenizer.scan(text))
             except LexError as error:
@@ -126,14 +126,7 @@ class Analyzer:
         return lexicon.stream_of_tokens(self._subwords.take(batch.ids), batch.offsets[1:])
 
     def _lowered(self, texts: Texts) -> list[str]:
-        return list(map(str.lower, _strings(texts))) if self.settings.lowercase else _strings(texts)
-
-
-def _strings(texts: Texts) -> list[str]:
-    strings: list[str] = (
-        texts.source if isinstance(texts.source, list) else texts.source.to_pylist()
-    )
-    return strings
+        return list(map(str.lower, texts.strings())) if self.settings.lowercase else texts.strings()
 
 
 def _first_present(documents: Iterable[Any]) -> tuple[Any, Iterable[Any]]:

@@ -9,7 +9,7 @@ from lexmill.vectors.analyzer import Analyzer, Batch
 from lexmill.vectors.counting import FIRST_ENTRY, TOTAL, Counts, count_grams
 from lexmill.vectors.kernels.lexicon import Stream
 from lexmill.vocabulary.counting import Count, PerThread, run_count
-from lexmill.vocabulary.kernels.counter import WordCounter
+from lexmill.vocabulary.kernels.counter import WordCounter, joined
 
 # How many tokens a thread holds before it counts their n-grams.
 CHUNK_TOKENS = 1 << 21
@@ -81,13 +81,11 @@ class _TermCount(Count[Tally]):
         self._tally.add(result.counts())
 
     def result(self) -> Tally:
-        first, *others = chunks = self._chunks.take_all()
+        chunks = self._chunks.take_all()
         if self._analyzer.settings.has_grams:
             self._add_grams([stream for chunk in chunks for stream in chunk.streams], self._threads)
             return self._tally
-        counter = first.lexicon.counter
-        for other in others:
-            counter.absorb(other.lexicon.counter)
+        counter = joined(chunk.lexicon.counter for chunk in chunks)
         row_count = sum(chunk.row_count for chunk in chunks)
         tally = Tally(counter, row_count, int(counter.figures()[:, TOTAL].sum()))
         tally.add(self._tally.counts())

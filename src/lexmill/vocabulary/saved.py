@@ -18,10 +18,10 @@ def check_format(header: Any, kind: str, version: int) -> None:
     if not isinstance(header, dict) or header.get("format") != format_of(kind, version)["format"]:
         raise ValueError("it does not name that format")
     found = header["version"]
-    if type(found) is not int or found < 1:
-        raise ValueError("it has no version")
-    if found > version:
+    if isinstance(found, int) and found > version:
         raise _LaterVersionError(found)
+    if found != version:
+        raise ValueError(f"its version is {found!r}, not the number {version}")
 
 
 @contextmanager

@@ -1,5 +1,6 @@
 import json
 import os
+import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
@@ -13,6 +14,7 @@ if TYPE_CHECKING:
 
 VERSION = 1
 FORMAT = format_of("vocabulary", VERSION)
+END_BYTES = 1 << 14
 
 
 class Vocabulary:
@@ -119,7 +121,11 @@ def is_vocabulary_file(path: str | os.PathLike[str]) -> bool:
     if not os.path.isfile(path):
         return False
     with open(path, "rb") as file:
-        return json.dumps(FORMAT["format"]).encode() in file.read(100)
+        # The tokens may come first, in a file that another program has written again.
+        ends = file.read(END_BYTES)
+        file.seek(max(os.path.getsize(path) - END_BYTES, 0))
+        ends += file.read()
+    return re.search(rf'"format"\s*:\s*"{FORMAT["format"]}"'.encode(), ends) is not None
 
 
 def _not_a_string(tokens: Iterable[str], name: str) -> Iterable[str]:

@@ -44,6 +44,9 @@ class Texts:
     def __len__(self) -> int:
         return self.count
 
+    def strings(self) -> list[str]:
+        return self.source if isinstance(self.source, list) else self.source.to_pylist()
+
     def utf8(
         self, index: cython.Py_ssize_t, scratch: Buffer, out: cython.pointer[Text]
     ) -> cython.int:

@@ -18,6 +18,7 @@ from lexmill.subword.training.progress import shown
 from lexmill.subword.training.seams import bounded_batches, cutter
 from lexmill.subword.training.settings import Settings
 from lexmill.vocabulary.counting import Count, PerThread, run_count
+from lexmill.vocabulary.kernels.counter import joined
 from lexmill.vocabulary.kernels.words import WordList
 
 
@@ -74,9 +75,7 @@ class _WordCount(Count[WordCounts]):
         last.text_bytes += result.text_bytes
 
     def result(self) -> WordCounts:
-        first, *others = steps = [last for _, last in self._chains.take_all()]
-        counter = first.counter
-        for other in others:
-            counter.absorb(other.counter)
+        steps = [last for _, last in self._chains.take_all()]
+        counter = joined(step.counter for step in steps)
         text_bytes = sum(step.text_bytes for step in steps)
         return WordCounts(counter.index.words, counter.figures().ravel(), text_bytes)

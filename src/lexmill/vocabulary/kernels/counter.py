@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from typing import Any
 
 import cython
@@ -83,3 +84,11 @@ class WordCounter:
         """The figures, row after row, with zeros for the words that the index has gained."""
         self.table.zeros(self.index.words.count * self.width - self.table.size)
         return cython.cast(cython.pointer[int64_t], self.table.data)
+
+
+def joined(counters: Iterable[WordCounter]) -> Any:
+    """The first counter, with the figures of the others added."""
+    first, *others = counters
+    for other in others:
+        first.absorb(other)
+    return first
