@@ -105,7 +105,7 @@ class Feed:
         return error_at(source, offset, problem)
 
 
-def scan(plan: Plan, text: object, file: object, lenient: cython.bint) -> Spans:
+def scan(plan: Plan, text: Any, file: object, lenient: cython.bint) -> Spans:
     view(text)  # A file is no text here.
     feed: Feed = Feed.__new__(Feed)
     feed.begin(plan, text, file, lenient)

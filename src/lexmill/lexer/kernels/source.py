@@ -11,8 +11,8 @@ class Source:
 
     def __init__(
         self,
-        text: str,
-        file: str | None = None,
+        text: Any,
+        file: Any = None,
         origin: cython.Py_ssize_t = 0,
         line: int = 1,
         column: int = 1,
@@ -33,7 +33,7 @@ class Source:
         lines: Lines = self.locate(offset)
         return lines.line, lines.column
 
-    def part(self, start: cython.Py_ssize_t, end: int | None = None, more: str = "") -> Any:
+    def part(self, start: cython.Py_ssize_t, end: int | None = None, more: Any = "") -> Any:
         """The window on some of this one, as far as it reaches, and then on `more`."""
         start = max(start, self.origin)
         text = self.text[start - self.origin : None if end is None else end - self.origin]

@@ -65,7 +65,7 @@ class Token:
         """SLY's name for `start`."""
         return self.start
 
-    def error(self, problem: str) -> LexError:
+    def error(self, problem: Any) -> LexError:
         """A `LexError` that points at this token, for a parser to raise."""
         return error_at(self._source, self.start, problem)
 
@@ -124,12 +124,14 @@ class TokenIterator(Feed):
     """After a `LexError`, it goes on with the next token."""
 
     index: cython.Py_ssize_t
+    count: cython.Py_ssize_t
+    reading: cython.bint
 
     def __iter__(self) -> "TokenIterator":
         return self
 
     def __next__(self) -> Token:
-        if self.index >= self.reader.count and not _refill(self):
+        if self.index >= self.count and not _refill(self):
             raise StopIteration
         kind: cython.int = self.reader.kinds[self.index]
         start: cython.Py_ssize_t = self.reader.starts[self.index]
@@ -154,8 +156,8 @@ def tokenize(plan: Plan, text: object, file: object, lenient: cython.bint) -> To
 
 def find_errors(tokens: TokenIterator) -> Iterator[Any]:
     """The error for each fault and each token that its converter refuses."""
-    while _refill(tokens):
-        while tokens.index < tokens.reader.count:
+    while tokens.index < tokens.count or _refill(tokens):
+        while tokens.index < tokens.count:
             kind: cython.int = tokens.reader.kinds[tokens.index]
             if tokens.plan.handling[kind] == PLAIN:
                 tokens.index += 1
@@ -170,11 +172,20 @@ def find_errors(tokens: TokenIterator) -> Iterator[Any]:
 
 @cython.cfunc
 def _refill(tokens: TokenIterator) -> cython.bint:
+    """Reading may let other threads run, and loses its spans if it is interrupted."""
+    if tokens.reading:
+        raise ValueError(
+            "this iterator is already reading, or was interrupted while it did; "
+            "call tokenize again, and once for each thread"
+        )
+    tokens.reading = True
     tokens.index = 0
-    while not tokens.reader.read():
-        if not tokens.next_window():
-            return False
-    return True
+    tokens.count = 0
+    while not tokens.reader.read() and tokens.next_window():
+        pass
+    tokens.count = tokens.reader.count
+    tokens.reading = False
+    return tokens.count > 0
 
 
 @cython.cfunc

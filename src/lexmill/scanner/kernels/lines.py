@@ -18,7 +18,7 @@ class Lines:
 
     def __init__(
         self,
-        text: str,
+        text: object,
         offset: cython.Py_ssize_t = 0,
         line: cython.Py_ssize_t = 1,
         column: cython.Py_ssize_t = 1,

@@ -46,9 +46,9 @@ class Matcher:
         return 0
 
 
-def token_at(tables: Tables, text: str, position: cython.Py_ssize_t) -> tuple[int, int, int]:
+def token_at(tables: Tables, text: Any, position: cython.Py_ssize_t) -> tuple[int, int, int]:
     """The kind and end of the token at a place in the text, and the DFA's last living state."""
-    matcher: Matcher = Matcher.__new__(Matcher, tables)
+    matcher: Matcher = Matcher(tables)
     matcher.open(view(text))
     matcher.match(position)
     return matcher.kind, matcher.end, matcher.last_state
