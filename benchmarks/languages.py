@@ -6,11 +6,14 @@ In each table the first match is the longest, so that one big alternation gives 
 import json
 import random
 
-C_WORDS = """auto break case char const continue default do double else enum extern float for goto
-if inline int long register return short signed sizeof static struct switch typedef union unsigned
-void volatile while""".split()
-SQL_WORDS = """select from where group by order having join left right inner outer on as and or not
-null is in like between insert into values update set delete create table distinct limit""".split()
+C_WORDS = (
+    "auto|break|case|char|const|continue|default|do|double|else|enum|extern|float|for|goto|if|"
+    "inline|int|long|return|short|signed|sizeof|static|struct|switch|typedef|unsigned|void|while"
+)
+SQL_WORDS = (
+    "select|from|where|group|by|order|having|join|left|right|inner|outer|on|as|and|or|not|null|is|"
+    "in|like|between|insert|into|values|update|set|delete|create|table|distinct|limit"
+)
 
 JSON = {
     "STRING": r'"(?:[^"\\]|\\.)*"',
@@ -23,7 +26,7 @@ C = {
     "COMMENT": r"/\*[\s\S]*?\*/|//.*",
     "DIRECTIVE": r"(?m:^)#(?:\\\n|.)*",
     "STRING": r""""(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)+\'""",
-    "KEYWORD": rf"(?:{'|'.join(C_WORDS)})\b",
+    "KEYWORD": rf"(?:{C_WORDS})\b",
     "NAME": r"[A-Za-z_]\w*",
     "NUMBER": r"0[xX][0-9a-fA-F]+|[0-9]+(?:\.[0-9]*)?[uUlLf]*",
     "OP": r"->|\+\+|--|&&|\|\||[-+*/%&|^<>=!]=?|[][(){};,.?:~]",
@@ -33,7 +36,7 @@ C = {
 C_WITH_CALLS = dict([*list(C.items())[:4], ("CALL", r"[A-Za-z_]\w*(?= *\()"), *list(C.items())[4:]])
 SQL = {
     "COMMENT": "--.*",
-    "KEYWORD": rf"(?i:{'|'.join(SQL_WORDS)})\b",
+    "KEYWORD": rf"(?i:{SQL_WORDS})\b",
     "FIELD": r"(?<=\.)[^\W\d]\w*",
     "NAME": r"[^\W\d]\w*",
     "STRING": "'(?:[^']|'')*'",
@@ -59,7 +62,7 @@ def languages(sentences, size):
         return json.dumps(fields, ensure_ascii=False, indent=rng.choice([None, 2]))
 
     def statement():
-        kind, number = rng.choice(C_WORDS), rng.randrange(999)
+        kind, number = rng.choice(C_WORDS.split("|")), rng.randrange(999)
         return rng.choice(
             [
                 f"    {kind} {name()} = {name()}->{name()}[{name()} + {number}];",
@@ -72,7 +75,7 @@ def languages(sentences, size):
 
     def query():
         table, column = name("абвгдеклмнорст"), name()
-        words = [rng.choice([word, word.upper()]) for word in rng.sample(SQL_WORDS, 3)]
+        words = [rng.choice([word, word.upper()]) for word in rng.sample(SQL_WORDS.split("|"), 3)]
         quoted = prose("'")
         return f"{words[0]} {table}.{column}, 12 {words[1]} {table} {words[2]} x <> '{quoted}';"
 

@@ -9,6 +9,7 @@ from lexmill.scanner import RuleError, Scanner
 MAIN = "main"
 MAX_MODES = 1000
 MAX_RULES = 100_000
+MAX_CELLS = 1 << 25
 MOST_LISTED = 30
 
 
@@ -58,7 +59,11 @@ class Grammar:
         self.closers = list(dict.fromkeys(closer for _, closer in self.brackets))
         self.roles = self._roles(names)
         self.newline = -1 if indent is None else names.index(indent)
-        self.scanners = [self._scanner(mode) for mode in self.modes]
+        self.scanners: list[Scanner] = []
+        for mode in self.modes:
+            self.scanners.append(self._scanner(mode))
+            if sum(scanner.cells for scanner in self.scanners) > MAX_CELLS:
+                raise RuleError("the modes together make too large a table; use fewer or smaller")
         if indent in self.modes[MAIN]:
             self._check_line_ends()
 

@@ -73,7 +73,8 @@ def matcher(pattern: str, label: str, *, partial: bool = False) -> Callable[[str
     def match(text: str, position: int) -> Match:
         stop_if_abandoned()
         try:
-            return attempt(text, position, concurrent=False, partial=partial, timeout=QUICK)
+            # Naming the arguments would add a fifth to the time.
+            return attempt(text, position, None, False, partial, QUICK)
         except TimeoutError:
             return persevere(text, position)
 

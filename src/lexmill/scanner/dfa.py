@@ -12,7 +12,7 @@ from lexmill.scanner.kernels.subsets import Subsets, sure_states, winning_rules
 from lexmill.scanner.nfa import Nfa
 
 NO_RULE = -1
-MAX_CELLS = 1 << 23
+MAX_CELLS = 1 << 24
 # Words and counted repeats need a state for each step; far more than that is an explosion.
 SPARE_STATES = 10_000
 STATES_PER_STEP = 4
@@ -71,14 +71,13 @@ class Dfa:
 
 
 def _suspects(subsets: Subsets, rules: list[int]) -> list[int]:
-    """Those first whose own threads stand in the most ways, for their size."""
+    """Those first whose own threads stand in the most ways."""
     situations = {
         (rule, tuple(own))
         for threads, _ in subsets.states
         for rule, own in groupby(array("i", threads), rules.__getitem__)
     }
-    sizes = Counter(rules)
     load: Counter[int] = Counter()
     for rule, own in situations:
         load[rule] += len(own)
-    return sorted(load, key=lambda rule: (load[rule] / sizes[rule], sizes[rule]), reverse=True)
+    return [rule for rule, _ in load.most_common()]

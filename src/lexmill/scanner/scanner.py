@@ -59,6 +59,7 @@ class Scanner:
         dfa = self._build_dfa(alphabet, first_wins=match == "first")
         if strict:
             self._check_winners(dfa)
+        self.cells = len(dfa.targets)
         self._leading_rules = dfa.leading_rules
 
         candidates: list[list[tuple[int, object]]] = [[] for _ in range(alphabet.size)]

@@ -25,7 +25,6 @@ from lexmill.scanner import RuleError
 from lexmill.scanner.alphabet import Alphabet
 
 MAX_CELLS = 1 << 26
-MAX_CLASSES = 0xFFFF
 UNSEEN = cython.declare(cython.int, -1)
 UNCERTAIN = cython.declare(cython.int, -2)
 
@@ -80,7 +79,7 @@ def fold(grammar: Any, first_rules: tuple[int, ...]) -> tuple[Any, Any]:
     width: cython.Py_ssize_t = alphabet.size
     part: Part
     sizes = [part.rows * (width + 1) for part in parts]
-    if sum(sizes) > MAX_CELLS or width > MAX_CLASSES or first_rules[len(parts)] > MACHINE_KINDS:
+    if sum(sizes) > MAX_CELLS or first_rules[len(parts)] > MACHINE_KINDS:
         raise RuleError("the modes together make too large a table; use fewer modes or rules")
     contexts = Contexts(grammar.actions, sizes)
     modes = [context[len(context) - 1] for context in contexts.all]
