@@ -2,6 +2,7 @@
 
 import io
 import json
+import os
 import platform
 import re
 import subprocess
@@ -37,6 +38,7 @@ RULES = {
 }
 ALTERNATION = re.compile("|".join(f"(?P<{name}>{pattern})" for name, pattern in RULES.items()))
 PYTHON_RULES = Path(__file__).parents[1] / "examples/python.toml"
+BYTECODE = Path(__file__).parents[1] / "build/bytecode"
 Token = namedtuple("Token", ["type", "value"])
 
 SMALL_LEXER = r"""
@@ -91,8 +93,13 @@ def reading(tokenize):
 
 
 def process(name, *arguments):
+    """Every entrant has its bytecode cached after the first round, as when it is installed."""
+    environment = {**os.environ, "PYTHONPYCACHEPREFIX": str(BYTECODE)}
+    environment.pop("PYTHONDONTWRITEBYTECODE", None)
+
     def run():
-        return subprocess.run([sys.executable, *arguments], capture_output=True, check=True).stdout
+        command = [sys.executable, *arguments]
+        return subprocess.run(command, capture_output=True, check=True, env=environment).stdout
 
     return Entrant(name, lambda: run, bytes)
 

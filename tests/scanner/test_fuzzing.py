@@ -14,13 +14,13 @@ import lexmill as lm
 from lexmill.scanner import RuleError, Scanner, backtracking
 from lexmill.threads import map_in_order
 
-SCRAPS = [
-    *"()[]{}|\\^$.*+?-,#:<>=!& \n0129abkxPé",
-    *r"(?: (?= (?! (?<= (?<! (?> (?i) (?x) (?s) (?m) (?a) (?-i: (?i: (?x: (?# (?P<n> (?P=n)".split(),
-    *r"(?R) (?1) (?&n) (?(1) (?| (?V1) (?f) (?w) (?u) (*SKIP) (*FAIL) {e<=1} {2} {1,} {,2}".split(),
-    *r"\1 \b \B \A \Z \z \G \K \X \R \h \m \N{SPACE} \0 \141 \x4 \u00e9 \pL \p{Lu} \P{^L}".split(),
-    *r"[^ [] [a- -a] [\w- [\b] [\d-] [[:alpha:]] [a-c] [--] [\]] [\-a] [+--] [\x61-\x63] &&".split(),
-]
+PIECES = r"""
+    (?: (?= (?! (?<= (?<! (?> (?i) (?x) (?s) (?m) (?a) (?-i: (?i: (?x: (?# (?P<n> (?P=n) (?(1) (?|
+    a(?R)? b(?1)? a(?&n) (?V1) (?f) (?w) (?u) (*SKIP) (*FAIL) {e<=1} {2} {1,} {,2}
+    \1 \b \B \A \Z \z \G \K \X \R \h \m \N{SPACE} \0 \141 \x4 \u00e9 \pL \p{Lu} \P{^L}
+    [^ [] [a- -a] [\w- [\b] [\d-] [[:alpha:]] [a-c] [--] [\]] [\-a] [+--] [\x61-\x63] &&
+"""
+SCRAPS = [*"()[]{}|\\^$.*+?-,#:<>=!& \n0129abkxPé", *PIECES.split()]
 
 
 def damaged(rng):
@@ -41,7 +41,7 @@ def check_damaged_pattern(rng):
         scanner = Scanner(patterns, match=match, keep_gaps=True)
     except RuleError as error:
         if "malformed" in str(error):
-            with pytest.raises(Exception):  # noqa: B017
+            with pytest.raises(Exception):  # noqa: B017, PT011
                 regex.compile(pattern)
         return False
     for length in (1, 3, 8, 14):
@@ -78,6 +78,16 @@ def test_damaged_patterns(seed):
 def test_outsized_patterns_are_refused(patterns, message):
     with pytest.raises(RuleError, match=message):
         Scanner(patterns)
+
+
+@pytest.mark.parametrize(
+    "pattern", ["a(?!)|b", r"[^\p{L(a}]", r"\p{a+}", r"\N{a+}", r"(?x)\x6 1", r"(?x)\0 61"]
+)
+def test_what_fuzzing_found(pattern):
+    text = "ab)p{aa}N{aa}1\x0061"
+    assert triples(Scanner([pattern], keep_gaps=True).scan(text)) == reference_spans(
+        [pattern], text
+    )
 
 
 def test_the_deepest_nesting_allowed_works():

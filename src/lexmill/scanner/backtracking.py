@@ -75,7 +75,7 @@ def matcher(pattern: str, label: str, *, partial: bool = False) -> Callable[[str
         try:
             # Naming the arguments would add a fifth to the time.
             return attempt(text, position, None, False, partial, QUICK)
-        except TimeoutError:
+        except (TimeoutError, MemoryError):
             return persevere(text, position)
 
     def persevere(text: str, position: int) -> Match:
@@ -86,14 +86,16 @@ def matcher(pattern: str, label: str, *, partial: bool = False) -> Callable[[str
             start = time.thread_time()
             try:
                 return attempt(text, position, concurrent=True, partial=partial, timeout=seconds)
+            except MemoryError:
+                problem = "runs out of memory"
+                remedy = "let it read a character before it calls itself, and repeat fewer groups"
             except TimeoutError:
                 # `regex` counts the time of all threads.
-                if 2 * (time.thread_time() - start) >= PATIENCE:
-                    raise RuleError(
-                        f"{label} backtracks for more than {PATIENCE} seconds on "
-                        f"{text[position : position + 40]!r}; let it match in only one way, or "
-                        "do without back-references and long look-around"
-                    ) from None
+                if 2 * (time.thread_time() - start) < PATIENCE:
+                    continue
+                problem = f"backtracks for more than {PATIENCE} seconds"
+                remedy = "let it match a text in only one way"
+            raise RuleError(f"{label} {problem} on {text[position : position + 40]!r}; {remedy}")
 
     return match
 

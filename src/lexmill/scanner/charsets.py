@@ -18,9 +18,11 @@ CODE_POINTS = 0x110000
 # The code points at which a set begins and ceases to hold, by turns.
 Bounds: TypeAlias = tuple[int, ...]
 
+# With anything else in its braces, `regex` takes this for plain characters.
+PROPERTY = r"\\[pP]\{\^?[\w &.-]+(?:[:=][\w &./-]+)?\}"
 _POINT = r"\\x..|\\u.{4}|\\U.{8}|\\[afnrtv\W]|[^\\\[]"
 _MEMBER = re.compile(
-    rf"(\\[pP]\{{[^{{}}\\]+\}}|\\[dDsSwW])|({_POINT})(?:-({_POINT}))?|(.)", re.DOTALL
+    rf"({PROPERTY}|\\[dDsSwW])|({_POINT})(?:-({_POINT}))?|(.)", re.DOTALL | re.ASCII
 )
 _CONTROLS = dict(zip("afnrtv", "\a\f\n\r\t\v", strict=True))
 

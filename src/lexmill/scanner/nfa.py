@@ -56,6 +56,8 @@ class Nfa:
                 for part in reversed(node.parts):
                     after = self._build(part, after)
                 return after
+            case Choice(()):
+                return self._add_test(READ, after, 0)
             case Choice():
                 entry = self._build(node.parts[-1], after)
                 for part in reversed(node.parts[:-1]):

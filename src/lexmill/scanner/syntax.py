@@ -9,6 +9,7 @@ import re
 
 import regex
 
+from lexmill.scanner.charsets import PROPERTY
 from lexmill.scanner.tree import (
     ANY,
     EDGE,
@@ -35,8 +36,9 @@ _LOOK = re.compile(r"\(\?(<?)([=!])")
 _BRACES = re.compile(r"\{([0-9]+(?=\})|[0-9]*(?=,))(,?)([0-9]*)\}")
 _FUZZY = re.compile(r"\{[0-9<=+,]*+[deis][0-9<=+,deis]*+[:}]")
 _SET_ESCAPE = re.compile(
-    r"\\(?:[pPN]\{[^{}\\]+\}|[pP][CLMNPSZ]|x..|u.{4}|U.{8}|0[0-7]{0,2}|[0-7]{3}|[adDfhnrsStvwW])"
+    PROPERTY + r"|\\(?:N\{[\w -]+\}|[pP][CLMNPSZ]|x\w\w|u\w{4}|U\w{8}|[adDfhnrsStvwW])", re.ASCII
 )
+_OCTAL = re.compile(r"\\(?:0[0-7]{0,2}|[0-7]{3})")
 _BACK_REFERENCE = re.compile(r"\\(?![0-7]{3})[1-9][0-9]?|\(\?P=\w+\)")
 _SET = re.compile(r"\[\^?\]?(?:\[:\^?[\w =&.-]+:\]|\\.|[^\\\]])*\]", re.DOTALL)
 _ASCII_THROUGHOUT = re.compile(r"\(\?[imsx]*a[imsx]*\)")
@@ -163,7 +165,8 @@ class _Parser:
         return _chars(character, _NO_FLAGS)
 
     def escape(self) -> Node:
-        if found := self.take(_SET_ESCAPE):
+        # In a verbose pattern, an octal number goes on after blanks.
+        if found := self.take(_SET_ESCAPE) or ("x" not in self.flags and self.take(_OCTAL)):
             return self.chars(found[0])
         character = self.pattern[self.position + 1 : self.position + 2]
         self.position += 2

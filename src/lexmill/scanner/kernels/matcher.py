@@ -48,7 +48,7 @@ class Matcher:
 
 def token_at(tables: Tables, text: Any, position: cython.Py_ssize_t) -> tuple[int, int, int]:
     """The kind and end of the token at a place in the text, and the DFA's last living state."""
-    matcher: Matcher = Matcher(tables)
+    matcher: Matcher = Matcher.__new__(Matcher, tables)  # type: ignore[call-arg]
     matcher.open(view(text))
     matcher.match(position)
     return matcher.kind, matcher.end, matcher.last_state
