@@ -12,7 +12,7 @@ from lexmill.corpus.formats.reading import Part, Reading
 from lexmill.corpus.formats.table_layout import Layout, find_layout
 from lexmill.corpus.formats.table_quoting import is_quoted
 from lexmill.corpus.formats.table_rows import UNCLOSED, regular_rows, strict_rows
-from lexmill.corpus.kernels.search import positions
+from lexmill.corpus.kernels.search import has_quote
 
 
 def parts(reading: Reading) -> Iterator[Part]:
@@ -42,7 +42,7 @@ class _Table:
             self.quotes = True
 
     def parts(self, block: Block) -> Iterator[Part]:
-        if self.quotes is None and positions(block.data, ord('"')):
+        if self.quotes is None and has_quote(block.data):
             self.quotes = is_quoted(block, self.layout, self.blocks.ended)
             if self.quotes is None:
                 self.blocks.put_back(block)

@@ -14,7 +14,7 @@ from lexmill.corpus.blocks import Block
 from lexmill.corpus.columns import joined
 from lexmill.corpus.formats.reading import Part
 from lexmill.corpus.formats.table_layout import Layout, is_filled
-from lexmill.corpus.kernels.search import positions
+from lexmill.corpus.kernels.search import lines_outside_quotes
 
 UNCLOSED = "a quote is opened and never closed"
 STRAY_QUOTE = "a quoted cell does not end at a separator (if quotes are just text, use --no-quotes)"
@@ -36,7 +36,11 @@ def regular_rows(block: Block, layout: Layout, quotes: bool) -> tuple[Part, int]
     if layout.padded or bytes(block.data[: len(codecs.BOM_UTF8)]) == codecs.BOM_UTF8:
         return NO_ROWS
     line_ends = np.asarray(block.line_ends)
-    last_lines = _last_lines(block, layout) if quotes else np.arange(len(line_ends))
+    last_lines: Any = np.arange(len(line_ends))
+    if quotes:
+        last_lines = np.asarray(
+            lines_outside_quotes(block.data, block.line_ends, ord(layout.separator))
+        )
     starts = np.append(0, line_ends[last_lines] + 1)
     if not (count := _filled_count(block, starts[:-1], layout)):
         return NO_ROWS
@@ -69,21 +73,6 @@ def strict_rows(block: Block, layout: Layout, quotes: bool) -> Iterator[Row]:
         except csv.Error as error:
             yield Row(start, [], UNCLOSED if "end of data" in str(error) else STRAY_QUOTE)
             start += 1
-
-
-def _last_lines(block: Block, layout: Layout) -> Any:
-    """The lines that end outside quotes, up to the first quote that is not at a cell's edge.
-
-    Quotes open and close by turns, and a doubled one is a closing quote beside an opening one.
-    """
-    codes = np.frombuffer(block.data, np.uint8)
-    quotes = np.asarray(positions(block.data, ord('"')))
-    outer = quotes + 1
-    outer[::2] -= 2
-    at_edge = _among(f'"\r\n{layout.separator}', codes.take(outer, mode="clip"))
-    sound = len(quotes) if at_edge.all() else at_edge.argmin()
-    before = quotes.searchsorted(block.line_ends)
-    return np.flatnonzero((before & 1 == 0) & (before <= sound))
 
 
 def _filled_count(block: Block, starts: Any, layout: Layout) -> int:
