@@ -92,14 +92,6 @@ class _Pool:
             executor.shutdown(cancel_futures=True)
 
 
-def map_shares(documents: Any, work: Callable[[Any], Result], **options: Any) -> Iterator[Result]:
-    """`Documents.map_shares`, for the packages that lie below the one that defines it."""
-    if not hasattr(documents, "map_shares"):
-        raise TypeError("a scheduler's workers read files; pass lexmill.read(...) as the documents")
-    results: Iterator[Result] = documents.map_shares(work, **options)
-    return results
-
-
 if TYPE_CHECKING or sys.version_info >= (3, 12):
     from functools import cached_property as cached_property
 else:
