@@ -10,7 +10,7 @@ run: .venv/built
 test: .venv/built .venv/with-dev
 	$(BIN)/pytest $(ARGS)
 
-# Texts and batches past 4 GiB.
+# Hard texts of a megabyte, and inputs past 4 GiB; this needs 14 GB of memory.
 test-huge: .venv/built .venv/with-dev
 	$(BIN)/pytest -m huge $(ARGS)
 
