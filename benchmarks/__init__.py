@@ -12,4 +12,5 @@ SECTIONS = [
     "commands",
     "inspecting",
     "shards",
+    "scaling",
 ]

@@ -10,26 +10,31 @@ def _kilobytes(field):
     return int(re.search(rf"{field}:\s*(\d+)", Path("/proc/self/status").read_text())[1])
 
 
-def _measure(entrant, connection):
-    call = entrant.prepare()
+def peak_during(call):
+    """How far the call raises resident memory, and what it returns."""
     # Memory that earlier rows freed would otherwise be used again without showing.
     ctypes.CDLL(None).malloc_trim(0)
     Path("/proc/self/clear_refs").write_text("5")
     before = _kilobytes("VmRSS")
-    call()
-    connection.send((_kilobytes("VmHWM") - before) * 1024)
+    result = call()
+    return (_kilobytes("VmHWM") - before) * 1024, result
+
+
+def in_fork(call, *arguments):
+    """What the call returns in a forked process, which leaves this one's caches as they were."""
+    context = multiprocessing.get_context("fork")
+    receiver, sender = context.Pipe(duplex=False)
+    process = context.Process(target=lambda: sender.send(call(*arguments)))
+    process.start()
+    sender.close()
+    result = receiver.recv()
+    process.join()
+    return result
 
 
 def peak_bytes(entrant):
-    """How far the entrant's call raises resident memory, in a forked process."""
-    context = multiprocessing.get_context("fork")
-    receiver, sender = context.Pipe(duplex=False)
-    process = context.Process(target=_measure, args=(entrant, sender))
-    process.start()
-    sender.close()
-    peak = receiver.recv()
-    process.join()
-    return peak
+    """How far the entrant's call raises resident memory."""
+    return in_fork(lambda: peak_during(entrant.prepare())[0])
 
 
 def compare_peaks(ours, peer):
