@@ -108,6 +108,15 @@ def test_batch(container):
     assert rows.lengths.tolist() == list(map(len, expected))
 
 
+@pytest.mark.parametrize("name", ["bert", "t5", "mistral"])
+def test_decode_batch(name):
+    tokenizer, texts = load(name), ["green tea", "", "a cup of green tea"]
+    rows = tokenizer.encode_batch(texts)
+    padded = tokenizer.model_inputs(texts, pad_id=0, padding_side="left")["input_ids"]
+    for ids in [rows, rows.tolist(), rows.to_arrow(), padded, padded.astype(np.int32)]:
+        assert tokenizer.decode_batch(ids, skip_special_tokens=True) == texts
+
+
 def test_nothing_in_nothing_out():
     assert load("gpt2").encode_batch([]).tolist() == []
     assert load("gpt2").model_inputs([])["input_ids"].shape == (0, 0)
@@ -121,7 +130,8 @@ def test_nothing_in_nothing_out():
         (lambda t: t.decode([64, 60000]), "id 60000 is not in"),
         (lambda t: t.decode(np.array([-100])), "id -100 is not in"),
         (lambda t: t.decode([2**70]), f"id {2**70} is not in"),
-        (lambda t: t.decode(np.zeros((2, 2), int)), "a row at a time"),
+        (lambda t: t.decode(np.zeros((2, 2), int)), "decode_batch takes many rows"),
+        (lambda t: t.decode_batch([[64], [60000]]), "row 1: id 60000 is not in"),
         (lambda t: t.decode(64), "list of ids"),
         (lambda t: t.encode_batch("one text"), "list of documents"),
         (lambda t: t.encode_batch(["a", 7]), "row 1"),

@@ -1,5 +1,6 @@
 """Sets of characters, frozen as the models' own tokenizers know them, and the byte alphabet."""
 
+import codecs
 import functools
 import re
 from collections.abc import Iterable
@@ -22,18 +23,14 @@ def _byte_characters() -> str:
 # Byte-level vocabularies write byte n as this string's character n.
 BYTE_CHARACTERS = _byte_characters()
 _BYTE_OF = {ord(character): byte for byte, character in enumerate(BYTE_CHARACTERS)}
-_BYTE_WORD = re.compile(f"[{re.escape(BYTE_CHARACTERS)}]*")
-
-
-def spell_bytes(data: bytes) -> str:
-    return data.decode("latin-1").translate(BYTE_CHARACTERS)
 
 
 def read_bytes(token: str) -> bytes:
     """The bytes that a byte-level token stands for. One not in that alphabet stands for itself."""
-    if _BYTE_WORD.fullmatch(token):
-        return token.translate(_BYTE_OF).encode("latin-1")
-    return token.encode()
+    try:
+        return codecs.charmap_encode(token, "strict", _BYTE_OF)[0]
+    except UnicodeEncodeError:
+        return token.encode()
 
 
 @functools.cache

@@ -51,7 +51,7 @@ def byte_level(tokens: list[str]) -> list[str]:
 
 
 def fallback_bytes(token: str) -> bytes:
-    byte = BYTE_TOKEN.fullmatch(token)
+    byte = len(token) == len("<0x00>") and BYTE_TOKEN.fullmatch(token)
     return bytes.fromhex(byte[1]) if byte else token.encode()
 
 
@@ -101,8 +101,9 @@ def _word_piece(prefix: str, tidy: bool) -> EachToken:
     def change(token: str, first: bool, last: bool) -> str:
         if not first:
             token = token[len(prefix) :] if token.startswith(prefix) else " " + token
-        for old, new in _TIDYING if tidy else ():
-            token = token.replace(old, new)
+        if tidy and not token[1:].isalpha():
+            for old, new in _TIDYING:
+                token = token.replace(old, new)
         return token
 
     return EachToken(change)
@@ -126,9 +127,10 @@ def _replace(pattern: dict[str, Any], content: str) -> EachToken:
 
 def _strip(character: str, at_start: int, at_end: int) -> EachToken:
     def change(token: str, first: bool, last: bool) -> str:
-        head = token[:at_start]
-        token = token[len(head) - len(head.lstrip(character)) :]
-        tail = token[-at_end:] if at_end else ""
+        token = token[:at_start].lstrip(character) + token[at_start:]
+        if not at_end:
+            return token
+        tail = token[-at_end:]
         return token[: len(token) - len(tail) + len(tail.rstrip(character))]
 
     return EachToken(change)

@@ -9,7 +9,6 @@ import numpy as np
 
 from lexmill.subword.characters import read_bytes
 from lexmill.subword.decoders import (
-    DecoderStep,
     EachToken,
     byte_fallback,
     byte_level,
@@ -19,12 +18,11 @@ from lexmill.subword.decoders import (
 )
 from lexmill.subword.definition import Definition
 from lexmill.subword.kernels.spelling import Speller
+from lexmill.threads import cached_property
 
-
-def _run(steps: list[DecoderStep], tokens: list[str]) -> str:
-    for step in steps:
-        tokens = step(tokens)
-    return "".join(tokens)
+KEEP_BYTES = "surrogateescape"
+LONGEST_CONTEXT = 64
+_ID = np.dtype(np.uint32)
 
 
 class Decoder:
@@ -33,8 +31,7 @@ class Decoder:
     def __init__(self, definition: Definition) -> None:
         self._definition = definition
         self._steps = decoder_steps(definition.spec.get("decoder"))
-        self._specials = frozenset(token.id for token in definition.added if token.special)
-        self._normalized = {t.id: text for text, t in definition.normalized_tokens.items()}
+        self.specials = frozenset(token.id for token in definition.added if token.special)
         rest = list(self._steps)
         self._changes = []
         while rest and isinstance(step := rest[0], EachToken):
@@ -45,56 +42,60 @@ class Decoder:
             self.to_bytes, rest = read_bytes, rest[1:]
         elif rest[:2] in ([byte_fallback], [byte_fallback, fuse]):
             self.to_bytes, rest = fallback_bytes, rest[2:]
-        self._tidying = rest
         self._by_table = rest[:1] != [byte_fallback]
-        self._speller = Speller(definition.size, self._spell)
+        self._tidying = rest if self._by_table else []
+        self._speller = Speller(definition.size, self._spell, self.specials)
 
     def text(self, ids: Iterable[int], skip_special: bool) -> str:
-        ids = ids if type(ids) is list and not skip_special else self.usable(ids, skip_special)
-        text: str
+        if type(ids) is not list:
+            ids = _one_row(ids)
+        if not self._by_table:
+            return self._slowly(ids, skip_special)
         try:
-            text = self._speller.join(ids, True) if self._by_table else self._slowly(ids)
+            text: str = self._speller.join(ids, skip_special, True)
         except UnicodeDecodeError:
             if self.to_bytes is not read_bytes:
-                return self._slowly(ids)
-            text = self._speller.join(ids, False).decode(errors="replace")
-        return _run(self._tidying, [text]) if self._tidying and self._by_table else text
+                return self._slowly(ids, skip_special)
+            text = self._speller.join(ids, skip_special, False).decode(errors="replace")
+        return self._tidied(text) if self._tidying else text
 
     def data(self, ids: Iterable[int], skip_special: bool) -> bytes:
-        ids = self.usable(ids, skip_special)
+        if type(ids) is not list:
+            ids = _one_row(ids)
         if not self._by_table:
-            return self._slowly(ids).encode()
-        data: bytes = self._speller.join(ids, False)
+            return self._slowly(ids, skip_special).encode()
+        data: bytes = self._speller.join(ids, skip_special, False)
         if not self._tidying:
             return data
-        text = _run(self._tidying, [data.decode(errors="surrogateescape")])
-        return text.encode(errors="surrogateescape")
+        return self._tidied(data.decode("utf-8", KEEP_BYTES)).encode("utf-8", KEEP_BYTES)
 
-    def usable(self, ids: Any, skip_special: bool) -> Any:
-        """The ids as a list or an int64 array."""
-        if hasattr(ids, "__array__"):
-            ids = np.asarray(ids)
-            if ids.ndim != 1 or (ids.size and ids.dtype.kind not in "iu"):
-                raise ValueError(
-                    f"expected one row of whole numbers, not {ids.dtype} of shape {ids.shape}; "
-                    "decode a row at a time"
-                )
-            ids = np.ascontiguousarray(ids, np.int64)
-            return ids[~np.isin(ids, list(self._specials))] if skip_special else ids
-        if isinstance(ids, str | bytes) or not isinstance(ids, Iterable):
-            raise ValueError(f"expected a list of ids, not {type(ids).__name__}; pass [id]")
-        return [n for n in ids if n not in self._specials] if skip_special else list(ids)
+    def _tidied(self, text: str) -> str:
+        for step in self._tidying:
+            text = (
+                step.change(text, True, True) if type(step) is EachToken else "".join(step([text]))
+            )
+        return text
 
-    def _slowly(self, ids: Iterable[int]) -> str:
-        return _run(self._steps, list(map(self._token, ids)))
+    def _slowly(self, ids: Iterable[int], skip_special: bool) -> str:
+        tokens = [self._token(n) for n in ids if not (skip_special and n in self.specials)]
+        for step in self._steps:
+            tokens = step(tokens)
+        return "".join(tokens)
+
+    @cached_property
+    def _tokens(self) -> list[str | None]:
+        """By id. An added token that is normalized decodes in that form."""
+        tokens = list(self._definition.tokens)
+        for spelling, token in self._definition.normalized_tokens.items():
+            tokens[token.id] = spelling
+        return tokens
 
     def _token(self, number: int) -> str:
-        number = operator.index(number)
-        token = self._normalized.get(number) or self._definition.token_of(number)
-        if token is None:
+        tokens = self._tokens
+        if not 0 <= number < len(tokens) or (token := tokens[number]) is None:
             raise ValueError(
                 f"id {number} is not in the vocabulary, whose ids go up to "
-                f"{self._definition.size - 1}; decode with the tokenizer that made the ids"
+                f"{len(tokens) - 1}; decode with the tokenizer that made the ids"
             )
         return token
 
@@ -105,6 +106,21 @@ class Decoder:
         return self.to_bytes(token)
 
 
+def _one_row(ids: Any) -> Any:
+    """The ids as `Speller.join` takes them."""
+    if hasattr(ids, "__array__"):
+        ids = np.asarray(ids)
+        if ids.ndim != 1 or (ids.size and ids.dtype.kind not in "iu"):
+            raise ValueError(
+                f"expected one row of whole numbers, not {ids.dtype} of shape {ids.shape}; "
+                "decode_batch takes many rows"
+            )
+        return np.ascontiguousarray(ids, None if ids.dtype is _ID else np.int64)
+    if isinstance(ids, str | bytes) or not isinstance(ids, Iterable):
+        raise ValueError(f"expected a list of ids, not {type(ids).__name__}; pass [id]")
+    return list(ids)
+
+
 class DecodeStream:
     """Turns ids into text as they arrive. It holds back the bytes of an unfinished character."""
 
@@ -113,18 +129,23 @@ class DecodeStream:
     def __init__(self, decoder: Decoder, skip_special: bool) -> None:
         self._decoder = decoder
         self._skip_special = skip_special
-        self._utf8 = codecs.getincrementaldecoder("utf-8")(errors="replace")
+        self._held = b""
         self._context: list[int] = []
 
     def step(self, token_id: int) -> str:
         """The text that this id adds."""
+        if self._skip_special and operator.index(token_id) in self._decoder.specials:
+            return ""
         # A token's text may depend on whether it has neighbours, so it is decoded after them.
-        ids = [*self._context, *self._decoder.usable([token_id], self._skip_special)]
+        ids = [*self._context, token_id]
         before, after = self._decoder.data(self._context, False), self._decoder.data(ids, False)
-        self._context = ids[-2:] if len(after) > len(before) or len(ids) > 64 else ids
-        return self._utf8.decode(after[len(before) :])
+        self._context = ids[-2:] if len(after) > len(before) or len(ids) > LONGEST_CONTEXT else ids
+        data = self._held + after[len(before) :]
+        text, used = codecs.utf_8_decode(data, "replace", False)
+        self._held = data[used:]
+        return text
 
     def finish(self) -> str:
         """U+FFFD if the ids stopped inside a character, and else nothing."""
-        self._context = []
-        return self._utf8.decode(b"", final=True)
+        held, self._held, self._context = self._held, b"", []
+        return held.decode(errors="replace")

@@ -39,7 +39,6 @@ class Definition:
             raise TokenizerError(f"there are more than {NO_SYMBOL:,} tokens; use fewer")
         with reading("post_processor"):
             self.frames = read_frames(spec.get("post_processor"), self.size)
-        self.added_by_id = {token.id: token for token in self.added}
         self.added_by_content = {token.content: token for token in self.added}
         self.numbers: list[int | None] = [None] * self.size
         self.word_pattern = functools.cache(self.model.word_pattern)
@@ -52,9 +51,13 @@ class Definition:
         added = self.added_by_content.get(token)
         return added.id if added else self.model.ids.get(token)
 
-    def token_of(self, number: int) -> str | None:
-        added = self.added_by_id.get(number)
-        return added.content if added else self.model.token_of(number)
+    @cached_property
+    def tokens(self) -> list[str | None]:
+        """By id."""
+        tokens = self.model.tokens + [None] * (self.size - self.model.size)
+        for token in self.added:
+            tokens[token.id] = token.content
+        return tokens
 
     def to_json(self) -> dict[str, Any]:
         parts = ["normalizer", "pre_tokenizer", "post_processor", "decoder"]

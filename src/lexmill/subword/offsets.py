@@ -16,7 +16,7 @@ def _blanks_around(token: str) -> tuple[int, int]:
 class Trimmer:
     def __init__(self, definition: Definition) -> None:
         self._trims = definition.frames.trims
-        counts = [_blanks_around(definition.token_of(n) or "") for n in range(definition.size)]
+        counts = [_blanks_around(token or "") for token in definition.tokens]
         self._leading, self._trailing = np.array(counts, np.int64).T.copy()
         self._greedy = [token.id for token in definition.added if token.lstrip or token.rstrip]
 

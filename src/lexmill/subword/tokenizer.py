@@ -209,19 +209,26 @@ class Tokenizer:
             raise ValueError("padding='max_length' needs a length; pass max_length=")
         columns = [texts] if pairs is None else [texts, pairs]
         batches = [self._batch(column, False, allow_special, threads) for column in columns]
-        if len(batches[0]) != len(batches[-1]):
-            raise ValueError(
-                f"there are {len(batches[0]):,} texts but {len(batches[1]):,} pairs; "
-                "give each text one"
-            )
         frames = self._definition.frames
         template = frames.single if pairs is None else frames.pair
-        pad_id = self._pad_id() if pad_id is None else pad_id
+        pad_id = self._pad_id if pad_id is None else pad_id
         return padded(batches, template, max_length, pad_id, padding, padding_side)
 
     def decode(self, ids: Iterable[int], *, skip_special_tokens: bool = False) -> str:
         """The text of some ids. Bytes that make no character become U+FFFD."""
         return self._decoder.text(ids, skip_special_tokens)
+
+    def decode_batch(
+        self, rows: Iterable[Iterable[int]], *, skip_special_tokens: bool = False
+    ) -> list[str]:
+        """The text of each row of an `IdBatch`, a two-dimensional array or a list of lists."""
+        texts: list[str] = []
+        try:
+            for ids in np.asarray(rows) if hasattr(rows, "__array__") else rows:
+                texts.append(self._decoder.text(ids, skip_special_tokens))
+        except ValueError as error:
+            raise ValueError(f"row {len(texts)}: {error}") from None
+        return texts
 
     def decode_bytes(self, ids: Iterable[int], *, skip_special_tokens: bool = False) -> bytes:
         return self._decoder.data(ids, skip_special_tokens)
@@ -234,7 +241,7 @@ class Tokenizer:
         return self._definition.id_of(token)
 
     def id_to_token(self, token_id: int) -> str | None:
-        return self._definition.token_of(token_id)
+        return self._definition.tokens[token_id] if 0 <= token_id < self.vocab_size else None
 
     def id_to_bytes(self, token_id: int) -> bytes | None:
         """What a token's spelling is a code for, as `Ġthe` and `<0x0A>` are; else its UTF-8."""
@@ -259,9 +266,7 @@ class Tokenizer:
     @cached_property
     def types(self) -> tuple[str, ...]:
         """The token of each id, or "" for an id that has none."""
-        return tuple(
-            token or "" for token in map(self._definition.token_of, range(self.vocab_size))
-        )
+        return tuple(token or "" for token in self._definition.tokens)
 
     def __reduce__(self) -> tuple[Callable[..., "Tokenizer"], tuple[dict[str, Any]]]:
         return type(self), (self._definition.spec,)
@@ -290,6 +295,7 @@ class Tokenizer:
     def _trimmer(self) -> Trimmer:
         return Trimmer(self._definition)
 
+    @cached_property
     def _pad_id(self) -> int | None:
         if padding := self._definition.spec.get("padding"):
             return int(padding["pad_id"])

@@ -1,20 +1,24 @@
 """Ids to bytes."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import cython
+import numpy as np
 from cython.cimports.cpython.bytes import PyBytes_FromStringAndSize
 from cython.cimports.cpython.long import PyLong_AsLongLongAndOverflow
 from cython.cimports.cpython.unicode import PyUnicode_DecodeUTF8
+from cython.cimports.lexmill.scanner.kernels.buffer import address_of
+from cython.cimports.lexmill.scanner.kernels.signals import heed_signals
 from cython.cimports.lexmill.subword.kernels.layout import SPELLED_BYTES, Spelled
-from cython.cimports.libc.stdint import int64_t, uint8_t
+from cython.cimports.libc.stdint import int64_t, uint8_t, uint32_t
 from cython.cimports.libc.stdlib import calloc, free, realloc
 from cython.cimports.libc.string import memcpy
 
 FIRST = cython.declare(cython.int, 1)
 LAST = cython.declare(cython.int, 2)
 LONG = cython.declare(uint8_t, 0xFF)
+NARROW = cython.declare(object, np.dtype(np.uint32))
 
 
 @cython.final
@@ -29,11 +33,17 @@ class Speller:
     size: cython.Py_ssize_t
     entries: cython.pointer[Spelled]
     long_ones: dict[int, bytes]
+    special: cython.const[uint8_t][::1]
 
-    def __init__(self, size: int, spell: Callable[[int, bool, bool], bytes]) -> None:
+    def __init__(
+        self, size: int, spell: Callable[[int, bool, bool], bytes], specials: Iterable[int]
+    ) -> None:
         self.spell = spell
         self.size = size
         self.long_ones = {}
+        flags = np.zeros(size, np.uint8)
+        flags[list(specials)] = True
+        self.special = flags
         self.entries = cython.cast(
             cython.pointer[Spelled], calloc(4 * self.size + 1, cython.sizeof(Spelled))
         )
@@ -43,29 +53,33 @@ class Speller:
     def __dealloc__(self) -> None:
         free(self.entries)
 
-    def join(self, ids: Any, as_text: cython.bint) -> Any:
-        """The bytes of a list of ids, or of an array; with `as_text`, read as strict UTF-8."""
+    def join(self, ids: Any, skipping: cython.bint, as_text: cython.bint) -> Any:
+        """The bytes of a list of ids, or of a contiguous array of uint32 or int64.
+
+        With `skipping`, special ids are left out. With `as_text`, they are read as strict UTF-8.
+        """
         listed: list[int] | None = ids if type(ids) is list else None
-        array: cython.const[int64_t][::1] = None if listed is not None else ids
-        count: cython.Py_ssize_t = len(ids)
+        array: cython.p_void = cython.NULL
+        if listed is None:
+            array = address_of(ids)
+        narrow: cython.bint = listed is None and ids.dtype == NARROW
+        first: cython.Py_ssize_t = 0
+        last: cython.Py_ssize_t = len(ids) - 1
+        while skipping and last >= 0 and self.special[self.id_at(last, ids, array, narrow)]:
+            last -= 1
         capacity: cython.Py_ssize_t = 0
         out: cython.p_char = cython.NULL
         size: cython.Py_ssize_t = 0
-        overflow = cython.declare(cython.int)
+        work: cython.Py_ssize_t = 0
         index: cython.Py_ssize_t
-        token: int64_t
         try:
-            for index in range(count):
-                if listed is None:
-                    token = array[index]
-                elif index < len(listed):
-                    token = PyLong_AsLongLongAndOverflow(listed[index], cython.address(overflow))
-                else:
-                    break
-                if not 0 <= token < self.size:
-                    raise self.spell(ids[index], False, False)
+            for index in range(last + 1):
+                token: int64_t = self.id_at(index, ids, array, narrow)
+                if skipping and self.special[token]:
+                    first += index == first
+                    continue
                 case: int64_t = token + self.size * (
-                    FIRST * (index == 0) + LAST * (index == count - 1)
+                    FIRST * (index == first) + LAST * (index == last)
                 )
                 entry: cython.pointer[Spelled] = self.entries + case
                 if entry.size == 0:
@@ -75,18 +89,39 @@ class Speller:
                     spelling: bytes = self.long_ones[case]
                     length = len(spelling)
                 if size + length + SPELLED_BYTES >= capacity:
-                    capacity = 2 * (size + length) + 5 * count + 2 * SPELLED_BYTES
+                    capacity = 2 * (size + length) + 5 * last + 4 * SPELLED_BYTES
                     _resize(cython.address(out), capacity)
                 if entry.size == LONG:
                     memcpy(out + size, cython.cast(cython.p_char, spelling), length)
                 else:
                     memcpy(out + size, entry, cython.sizeof(Spelled))
                 size += length
+                if index & 0xFFFF == 0xFFFF:
+                    heed_signals(cython.address(work), 0x10000)
             if as_text:
                 return PyUnicode_DecodeUTF8(out, size, cython.NULL)
             return PyBytes_FromStringAndSize(out, size)
         finally:
             free(out)
+
+    @cython.cfunc
+    @cython.inline
+    @cython.exceptval(-1, check=False)
+    def id_at(
+        self, index: cython.Py_ssize_t, ids: Any, array: cython.p_void, narrow: cython.bint
+    ) -> int64_t:
+        overflow = cython.declare(cython.int)
+        token: int64_t = -1
+        if narrow:
+            token = cython.cast(cython.pointer[uint32_t], array)[index]
+        elif array:
+            token = cython.cast(cython.pointer[int64_t], array)[index]
+        elif index < len(cython.cast(list, ids)):
+            number = cython.cast(list, ids)[index]
+            token = PyLong_AsLongLongAndOverflow(number, cython.address(overflow))
+        if not 0 <= token < self.size:
+            raise self.spell(ids[index], False, False)
+        return token
 
     @cython.cfunc
     def learn(self, case: int64_t) -> cython.int:

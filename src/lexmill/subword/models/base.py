@@ -56,9 +56,6 @@ class Model:
         listed: list[str | None] = tokens.tolist()
         return listed
 
-    def token_of(self, number: int) -> str | None:
-        return self.tokens[number] if 0 <= number < self.size else None
-
     def find(self, tokens: list[str]) -> list[int]:
         """The id of each token, or NO_ID."""
         if isinstance(self.spec["vocab"], dict):
