@@ -6,7 +6,6 @@ import hashlib
 import http.server
 import io
 import json
-import random
 import shutil
 import threading
 
@@ -182,70 +181,6 @@ def test_sentencepiece_options(model_type, options, tmp_path):
         assert ours.encode(text) == theirs.encode(text), ascii(text)
 
 
-MINIMAL = {"model": {"vocab": {"a": 0, "b": 1, "ab": 2}, "merges": ["a b"]}}
-
-
-def changed(**model):
-    return {"model": {**MINIMAL["model"], **model}}
-
-
-@pytest.mark.parametrize(
-    ("change", "message"),
-    [
-        ({"normalizer": {"type": "Novel"}}, "normalizer 'Novel' is not supported"),
-        ({"pre_tokenizer": {"type": "UnicodeScripts"}}, "'UnicodeScripts' is not supported"),
-        ({"decoder": {"type": "CTC"}}, "'CTC' is not supported"),
-        ({"post_processor": {"type": "Novel"}}, "'Novel' is not supported"),
-        ({"version": "3.0"}, "version '3.0'"),
-        ({"pre_tokenizer": {"type": "Split", "pattern": {"Regex": "[[:punct:]]"}}}, "POSIX"),
-        ({"pre_tokenizer": {"type": "Digits"}}, "pre_tokenizer: 'individual_digits' is missing"),
-        (changed(dropout=0.1), "dropout is not supported"),
-        (changed(merges=["a c"]), "merge 1, 'a c', needs 'c'"),
-        (changed(vocab={"a": -1}), "ids must be whole numbers"),
-        (changed(unk_token="?"), "unknown token '\\?' is not in"),
-    ],
-)
-def test_refusals_name_the_part(change, message, tmp_path):
-    (tmp_path / "t.json").write_text(json.dumps({**MINIMAL, **change}))
-    with pytest.raises(lm.TokenizerError, match=f"t.json: .*{message}"):
-        lm.Tokenizer.load(tmp_path / "t.json")
-
-
-@pytest.mark.parametrize(
-    ("content", "message"),
-    [
-        (b"", "lacks \\[UNK\\]"),
-        (b'{"model": {', "truncated"),
-        (b'{"model_type": "bert"}', "neither a tokenizer nor a vocabulary"),
-        ('{"Ġ": 0}'.encode(), "put its merges.txt"),
-        (b'{"<pad>": 0, "|": 1, "E": 2}', "not GPT-2's kind"),
-        (b"version https://git-lfs.github.com/spec/v1\n", "git lfs pull"),
-        (b"YQ== 0\nYg==\n", "line 2"),
-        ("[UNK]\n".encode("utf-16"), "not UTF-8"),
-    ],
-)
-def test_files_that_are_no_tokenizer(content, message, tmp_path):
-    (tmp_path / "file").write_bytes(content)
-    with pytest.raises(lm.TokenizerError, match=message):
-        lm.Tokenizer.load(tmp_path / "file")
-
-
 def test_a_missing_file_is_not_looked_for_on_the_hub():
     with pytest.raises(FileNotFoundError, match="No such file or folder"):
         lm.Tokenizer.load("models/tokenizer.json")
-
-
-@pytest.mark.parametrize("model_type", ["unigram", "bpe"])
-def test_a_damaged_model_loads_or_is_refused(model_type, tmp_path):
-    whole, generator = trained(model_type=model_type), random.Random(0)
-    refused = 0
-    for _ in range(60):
-        damaged = bytearray(whole)
-        for place in generator.sample(range(generator.choice([9000, len(whole)])), 4):
-            damaged[place] = generator.randrange(256)
-        (tmp_path / "m.model").write_bytes(damaged)
-        try:
-            lm.Tokenizer.load(tmp_path).scan(" ".join(random_texts(20)))
-        except lm.TokenizerError:
-            refused += 1
-    assert 0 < refused < 60

@@ -10,12 +10,11 @@ from dataclasses import dataclass
 from itertools import groupby
 from typing import Any
 
-import regex
-
 from lexmill.subword.characters import read_bytes
 from lexmill.subword.errors import unsupported
 from lexmill.subword.patterns import read_pattern
 from lexmill.subword.pre_tokenizers import prepend_scheme
+from lexmill.subword.stages import Replaced, check_growth
 
 BYTE_TOKEN = re.compile(r"<0x([0-9A-Fa-f]{2})>")
 _TIDYING = [
@@ -72,6 +71,7 @@ def byte_fallback(tokens: list[str]) -> list[str]:
 def decoder_steps(spec: dict[str, Any] | None) -> list[DecoderStep]:
     if spec is None:
         return [EachToken(lambda token, first, last: token if first else " " + token)]
+    check_growth(_replacements(spec))
     match kind := spec["type"]:
         case "Sequence":
             return [step for part in spec["decoders"] for step in decoder_steps(part)]
@@ -82,18 +82,18 @@ def decoder_steps(spec: dict[str, Any] | None) -> list[DecoderStep]:
         case "Fuse":
             return [fuse]
         case "WordPiece":
-            return [_word_piece(str(spec["prefix"]), spec["cleanup"])]
+            return [_word_piece(spec["prefix"], spec["cleanup"])]
         case "Metaspace":
-            return [_metaspace(str(spec["replacement"]), prepend_scheme(spec) != "never")]
+            return [_metaspace(spec["replacement"], prepend_scheme(spec) != "never")]
         case "BPEDecoder":
-            suffix = str(spec["suffix"])
+            suffix = spec["suffix"]
             return [
                 EachToken(lambda token, first, last: token.replace(suffix, "" if last else " "))
             ]
         case "Replace":
-            return [_replace(spec["pattern"], str(spec["content"]))]
+            return [_replace(spec["pattern"], spec["content"])]
         case "Strip":
-            return [_strip(str(spec["content"]), int(spec["start"]), int(spec["stop"]))]
+            return [_strip(spec["content"], spec["start"], spec["stop"])]
     raise unsupported(f"the decoder {kind!r}")
 
 
@@ -117,12 +117,21 @@ def _metaspace(marker: str, prepends: bool) -> EachToken:
 
 def _replace(pattern: dict[str, Any], content: str) -> EachToken:
     if literal := pattern.get("String"):
-        return EachToken(lambda token, first, last: token.replace(str(literal), content))
-    try:
-        compiled = regex.compile(read_pattern(pattern))
-    except regex.error as error:
-        raise ValueError(f"the pattern is malformed: {error}") from None
-    return EachToken(lambda token, first, last: compiled.sub(lambda _: content, token))
+        return EachToken(lambda token, first, last: token.replace(literal, content))
+    scanner = Replaced(read_pattern(pattern), content).scanner
+
+    def change(token: str, first: bool, last: bool) -> str:
+        found = scanner.scan(token)
+        gaps = zip([0, *found.ends.tolist()], [*found.starts.tolist(), len(token)], strict=True)
+        return content.join(token[start:end] for start, end in gaps)
+
+    return EachToken(change)
+
+
+def _replacements(spec: dict[str, Any]) -> list[Replaced]:
+    if spec["type"] == "Replace":
+        return [Replaced(read_pattern(spec["pattern"]), spec["content"])]
+    return [stage for part in spec.get("decoders", []) for stage in _replacements(part)]
 
 
 def _strip(character: str, at_start: int, at_end: int) -> EachToken:

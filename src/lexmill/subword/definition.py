@@ -6,6 +6,7 @@ from typing import Any
 
 from lexmill.subword.added import AddedToken, added_tokens
 from lexmill.subword.errors import TokenizerError, reading
+from lexmill.subword.formats.shapes import check_shapes, check_vocabulary
 from lexmill.subword.formats.tokenizer_json import standardized
 from lexmill.subword.frames import read_frames
 from lexmill.subword.kernels import model as kernels
@@ -13,23 +14,30 @@ from lexmill.subword.kernels.constants import NO_SYMBOL
 from lexmill.subword.models import read_model
 from lexmill.subword.normalizers import normalizer_stages
 from lexmill.subword.pre_tokenizers import pre_tokenizer_stages
-from lexmill.subword.stages import run
+from lexmill.subword.stages import check_growth, run
 from lexmill.threads import cached_property
 
 
 class Definition:
     def __init__(self, spec: dict[str, Any]) -> None:
+        check_shapes(spec)
         with reading("tokenizer"):
-            self.spec = spec = standardized(spec)
-            listed = spec.get("added_tokens") or []
-            specials = [token["content"] for token in listed if token.get("special")]
-        with reading("model"):
-            self.model = read_model(spec["model"], specials)
+            spec = standardized(spec)
+        listed = spec.get("added_tokens") or []
+        specials = [token["content"] for token in listed if token.get("special")]
+        try:
+            with reading("model"):
+                self.model = read_model(spec["model"], specials)
+        except TokenizerError:
+            check_vocabulary(spec["model"])
+            raise
         self.spec = {**spec, "model": self.model.spec}
         with reading("normalizer"):
             self.normalizers = normalizer_stages(spec.get("normalizer"))
         with reading("pre_tokenizer"):
             self.pre_tokenizers = pre_tokenizer_stages(spec.get("pre_tokenizer"))
+        with reading("normalizer"):
+            check_growth(self.normalizers + self.pre_tokenizers)
         with reading("added_tokens"):
             self.added = added_tokens(listed, self.model)
             self.raw_tokens = {t.content: t for t in self.added if not t.normalized}
@@ -38,7 +46,7 @@ class Definition:
         if self.size > NO_SYMBOL:
             raise TokenizerError(f"there are more than {NO_SYMBOL:,} tokens; use fewer")
         with reading("post_processor"):
-            self.frames = read_frames(spec.get("post_processor"), self.size)
+            self.frames = read_frames(spec.get("post_processor"), self._is_id)
         self.added_by_content = {token.content: token for token in self.added}
         self.numbers: list[int | None] = [None] * self.size
         self.word_pattern = functools.cache(self.model.word_pattern)
@@ -69,6 +77,9 @@ class Definition:
             **{part: self.spec.get(part) for part in parts},
             "model": self.model.to_json(),
         }
+
+    def _is_id(self, number: int) -> bool:
+        return number in self.model.id_array or any(token.id == number for token in self.added)
 
     def _normalized_spellings(self) -> Iterator[tuple[str, AddedToken]]:
         tokens = [token for token in self.added if token.normalized]

@@ -10,7 +10,7 @@ class TokenizerError(ValueError):
 
 def unsupported(what: str) -> TokenizerError:
     return TokenizerError(
-        f"{what} is not supported, as its results could not be reproduced exactly; "
+        f"{what[:200]} is not supported, as its results could not be reproduced exactly; "
         "remove it, or use the library that wrote the file"
     )
 
@@ -32,4 +32,6 @@ def reading(part: str) -> Iterator[None]:
         OverflowError,
         RecursionError,
     ) as error:
-        raise TokenizerError(f"{part}: {error}; mend the file, or get it again") from None
+        # An error with a semicolon already gives its remedy.
+        remedy = "" if "; " in str(error) else "; mend the file, or get it again"
+        raise TokenizerError(f"{part}: {error}{remedy}") from None

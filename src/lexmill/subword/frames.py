@@ -1,5 +1,6 @@
 """A tokenizer.json's `post_processor`: the special tokens that go around one text or a pair."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
@@ -29,12 +30,12 @@ class Frames:
         return [n for part in before for n in part.ids], [n for part in after for n in part.ids]
 
 
-def read_frames(spec: dict[str, Any] | None, size: int) -> Frames:
+def read_frames(spec: dict[str, Any] | None, is_id: Callable[[int], bool]) -> Frames:
     frames = _extended(Frames(), spec) if spec else Frames()
     if [part.text for part in frames.single if part.text is not None] != [0]:
         raise unsupported("a template that does not hold its text exactly once")
     for part in frames.single + frames.pair:
-        if strays := [number for number in part.ids if number not in range(size)]:
+        if strays := [number for number in part.ids if not is_id(number)]:
             raise TokenizerError(f"id {strays[0]!r} is not in the vocabulary; correct it")
     return frames
 
@@ -66,6 +67,8 @@ def _extended(frames: Frames, spec: dict[str, Any]) -> Frames:
 
 def _part(spec: dict[str, Any], template: dict[str, Any]) -> Part:
     if text := spec.get("Sequence"):
-        return Part(text=["A", "B"].index(text["id"]), type_id=int(text["type_id"]))
+        if text["id"] not in ("A", "B"):
+            raise ValueError(f"a template's text is called {text['id']!r}, not A or B")
+        return Part(text=["A", "B"].index(text["id"]), type_id=text["type_id"])
     token = spec["SpecialToken"]
-    return Part(tuple(template["special_tokens"][token["id"]]["ids"]), None, int(token["type_id"]))
+    return Part(tuple(template["special_tokens"][token["id"]]["ids"]), None, token["type_id"])

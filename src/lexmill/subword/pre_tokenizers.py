@@ -49,7 +49,7 @@ def pre_tokenizer_stages(spec: dict[str, Any] | None) -> list[Stage]:
         case "Digits":
             return [Cut((r"\p{N}" if spec["individual_digits"] else r"\p{N}+",))]
         case "FixedLength":
-            return [Cut((f"(?s:.){{1,{int(spec.get('length', 5))}}}",))]
+            return [Cut((f"(?s:.){{1,{spec.get('length', 5)}}}",))]
     raise unsupported(f"the pre-tokenizer {kind!r}")
 
 
@@ -76,7 +76,7 @@ def prepend_scheme(spec: dict[str, Any]) -> str:
 
 def _metaspace(spec: dict[str, Any]) -> list[Stage]:
     """Spaces are marked last, so that the cache sees words with one byte for them, not three."""
-    marker = chr(ord(spec["replacement"]))
+    marker = spec["replacement"]
     stages: list[Stage] = []
     if (scheme := prepend_scheme(spec)) != "never":
         stages.append(Prefixed(marker, " " + marker, only_at_start=scheme == "first"))

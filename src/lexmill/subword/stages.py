@@ -7,11 +7,14 @@ from typing import Protocol
 
 from lexmill.scanner import Scanner
 from lexmill.subword.characters import BYTE_CHARACTERS, flags_of
+from lexmill.subword.errors import TokenizerError
 from lexmill.subword.kernels import constants, rewrites
 from lexmill.subword.kernels.character_map import CharacterMap
 from lexmill.subword.kernels.split import Split
 from lexmill.subword.kernels.steps import Pieces, Step
 from lexmill.subword.rules import Rule
+
+MOST_GROWTH = 1000
 
 
 class Stage(Protocol):
@@ -76,8 +79,12 @@ class Replaced:
     pattern: str
     content: str
 
+    @property
+    def scanner(self) -> Scanner:
+        return _scanner((self.pattern,), (), False)
+
     def step(self) -> Step:
-        return rewrites.Replace(_scanner((self.pattern,), (), False).tables, self.content)
+        return rewrites.Replace(self.scanner.tables, self.content)
 
 
 @dataclass(frozen=True)
@@ -117,3 +124,22 @@ class SpelledBytes:
 
     def step(self) -> Step:
         return rewrites.ByteMap([character.encode() for character in BYTE_CHARACTERS])
+
+
+def check_growth(stages: Iterable[Stage]) -> None:
+    """Refuse stages that lengthen each other's output, until a short text fills the memory."""
+    growths: dict[str, int] = {}  # by the text that a stage writes
+    overall = 1
+    for stage in stages:
+        if isinstance(stage, Replaced):
+            fed = [growth for text, growth in growths.items() if len(stage.scanner.scan(text))]
+            growths[stage.content] = max(fed, default=1) * len(stage.content)
+        elif isinstance(stage, Prefixed):
+            growths[stage.prefix] = len(stage.prefix)
+        elif isinstance(stage, SpelledBytes):
+            overall *= 2
+        if overall * max(growths.values(), default=1) > MOST_GROWTH:
+            raise TokenizerError(
+                f"its steps could make a text over {MOST_GROWTH:,} times as long; "
+                "remove those that feed each other"
+            )

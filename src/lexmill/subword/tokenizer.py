@@ -53,8 +53,9 @@ class Tokenizer:
         self._long_text = WORTH_DRAFTING if drafted else HUGE_TEXT
         with reading("decoder"):
             self._decoder = Decoder(self._definition)
-        with reading("tokenizer"):
+        with reading("model"):
             self._plain = self._pipeline(allow_special=False)
+        with reading("normalizer or pre_tokenizer"):
             self._plain.idle.append(self._plain.new_encoder())
 
     @classmethod
@@ -297,8 +298,8 @@ class Tokenizer:
 
     @cached_property
     def _pad_id(self) -> int | None:
-        if padding := self._definition.spec.get("padding"):
-            return int(padding["pad_id"])
+        if (named := (self._definition.spec.get("padding") or {}).get("pad_id")) is not None:
+            return int(named)
         specials = self.special_tokens
         return next((specials[token] for token in PAD_TOKENS if token in specials), None)
 

@@ -68,7 +68,11 @@ def read_sentencepiece(data: bytes, config: Config) -> dict[str, Any]:
 
 
 def _check_pieces(texts: WordList, scores: Any, kinds: Any) -> None:
-    codecs.decode(texts.arrays()[0].data)
+    data, bounds = texts.arrays()
+    try:
+        codecs.decode(data.data)
+    except UnicodeDecodeError as error:
+        raise ValueError(f"piece {(bounds[1:] <= error.start).sum()} is not UTF-8") from None
     check_distinct(texts)
     if not (sound := np.isfinite(scores) & (kinds >= NORMAL) & (kinds <= BYTE)).all():
         raise ValueError(f"piece {sound.argmin()} has no proper score or kind")

@@ -17,6 +17,8 @@ ROBERTA_SPECIALS = ["<s>", "<pad>", "</s>", "<unk>", "<mask>"]
 BERT_FAMILIES = "(distil|mobile|squeeze|conv|megatron)?bert|electra|ernie|layoutlm|dpr[a-z]*"
 GPT2_FAMILIES = ["gpt2", "gptj", "gptneo", "codegen", "opt", "qwen2"]
 ROBERTA_FAMILIES = ["roberta", "bart", "longformer", "led"]
+# Bytes and special tokens, which need no merge.
+SPARE_TOKENS = 2000
 _LINE_END = re.compile(r"\r\n?|\n")
 
 
@@ -38,6 +40,10 @@ def read_vocab_json(
         raise config.refusal("load the model's tokenizer.json, or pass pattern=")
     lines = [line.strip(" \t") for line in _LINE_END.split(merges)]
     pairs = [line for line in lines if line and not line.startswith("#version")]
+    if 2 * len(pairs) < len(vocabulary) - SPARE_TOKENS:
+        raise TokenizerError(
+            f"{len(pairs):,} merges cannot make {len(vocabulary):,} tokens; get merges.txt again"
+        )
     prefix_space = bool(config.settings.get("add_prefix_space"))
     spec = byte_level(options.pattern or ("qwen2" if family == "qwen2" else "gpt2"), prefix_space)
     usual = special_entries(token for token in vocabulary if re.fullmatch(r"<\|\w+\|>", token))

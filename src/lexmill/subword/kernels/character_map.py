@@ -4,6 +4,7 @@ from typing import Any
 
 import cython
 from cython.cimports.lexmill.scanner.kernels.layout import CODE_POINTS, NEWLINE, Character
+from cython.cimports.lexmill.scanner.kernels.signals import heed_signals
 from cython.cimports.lexmill.scanner.kernels.utf8 import read_character
 from cython.cimports.lexmill.subword.kernels.layout import (
     HOLDS_ON,
@@ -64,7 +65,9 @@ class CharacterMap(Step):
     @cython.exceptval(-1, check=False)
     def take(self, piece: cython.pointer[cython.const[Piece]]) -> cython.int:
         position: cython.Py_ssize_t = 0
+        work: cython.Py_ssize_t = 0
         while position < piece.length:
+            heed_signals(cython.address(work), STRETCH)
             if piece.origins:
                 position = _map_stretch(self, piece, position, True)
             else:
@@ -98,6 +101,7 @@ def _map_stretch(
     out: cython.p_uchar = step.data.data
     origins = cython.cast(cython.pointer[uint32_t], step.origins.data)
     size: cython.Py_ssize_t = step.data.size
+    start: cython.Py_ssize_t = position
     cluster_start: cython.Py_ssize_t = position
     cluster_size: cython.Py_ssize_t = size
     trail: uint8_t = 0
@@ -139,7 +143,12 @@ def _map_stretch(
     finished: cython.bint = position == piece.length
     step.data.size = size if finished else cluster_size
     step.origins.size = step.data.size if tracked else 0
-    return position if finished else _map_cluster(step, piece, cluster_start, position)
+    if finished:
+        return position
+    # The stretch ran out, so the next one can begin with its last cluster.
+    if position >= limit and cluster_start > start:
+        return cluster_start
+    return _map_cluster(step, piece, cluster_start, position)
 
 
 @cython.cfunc

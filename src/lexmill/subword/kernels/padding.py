@@ -20,7 +20,7 @@ class Rows:
     """Texts, or pairs, from one or two `IdBatch`es, cut to `room` ids and set in a template."""
 
     batches: list[Any]
-    columns: Column[2]
+    columns = cython.declare(Column[2])
     paired: cython.bint
     template: cython.const[int64_t][:, ::1]
     room: int64_t
