@@ -106,7 +106,9 @@ def test_refusals_name_the_part(change, message, tmp_path):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        (b"", "lacks \\[UNK\\]"),
+        (b"", "is empty"),
+        (b"some words", "lacks \\[UNK\\]"),
+        (b'// a note\n{"model": {}}', "before the JSON"),
         (b'{"model": {', "truncated"),
         (b'{"model": ' + b"[" * 100_000, "recursion"),
         (b'{"model_type": "bert"}', "neither a tokenizer nor a vocabulary"),
@@ -114,15 +116,15 @@ def test_refusals_name_the_part(change, message, tmp_path):
         (b'{"<pad>": 0, "|": 1, "E": 2}', "not GPT-2's kind"),
         (b"version https://git-lfs.github.com/spec/v1\n", "git lfs pull"),
         (b"YQ== 0\nYg==\n", "line 2"),
-        (b"YQ== 0\r\n\r\nY?== 1\n", "line 3"),
+        (b"YQ== 0\r\rY?== 1\n", "line 3"),
         ("[UNK]\n".encode("utf-16"), "not UTF-8"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
 def test_files_that_are_no_tokenizer(content, message, tmp_path):
-    (tmp_path / "file").write_bytes(content)
+    (tmp_path / "file.json").write_bytes(content)
     with pytest.raises(lm.TokenizerError, match=message):
-        lm.Tokenizer.load(tmp_path / "file")
+        lm.Tokenizer.load(tmp_path / "file.json")
 
 
 @pytest.mark.parametrize(

@@ -38,6 +38,8 @@ def _content(path: Path) -> bytes:
 
 def _read_file(path: Path, options: Options, whole_model: bool) -> dict[str, Any]:
     data = _content(path)
+    if not data or data.isspace():
+        raise TokenizerError("the file is empty; get it again")
     if _SENTENCEPIECE.match(data):
         options.allow_only("a SentencePiece model")
         return read_sentencepiece(data, _config(path) if whole_model else Config())
@@ -50,6 +52,8 @@ def _read_file(path: Path, options: Options, whole_model: bool) -> dict[str, Any
         raise TokenizerError("this is a Git LFS pointer, not the file; run `git lfs pull`")
     if ranks.LINE.match(data):
         return ranks.read_ranks(data, options)
+    if path.suffix.lower() == ".json" and b"{" in data and b'":' in data:
+        raise TokenizerError("something stands before the JSON's first {; remove it")
     return vocabularies.read_vocab_txt(_text(data), _config(path), options)
 
 
@@ -60,8 +64,11 @@ def _read_json(content: dict[str, Any], path: Path, options: Options) -> dict[st
     if isinstance(content.get("config"), dict) and "vocab" in content:
         options.allow_only("a tekken.json")
         return read_tekken(content)
-    if not all(isinstance(value, int) for value in content.values()):
-        raise TokenizerError("this JSON is neither a tokenizer nor a vocabulary; name its folder")
+    if strays := [key for key, value in content.items() if type(value) is not int]:
+        raise TokenizerError(
+            f"this JSON is neither a tokenizer nor a vocabulary, as {strays[0][:50]!r} has no "
+            "whole number for an id; mend that, or name the model's folder"
+        )
     vocabularies.check_byte_level(content)
     merges = _beside(path, MERGES, "vocab.bpe")
     with reading(merges.name):

@@ -11,7 +11,7 @@ from lexmill.subword.patterns import NAMED_PATTERNS
 from lexmill.vocabulary.kernels.words import WordList
 
 ADDRESS = "https://openaipublic.blob.core.windows.net/encodings/{}.tiktoken"
-LINE = re.compile(rb"\s*[A-Za-z0-9+/]*={0,2}[ \t]+[0-9]+[ \t\r]*$", re.MULTILINE)
+LINE = re.compile(rb"\s*[A-Za-z0-9+/]*={0,2}[ \t]+[0-9]+[ \t]*(?:[\r\n]|\Z)")
 
 
 class Encoding(NamedTuple):
