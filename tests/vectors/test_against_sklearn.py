@@ -12,7 +12,7 @@ from public_data import CORPORA, corpus, public_file
 from sklearn.feature_extraction.text import CountVectorizer, TfidfVectorizer
 
 import lexmill as lm
-from lexmill.vectors import analyzer, counting, tally
+from lexmill.vectors import analyzer, grams, tally
 
 PATTERN = r"\b\w\w+\b"
 
@@ -68,7 +68,7 @@ def random_options(rng):
 def threads(request, monkeypatch):
     if not request.param:
         return 1
-    monkeypatch.setattr(counting, "SHARE_TOKENS", 50)
+    monkeypatch.setattr(grams, "LEAST_SHARE_TOKENS", 0)
     monkeypatch.setattr(analyzer, "BATCH_SIZE", 200)
     monkeypatch.setattr(tally, "CHUNK_TOKENS", 1000)
     return 3
@@ -108,6 +108,24 @@ def test_character_ngrams_keep_marks_with_their_letters_and_stay_sorted():
 
     ours = lm.Vectorizer("characters", ngram_range=(3, 3))
     assert_agrees(ours, oracle(analyzer=trigrams), texts, texts[:5])
+
+
+def test_characters_that_join_to_spell_another_are_one_term(threads):
+    rng = random.Random(0)
+    for _ in range(30):
+        texts = ["".join(rng.choices("x\u0301   ", k=rng.randrange(12))) for _ in range(24)]
+        options = random_options(rng)
+        shortest, longest = options["ngram_range"]
+
+        def analyze(text, shortest=shortest, longest=longest):
+            units = [" " if c.isspace() else c for c in regex.findall(r"\s\s+|\X", text)]
+            return [
+                "".join(gram) for n in range(shortest, longest + 1) for gram in lm.ngrams(units, n)
+            ]
+
+        ours = lm.Vectorizer("characters", threads=threads, **options)
+        theirs = oracle(analyzer=analyze, **options | {"ngram_range": (1, 1)})
+        assert_agrees(ours, theirs, texts[:16], texts[8:])
 
 
 @pytest.mark.parametrize("name", CORPORA)

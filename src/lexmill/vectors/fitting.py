@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING, Any
 
 from lexmill.threads import map_in_order
 from lexmill.vectors.analyzer import Analyzer, Batch
-from lexmill.vectors.counting import Counts, count_grams, count_words
+from lexmill.vectors.counting import Counts, count_words
+from lexmill.vectors.grams import count_grams
 from lexmill.vectors.kernels.lexicon import Lexicon, Stream
 from lexmill.vectors.kernels.matrices import to_rows
 from lexmill.vectors.kernels.rows import Rows

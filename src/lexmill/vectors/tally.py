@@ -6,7 +6,8 @@ from functools import partial
 from typing import Any
 
 from lexmill.vectors.analyzer import Analyzer, Batch
-from lexmill.vectors.counting import FIRST_ENTRY, TOTAL, Counts, count_grams
+from lexmill.vectors.counting import FIRST_ENTRY, TOTAL, Counts
+from lexmill.vectors.grams import count_grams
 from lexmill.vectors.kernels.lexicon import Stream
 from lexmill.vocabulary.counting import Count, PerThread, run_count
 from lexmill.vocabulary.kernels.counter import WordCounter, joined
