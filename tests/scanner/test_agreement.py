@@ -9,7 +9,7 @@ from public_data import CORPORA, corpus
 from reference import LLM_PATTERNS, random_pattern, random_text, reference_spans, triples
 
 from lexmill.scanner import RuleError, Scanner
-from lexmill.scanner.kernels import machine
+from lexmill.scanner.kernels import machine, pairing
 from lexmill.splitters.columns import split_column
 
 LONGER_THAN_A_BLOCK = 5000
@@ -44,6 +44,8 @@ def test_random_rules_on_random_text(seed, monkeypatch):
     if seed % 3 == 2:
         # So few that most machines have states cut short.
         monkeypatch.setattr(machine, "SPARE_STATES", 0)
+    if seed % 2:
+        monkeypatch.setattr(pairing, "MOST_CELLS", 0)
     rng = random.Random(seed)
     for _ in range(25):
         patterns = random_rules(rng, rng.randint(1, 5), beyond=seed % 4 == 0)
@@ -147,14 +149,17 @@ def test_failing_tokens_do_not_make_time_quadratic(patterns, text, count):
     assert len(scanner.scan(text)) == count
 
 
-def test_hundreds_of_classes_and_thousands_of_rules():
-    words = [chr(0x4E00 + n % 500) + chr(0x4E00 + n // 7) for n in range(2000)]
+@pytest.mark.parametrize("count", [2000, 8191, 8192], ids=["many", "most", "past the machine"])
+def test_hundreds_of_classes_and_thousands_of_rules(count):
+    words = [chr(0x4E00 + n % 500) + chr(0x4E00 + n // 17) for n in range(count)]
     scanner = Scanner(words)
     assert not scanner.fallbacks
-    assert scanner.scan(" ".join(words)).ids.tolist() == list(range(2000))
+    assert scanner.scan(" ".join(words)).ids.tolist() == list(range(count))
 
 
-def test_invalid_utf8_is_never_read_out_of_bounds():
+@pytest.mark.parametrize("paired", [True, False])
+def test_invalid_utf8_is_never_read_out_of_bounds(paired, monkeypatch):
+    monkeypatch.setattr(pairing, "MOST_CELLS", pairing.MOST_CELLS * paired)
     rng = random.Random(0)
     scanner = Scanner([r"\w+", r'"[^"]*"'], keep_gaps=True)
     rows = [bytes(rng.choices(b'a"\x80\xbf\xc3\xe2\xf0\xff', k=k)) for k in [*range(60), 9000]]

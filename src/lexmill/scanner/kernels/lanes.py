@@ -7,6 +7,7 @@ two agree, which takes one leg unless the guess fell inside a string.
 
 import cython
 from cython.cimports.lexmill.scanner.kernels.layout import (
+    BLOCK,
     LANES,
     LEG,
     ROW_SHIFT,
@@ -19,6 +20,8 @@ from cython.cimports.lexmill.scanner.kernels.layout import (
 )
 from cython.cimports.libc.stdint import uint8_t, uint16_t, uint32_t, uint64_t
 from cython.cimports.libc.string import memcpy
+
+FEWEST_LEGS = cython.declare(cython.int, 2)
 
 
 def follow(
@@ -61,7 +64,7 @@ def _follow(
 ) -> uint32_t:
     done: cython.Py_ssize_t = 0
     stride: cython.Py_ssize_t = length // (LANES * LEG) * LEG
-    if stride >= 2 * LEG:
+    if stride >= FEWEST_LEGS * LEG:
         row = _follow_lanes(machine, units, stride, row, notes)
         done = LANES * stride
     return _follow_one(machine, units + done, length - done, row, notes + done)
@@ -107,19 +110,49 @@ def _follow_lanes(
     row: uint32_t,
     notes: cython.pointer[Note],
 ) -> uint32_t:
-    rows = cython.declare(LaneRows)
-    after = cython.declare(LegRows)
+    leg_rows = cython.declare(LegRows)
+    after: cython.pointer[uint32_t] = leg_rows[0]
     legs: cython.Py_ssize_t = stride // LEG
+    lane: cython.Py_ssize_t
+    full: cython.Py_ssize_t = BLOCK * cython.sizeof(uint16_t) // cython.sizeof(notes[0]) // LANES
+    if stride == full:
+        # With a stride that the C compiler knows, no lane needs registers for its addresses.
+        _guess(machine, units, full, row, after, notes)
+    else:
+        _guess(machine, units, stride, row, after, notes)
+
+    row = after[(legs - 1) * LANES]
+    for lane in range(1, LANES):
+        place: cython.Py_ssize_t = lane * stride
+        row = _correct(machine, units + place, legs, row, after + lane, notes + place)
+    return row
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def _guess(
+    machine: Machine,
+    units: cython.pointer[Unit],
+    stride: cython.Py_ssize_t,
+    row: uint32_t,
+    after: cython.pointer[uint32_t],
+    notes: cython.pointer[Note],
+) -> cython.void:
+    """Run the lanes side by side, and note in `after` the row of each at the end of each leg."""
+    rows = cython.declare(LaneRows)
     lane: cython.Py_ssize_t
     leg: cython.Py_ssize_t
     index: cython.Py_ssize_t
     rows[0] = row
     for lane in range(1, LANES):
         rows[lane] = machine.first_rows[_column(machine, units + lane * stride - 1)]
-    for leg in range(legs):
+    for leg in range(stride // LEG):
         # The processor does not see that the lanes will go on to the next block.
+        ahead = cython.cast(cython.p_char, units + LANES * (stride + leg * LEG))
         for index in range(cython.cast(cython.int, cython.sizeof(units[0]))):
-            prefetch(cython.cast(cython.p_char, units + LANES * (stride + leg * LEG)) + 64 * index)
+            prefetch(ahead + LANES * LEG * index)
         for index in range(leg * LEG, (leg + 1) * LEG):
             for lane in range(LANES):
                 place: cython.Py_ssize_t = lane * stride + index
@@ -127,17 +160,29 @@ def _follow_lanes(
                 notes[place] = move
                 rows[lane] = move >> ROW_SHIFT
         for lane in range(LANES):
-            after[leg][lane] = rows[lane]
+            after[leg * LANES + lane] = rows[lane]
 
-    row = rows[0]
-    for lane in range(1, LANES):
-        for leg in range(legs):
-            place = lane * stride + leg * LEG
-            if leg == 0 or not _stays(machine, units + place, row, notes + place):
-                row = _follow_one(machine, units + place, LEG, row, notes + place)
-            if row == after[leg][lane]:
-                row = after[legs - 1][lane]
-                break
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def _correct(
+    machine: Machine,
+    units: cython.pointer[Unit],
+    legs: cython.Py_ssize_t,
+    row: uint32_t,
+    guessed: cython.pointer[uint32_t],
+    notes: cython.pointer[Note],
+) -> uint32_t:
+    """Carry the true run into a lane until it meets the guessed one; return the lane's last row."""
+    leg: cython.Py_ssize_t
+    for leg in range(legs):
+        place: cython.Py_ssize_t = leg * LEG
+        if leg == 0 or not _stays(machine, units + place, row, notes + place):
+            row = _follow_one(machine, units + place, LEG, row, notes + place)
+        if row == guessed[leg * LANES]:
+            return guessed[(legs - 1) * LANES]
     return row
 
 

@@ -17,7 +17,7 @@ from cython.cimports.lexmill.scanner.kernels.layout import (
 from cython.cimports.libc.stdint import uint16_t, uint32_t, uint64_t
 
 # A megabyte of moves. Past that, cache misses take the gain.
-MOST_CELLS = cython.declare(cython.Py_ssize_t, 1 << 17)
+MOST_CELLS = 1 << 17
 
 
 def pair_up(

@@ -94,7 +94,7 @@ class Step:
     def lead_to(self, step: Any) -> None:
         self.next = step
 
-    def feed_text(self, text: str | bytes) -> None:
+    def feed_text(self, text: object) -> None:
         piece = cython.declare(Piece)
         scratch: Buffer = Buffer(np.uint8)
         text_piece(text, scratch, cython.address(piece))
@@ -106,7 +106,7 @@ class Pieces(Step):
     """The end of a chain: a list of pieces, copied end to end into one buffer."""
 
     def __init__(self, texts: Iterable[str | bytes] = ()) -> None:
-        self.stored = Buffer(np.dtype((np.void, cython.sizeof(Stored))))
+        self.stored = Buffer(np.dtype(f"V{cython.sizeof(Stored)}"))
         piece = cython.declare(Piece)
         scratch: Buffer = Buffer(np.uint8)
         for text in texts:

@@ -90,7 +90,7 @@ class _Builder:
         self.keys = keys
         self.values = values
         self.next_key = np.arange(-1, len(keys), dtype=np.int32)
-        self.pending = Buffer(np.dtype((np.void, cython.sizeof(Branch))))
+        self.pending = Buffer(np.dtype(f"V{cython.sizeof(Branch)}"))
         self.nodes = Buffer(np.uint64, keys.size // 2)
         self.base_taken = Buffer(np.uint8, keys.size // 2)
         self.first_free = 1

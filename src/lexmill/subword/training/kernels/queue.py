@@ -20,7 +20,7 @@ class Queue:
     def __init__(self, floor: int) -> None:
         self.floor = floor
         self.band_bits = max((floor // BANDS_IN_FLOOR).bit_length() - 1, 0)
-        dtype = np.dtype((np.void, cython.sizeof(Pair)))
+        dtype = np.dtype(f"V{cython.sizeof(Pair)}")
         self.heap = new_buffer(dtype, cython.sizeof(Pair), 0)
         self.bands = [new_buffer(dtype, cython.sizeof(Pair), 0) for _ in range(BANDS)]
 
