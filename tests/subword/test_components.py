@@ -107,6 +107,14 @@ def test_normalizer(name):
     check(build(normalizer=NORMALIZERS[name](), pre_tokenizer=p.Metaspace(prepend_scheme="first")))
 
 
+@pytest.mark.parametrize("pattern", ["(?<!\n)^", r"\A"])
+def test_a_replacement_at_the_start(pattern):
+    source = build(normalizer=n.Sequence([n.Replace(Regex(pattern), "▁"), n.Replace(" ", "▁")]))
+    ours, oracle = lm.Tokenizer(json.loads(source)), oracle_for(source)
+    for text in random_texts(100):
+        assert ours.encode(text, allow_special=True) == oracle.encode(text).ids, ascii(text)
+
+
 @pytest.mark.parametrize("name", CHARACTER_NORMALIZERS)
 def test_every_code_point(name):
     oracle = CHARACTER_NORMALIZERS[name]()

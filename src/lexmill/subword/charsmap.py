@@ -20,10 +20,15 @@ VALUE_BIT = 1 << 31
 LABEL = VALUE_BIT | 0xFF
 ENDS_KEY = 1 << 8
 SHORT_GRAPHEME = 6
+LONGEST_REPLACEMENT = 1000
 
 _GRAPHEMES = regex.compile(r"\X")
 _EXTENDS = regex.compile(r"[\p{GCB=Extend}\p{GCB=SpacingMark}\p{GCB=ZWJ}]")
 _PREPENDS = regex.compile(r"\p{GCB=Prepend}")
+
+
+def _damaged() -> TokenizerError:
+    return TokenizerError("the precompiled character map is damaged; get the file again")
 
 
 def _offset(unit: Any) -> Any:
@@ -37,11 +42,13 @@ class _Charsmap(Rule):
         super().__init__()
         size = int.from_bytes(blob[:4], "little")
         if size < 1024 or size % 1024 or 4 + size > len(blob):
-            raise TokenizerError("the precompiled character map is damaged; get the file again")
+            raise _damaged()
         self._units = array("I", blob[4 : 4 + size])
         if sys.byteorder == "big":
             self._units.byteswap()
         self._replacements = blob[4 + size :] + b"\0"
+        if max(map(len, self._replacements.split(b"\0"))) > LONGEST_REPLACEMENT:
+            raise _damaged()
         self._followers = self._later_characters()
         self._replacement = functools.cache(self._looked_up)
 
@@ -79,6 +86,8 @@ class _Charsmap(Rule):
         for size, longer in [(1, 0xC0), (2, 0xE0), (3, 0xF0)]:
             going_on = spelled >> 8 * (size - 1) >= longer
             spelled, reached = spelled[going_on], reached[going_on]
+            if len(spelled) > len(units):
+                raise _damaged()
             rows, columns = np.nonzero(labels[reached[:, None] ^ continuations] == continuations)
             spelled = spelled[rows] << 8 | continuations[columns]
             reached = bases[reached[rows] ^ continuations[columns]]

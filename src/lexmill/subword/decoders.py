@@ -11,8 +11,8 @@ from itertools import groupby
 from typing import Any
 
 from lexmill.subword.characters import read_bytes
+from lexmill.subword.dialects import read_pattern
 from lexmill.subword.errors import unsupported
-from lexmill.subword.patterns import read_pattern
 from lexmill.subword.pre_tokenizers import prepend_scheme
 from lexmill.subword.stages import Replaced, check_growth
 

@@ -6,8 +6,8 @@ from typing import Any
 
 from lexmill.subword import rules
 from lexmill.subword.characters import WHITESPACE
+from lexmill.subword.dialects import read_pattern
 from lexmill.subword.errors import unsupported
-from lexmill.subword.patterns import read_pattern
 from lexmill.subword.stages import (
     Mapped,
     MarkedSpaces,
@@ -20,6 +20,7 @@ from lexmill.subword.stages import (
 
 # How a tokenizer.json says what sentencepiece trims from a text.
 OUTER_SPACES = {"Regex": r"\A +|[ ▁]+\z"}
+TEXT_START = [r"\A", "(?<!\n)^", r"(?<!\n)^"]
 
 # A rule remembers what it was asked, so tokenizers share it.
 _rule = functools.cache(lambda kind, *options: kind(*options))
@@ -67,6 +68,8 @@ def _precompiled(spec: dict[str, Any]) -> list[Stage]:
 def _replacement(pattern: dict[str, Any], content: str) -> Stage:
     if pattern == {"String": " "} and len(content) == 1:
         return MarkedSpaces(content)
+    if pattern.get("Regex") in TEXT_START:
+        return Prefixed(content)
     if pattern == OUTER_SPACES and not content:
         return Stripped(" ", " ▁")
     return Replaced(read_pattern(pattern), content)

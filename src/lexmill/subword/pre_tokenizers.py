@@ -3,9 +3,10 @@
 from typing import Any
 
 from lexmill.subword.characters import WHITESPACE, entries, set_source, source_of
+from lexmill.subword.dialects import read_pattern
 from lexmill.subword.errors import unsupported
 from lexmill.subword.kernels import constants
-from lexmill.subword.patterns import GPT2, read_pattern
+from lexmill.subword.patterns import GPT2
 from lexmill.subword.stages import Cut, MarkedSpaces, Prefixed, SpelledBytes, Stage, Stripped
 
 _JOINING = {

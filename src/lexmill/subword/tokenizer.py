@@ -131,7 +131,9 @@ class Tokenizer:
 
     def to_dict(self) -> dict[str, Any]:
         """A copy of what `save` writes."""
-        content: dict[str, Any] = msgspec.to_builtins(self._definition.to_json())
+        content: dict[str, Any] = msgspec.json.decode(
+            msgspec.json.encode(self._definition.to_json())
+        )
         return content
 
     def encode(

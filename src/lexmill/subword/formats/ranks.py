@@ -5,7 +5,9 @@ import re
 from typing import Any, NamedTuple
 
 from lexmill.subword.errors import TokenizerError
-from lexmill.subword.formats.options import Options, byte_level, check_distinct, special_entries
+from lexmill.subword.formats.options import Options
+from lexmill.subword.formats.parts import byte_level, special_entries
+from lexmill.subword.formats.shapes import check_distinct
 from lexmill.subword.kernels.parsing import rank_lines
 from lexmill.subword.patterns import NAMED_PATTERNS
 from lexmill.vocabulary.kernels.words import WordList

@@ -8,7 +8,8 @@ import numpy as np
 
 from lexmill.subword.errors import unsupported
 from lexmill.subword.formats.config import Config
-from lexmill.subword.formats.options import check_distinct, special_entries, template
+from lexmill.subword.formats.parts import special_entries, template
+from lexmill.subword.formats.shapes import check_distinct
 from lexmill.subword.kernels.parsing import protobuf_fields, sentencepiece_pieces
 from lexmill.subword.normalizers import OUTER_SPACES
 from lexmill.vocabulary.kernels.words import WordList
@@ -21,7 +22,7 @@ CHARSMAP, DUMMY_PREFIX, SQUEEZE_SPACES, ESCAPE_SPACES = 2, 3, 4, 5
 NORMAL, UNKNOWN, CONTROL, USER_DEFINED, UNUSED, BYTE = range(1, 7)
 UNIGRAM, BPE = 1, 2
 LLAMA_FAMILIES = ["llama", "mistral", "mixtral", "phi3", "gemma", "gemma2", "gemma3"]
-MOST_SENTINELS = 100_000
+MOST_SENTINELS = 10_000
 
 
 def read_sentencepiece(data: bytes, config: Config) -> dict[str, Any]:
@@ -94,8 +95,9 @@ def _as_configured(
     """The added tokens and the post-processor that `transformers` gives this family."""
     start, end = config.token("bos", "<s>"), config.token("eos", "</s>")
     if config.family in ("t5", "mt5"):
-        sentinels = range(min(config.settings.get("extra_ids", 100), MOST_SENTINELS))
-        usual = special_entries(f"<extra_id_{number}>" for number in reversed(sentinels))
+        if (count := config.settings.get("extra_ids", 100)) not in range(MOST_SENTINELS + 1):
+            raise ValueError(f"the configuration's extra_ids is not from 0 to {MOST_SENTINELS:,}")
+        usual = special_entries(f"<extra_id_{number}>" for number in reversed(range(count)))
         single, pair = ["$A", end], ["$A", end, "$B", end]
     elif config.family == "xlmroberta":
         usual = [{"content": "<mask>", "special": True, "lstrip": True}]

@@ -1,12 +1,14 @@
-"""Checks the types and sizes in a tokenizer.json, so that an error can name the very field."""
+"""Checks the types and sizes in a description, so that an error can name the very field."""
 
 from collections.abc import Iterator
 from typing import Annotated, Any
 
 import msgspec
+import numpy as np
 
 from lexmill.subword.errors import TokenizerError
 from lexmill.subword.kernels.constants import NO_SYMBOL
+from lexmill.vocabulary.kernels.index import WordIndex
 from lexmill.vocabulary.kernels.words import WordList
 
 DEEPEST = 16
@@ -75,6 +77,15 @@ def check_vocabulary(model: dict[str, Any]) -> None:
         _check("model.vocab", vocabulary, list[tuple[str, float]])
     if "merges" in model:
         _check("model.merges", model["merges"], list[str | tuple[str, str]])
+
+
+def check_distinct(tokens: WordList) -> None:
+    numbers = WordIndex(len(tokens)).add(tokens)
+    if len(numbers) and numbers[-1] != len(numbers) - 1:
+        second = np.flatnonzero(numbers != np.arange(len(numbers)))[0]
+        raise TokenizerError(
+            f"tokens {numbers[second]} and {second}, counting from 0, are the same; remove one"
+        )
 
 
 def _fields(place: str, name: str, value: Any, depth: int) -> Iterator[tuple[str, str, Any]]:

@@ -3,8 +3,9 @@
 from typing import Any
 
 from lexmill.subword.errors import TokenizerError
-from lexmill.subword.formats.options import check_distinct, template
+from lexmill.subword.formats.parts import template
 from lexmill.subword.formats.ranks import ranked
+from lexmill.subword.formats.shapes import check_distinct
 from lexmill.subword.kernels.parsing import rank_lines
 
 MOST_SPECIALS = 100_000

@@ -2,8 +2,8 @@
 
 from typing import Any
 
+from lexmill.subword.dialects import to_oniguruma
 from lexmill.subword.errors import unsupported
-from lexmill.subword.patterns import to_oniguruma
 
 _BYTES = {"type": "ByteLevel", "add_prefix_space": False, "trim_offsets": False, "use_regex": False}
 

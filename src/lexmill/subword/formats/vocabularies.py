@@ -10,7 +10,8 @@ from typing import Any
 from lexmill.subword.characters import BYTE_CHARACTERS
 from lexmill.subword.errors import TokenizerError
 from lexmill.subword.formats.config import Config
-from lexmill.subword.formats.options import Options, byte_level, special_entries, template
+from lexmill.subword.formats.options import Options
+from lexmill.subword.formats.parts import byte_level, special_entries, template
 
 BERT_SPECIALS = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]"]
 ROBERTA_SPECIALS = ["<s>", "<pad>", "</s>", "<unk>", "<mask>"]
