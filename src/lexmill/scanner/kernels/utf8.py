@@ -13,7 +13,6 @@ from cython.cimports.lexmill.scanner.kernels.layout import (
     Text,
     Unit,
     prefetch,
-    trailing_zeros,
 )
 from cython.cimports.lexmill.scanner.kernels.positions import eighths
 from cython.cimports.libc.stdint import uint8_t, uint16_t, uint32_t, uint64_t
@@ -91,12 +90,17 @@ def character_end(
 @cython.nogil
 @cython.exceptval(check=False)
 def _decode_wide(word: uint32_t) -> Character:
-    """The character that four bytes begin with, read as if it had four and then shifted."""
-    strays: uint32_t = (word >> 8 & 0xC0C0C0) ^ 0x808080
-    further: uint32_t = trailing_zeros(strays | 1 << 24) // 8
-    point: uint32_t = (word & 0x3F >> further) << 18
-    point |= (word << 4 & 0x3F000) | (word >> 10 & 0xFC0) | (word >> 24 & 0x3F)
-    return Character(min(point >> 18 - 6 * further, CODE_POINTS - 1), further + 1)
+    """The character that four bytes begin with. A script keeps to one size, so branches pay."""
+    point: uint32_t = (word & 0x1F) << 6 | word >> 8 & 0x3F
+    if word & 0xC0E0 == 0x80C0:
+        return Character(point, 2)
+    point = point << 6 | word >> 16 & 0x3F
+    if word & 0xC0C0F0 == 0x8080E0:
+        return Character(point, 3)
+    point = (point << 6 | word >> 24 & 0x3F) & 0x1FFFFF
+    if word >> 8 & 0xC0C0C0 == 0x808080 and point < CODE_POINTS:
+        return Character(point, 4)
+    return Character(REPLACEMENT_CHARACTER, 1)
 
 
 @cython.cfunc

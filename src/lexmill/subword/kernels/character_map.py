@@ -3,7 +3,12 @@
 from typing import Any
 
 import cython
-from cython.cimports.lexmill.scanner.kernels.layout import CODE_POINTS, NEWLINE, Character
+from cython.cimports.lexmill.scanner.kernels.layout import (
+    CODE_POINTS,
+    NEWLINE,
+    Character,
+    trailing_zeros,
+)
 from cython.cimports.lexmill.scanner.kernels.signals import heed_signals
 from cython.cimports.lexmill.scanner.kernels.utf8 import read_character
 from cython.cimports.lexmill.subword.kernels.layout import (
@@ -125,7 +130,7 @@ def _map_stretch(
         position += found.size
         if trail > LOOSE or position >= limit or simple[data[position]] == NOT_SIMPLE:
             continue
-        if step.in_bulk:
+        if step.in_bulk and position + 1 < limit and data[position + 1] < 0x80:
             index = _map_in_bulk(step, data + position, limit - position, out + size)
             if tracked:
                 memcpy(origins + size, piece.origins + position, index * cython.sizeof(uint32_t))
@@ -183,8 +188,9 @@ def _map_in_bulk(
         for index in range(32):
             out[done + index] = _in_bulk(given[index], case_shift, newline)
         memcpy(quarters, out + done, 32)
-        if (quarters[0] | quarters[1] | quarters[2] | quarters[3]) & TOP_BITS:
-            break
+        for index in range(4):
+            if quarters[index] & TOP_BITS:
+                return done + 8 * index + trailing_zeros(quarters[index] & TOP_BITS) // 8
         done += 32
     return done
 
