@@ -98,3 +98,11 @@ def test_a_token_longer_than_the_buffer(lexmill):
     word = "é" * 100_000
     lines = lexmill("tokenize", stdin=f"a {word} b").stdout.splitlines()
     assert [json.loads(line.split("\t")[3]) for line in lines] == ["a", word, "b"]
+
+
+def test_a_lexers_lines_are_the_same_before_and_after_a_long_text(lexmill, tmp_path):
+    (tmp_path / "rules.toml").write_text(RULES)
+    (tmp_path / "a.txt").write_text("a\n bc")
+    (tmp_path / "long.txt").write_text(" " * 2_000_000)
+    lines = lexmill("tokenize", "-t", "rules.toml", "a.txt", "long.txt", "a.txt").stdout
+    assert lines == 'a.txt\t1:1\tID\t"a"\na.txt\t2:2\tID\t"bc"\n' * 2

@@ -37,14 +37,13 @@ def command(documents: Documents, tokenizer: str) -> None:
     format = options.format or (None if options.field else "text")  # Ids in a .json or .csv too.
     documents.options = dataclasses.replace(options, per="line", format=format)
     for batch in documents.batches():
-        texts = []
-        for number, document in enumerate(batch.strings()):
-            try:
-                texts += [decode(parse(line)) + "\n" for line in document.splitlines() or [""]]
-            except ValueError as error:
-                source, row = list(batch.origins())[number]
-                raise ValueError(f"{source}: line {row}: {error}") from None
-        write_text("".join(texts))
+        texts: list[str] = []
+        try:
+            texts.extend(map(decode, map(parse, batch.strings())))
+        except ValueError as error:
+            source, row = list(batch.origins())[len(texts)]
+            raise ValueError(f"{source}: line {row}: {error}") from None
+        write_text("\n".join(texts) + "\n")
 
 
 def _parser() -> Callable[[str], list[int]]:

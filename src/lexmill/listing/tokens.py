@@ -1,6 +1,7 @@
-"""Feeds a `RowWriter` from any tokenizer. A style or a lexer needs no arrays, and so no NumPy."""
+"""Feeds a `RowWriter` from any tokenizer. A style, or a lexer on small texts, needs no NumPy."""
 
 import json
+import sys
 from collections.abc import Callable
 from typing import Any, BinaryIO
 
@@ -10,6 +11,8 @@ from lexmill.lexer import Lexer, LexError
 from lexmill.listing.kernels.rows import RowWriter
 from lexmill.splitters import Splitter
 
+# From this many characters, a lexer's arrays save more time than their import takes.
+WORTH_NUMPY = 1 << 20
 LAYOUTS = {
     "text": "$origin\t$line:$column\t$type\t$value\n",
     "jsonl": '{"origin": $origin, "type": $type, "value": $value, '
@@ -56,7 +59,13 @@ def _feeder(writer: RowWriter, tokenizer: Any) -> Callable[[str], None]:
     if isinstance(tokenizer, Splitter):
         tables = tokenizer.scanner.tables
         return lambda text: writer.write_matches(tables)
-    if isinstance(tokenizer, Lexer):
-        numbers = {type: number for number, type in enumerate(tokenizer.types)}
-        return lambda text: writer.write_tokens(tokenizer.tokenize(text), numbers)
-    return lambda text: writer.write_spans(tokenizer.scan(text))
+    is_lexer = isinstance(tokenizer, Lexer)
+    numbers = {type: number for number, type in enumerate(tokenizer.types)} if is_lexer else {}
+
+    def write(text: str) -> None:
+        if is_lexer and len(text) < WORTH_NUMPY and "numpy" not in sys.modules:
+            writer.write_tokens(list(tokenizer.tokenize(text)), numbers)
+        else:
+            writer.write_spans(tokenizer.scan(text))
+
+    return write
