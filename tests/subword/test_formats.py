@@ -179,6 +179,14 @@ def test_sentencepiece_options(model_type, options, tmp_path):
     ours = lm.Tokenizer.load(tmp_path)
     for text in random_texts(300, extra=["<b>"]) + corpus_sample()[:20]:
         assert ours.encode(text) == theirs.encode(text), ascii(text)
+    # Rounding decides near ties only once the sum of the scores is large.
+    texts = [*random_texts(300, extra=["<b>"]), " ".join(corpus_sample())]
+    assert ours.encode_batch(texts).tolist() == theirs.encode(texts)
+    marked = "</s>".join(texts)
+    assert (
+        ours.encode(marked, allow_special=True)
+        == ours.scan(marked, allow_special=True).ids.tolist()
+    )
 
 
 def test_a_missing_file_is_not_looked_for_on_the_hub():
