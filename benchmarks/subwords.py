@@ -6,6 +6,7 @@ import multiprocessing
 import time
 
 import lexmill as lm
+from benchmarks import subword_calls
 from benchmarks.corpora import byte_size, fresh
 from benchmarks.race import Entrant, Figure, Race, each, on_texts
 from benchmarks.subword_peers import MODELS, OURS, TOKENIZERS, tokenizers_1
@@ -35,6 +36,7 @@ def rows(corpora):
         yield from call_rows(model, prose, corpora)
         if TOKENIZERS in model.peers:
             yield from (scan_row(model, name, corpora) for name in corpora.names())
+    yield from subword_calls.rows(corpora)
 
 
 def batch_row(model, name, texts, warm=False, target=None):

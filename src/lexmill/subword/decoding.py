@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from lexmill.subword.characters import read_bytes
+from lexmill.subword.characters import BYTE_CHARACTERS, read_bytes
 from lexmill.subword.decoders import (
     EachToken,
     byte_fallback,
@@ -17,6 +17,8 @@ from lexmill.subword.decoders import (
     fuse,
 )
 from lexmill.subword.definition import Definition
+from lexmill.subword.kernels.constants import NO_ID
+from lexmill.subword.kernels.letters import unspelled
 from lexmill.subword.kernels.spelling import Speller
 from lexmill.threads import cached_property
 
@@ -44,7 +46,8 @@ class Decoder:
             self.to_bytes, rest = fallback_bytes, rest[2:]
         self._by_table = rest[:1] != [byte_fallback]
         self._tidying = rest if self._by_table else []
-        self._speller = Speller(definition.size, self._spell, self.specials)
+        in_bulk = self._spell_many if self.to_bytes is read_bytes and not self._changes else None
+        self._speller = Speller(definition.size, self._spell, in_bulk, self.specials)
 
     def text(self, ids: Iterable[int], skip_special: bool) -> str:
         if type(ids) is not list:
@@ -104,6 +107,12 @@ class Decoder:
         for change in self._changes:
             token = change(token, first, last)
         return self.to_bytes(token)
+
+    def _spell_many(self) -> tuple[Any, Any]:
+        """A byte-level model's own tokens."""
+        model = self._definition.model
+        added = np.isin(model.id_array, [token.id for token in self._definition.added])
+        return unspelled(model.words, BYTE_CHARACTERS), np.where(added, NO_ID, model.id_array)
 
 
 def _one_row(ids: Any) -> Any:

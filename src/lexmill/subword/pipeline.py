@@ -86,6 +86,11 @@ def plan(definition: Definition, allow_special: bool, with_offsets: bool) -> Pip
         stage for stage in takewhile(lambda s: isinstance(s, Cut), back) if isinstance(stage, Cut)
     ]
     cut, joined = _one_pass(cuts) if cuts else (None, 0)
+    # Whole phrases seldom recur, so cuts that leave them go before the cache.
+    while cut and cuts[joined:] and not _finds_words(cut) and any(map(_finds_words, cuts[joined:])):
+        front.append(back.pop(0))
+        del cuts[0]
+        cut, joined = _one_pass(cuts)
     refining, back = back[1:joined], back[joined:]
     if not (cut or model) and (pattern := definition.word_pattern(space_marker(front + back))):
         cut = Cut((pattern,), well_formed=True)
@@ -106,6 +111,10 @@ def space_marker(stages: list[Stage]) -> str:
     """What a space has become after these stages."""
     last = next((stage for stage in reversed(stages) if not isinstance(stage, Found)), None)
     return last.marker if isinstance(last, MarkedSpaces) else " "
+
+
+def _finds_words(cut: Cut) -> bool:
+    return len(cut.scanner.scan("one two three")) >= 3
 
 
 def _marks_last(stages: list[Stage]) -> bool:

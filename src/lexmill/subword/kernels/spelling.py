@@ -9,15 +9,18 @@ from cython.cimports.cpython.bytes import PyBytes_FromStringAndSize
 from cython.cimports.cpython.long import PyLong_AsLongLongAndOverflow
 from cython.cimports.cpython.unicode import PyUnicode_DecodeUTF8
 from cython.cimports.lexmill.scanner.kernels.buffer import address_of
+from cython.cimports.lexmill.scanner.kernels.layout import Text
 from cython.cimports.lexmill.scanner.kernels.signals import heed_signals
 from cython.cimports.lexmill.subword.kernels.layout import SPELLED_BYTES, Spelled
-from cython.cimports.libc.stdint import int64_t, uint8_t, uint32_t
+from cython.cimports.lexmill.vocabulary.kernels.words import WordList
+from cython.cimports.libc.stdint import int32_t, int64_t, uint8_t, uint32_t
 from cython.cimports.libc.stdlib import calloc, free, realloc
 from cython.cimports.libc.string import memcpy
 
 FIRST = cython.declare(cython.int, 1)
 LAST = cython.declare(cython.int, 2)
 LONG = cython.declare(uint8_t, 0xFF)
+MANY_QUESTIONS = cython.declare(cython.int, 1000)
 NARROW = cython.declare(object, np.dtype(np.uint32))
 
 
@@ -26,19 +29,27 @@ NARROW = cython.declare(object, np.dtype(np.uint32))
 class Speller:
     """Joins the bytes that `spell(id, first, last)` gives, asking only once about each case.
 
-    `spell` must raise for an id that is not in the vocabulary.
+    `spell` must raise for an id that is not in the vocabulary. After many questions, `spell_many()`
+    is asked for some words and their ids, as they are in mid-text; an empty word says nothing.
     """
 
     spell: Any
+    spell_many: Any
+    questions: cython.Py_ssize_t
     size: cython.Py_ssize_t
     entries: cython.pointer[Spelled]
     long_ones: dict[int, bytes]
     special: cython.const[uint8_t][::1]
 
     def __init__(
-        self, size: int, spell: Callable[[int, bool, bool], bytes], specials: Iterable[int]
+        self,
+        size: int,
+        spell: Callable[[int, bool, bool], bytes],
+        spell_many: Callable[[], tuple[WordList, Any]] | None,
+        specials: Iterable[int],
     ) -> None:
         self.spell = spell
+        self.spell_many = spell_many
         self.size = size
         self.long_ones = {}
         flags = np.zeros(size, np.uint8)
@@ -125,6 +136,9 @@ class Speller:
 
     @cython.cfunc
     def learn(self, case: int64_t) -> cython.int:
+        self.questions += 1
+        if self.questions == MANY_QUESTIONS and self.spell_many is not None:
+            self.learn_many(*self.spell_many())
         place: int64_t = case // self.size
         spelling: bytes = self.spell(case % self.size, place & FIRST != 0, place & LAST != 0)
         entry: cython.pointer[Spelled] = self.entries + case
@@ -135,6 +149,14 @@ class Speller:
             memcpy(entry.data, cython.cast(cython.p_char, spelling), len(spelling))
             entry.size = len(spelling) + 1
         return 0
+
+    def learn_many(self, words: WordList, ids: cython.const[int32_t][::1]) -> None:
+        index: cython.Py_ssize_t
+        for index in range(min(words.count, len(ids))):
+            word: Text = words.word(index)
+            if 0 < word.length <= SPELLED_BYTES and 0 <= ids[index] < self.size:
+                memcpy(self.entries[ids[index]].data, word.data, word.length)
+                self.entries[ids[index]].size = word.length + 1
 
 
 @cython.cfunc
