@@ -7,6 +7,7 @@ is asked about only where it may change.
 
 import functools
 import re
+from array import array
 from typing import NamedTuple, TypeAlias
 
 import regex
@@ -31,7 +32,7 @@ _PAST_ASCII_CASES = 0x2200
 _UNICODE_SYNTAX = r"\\[^\Wabfnrtv]|\[:"
 # From the fifth plane on, a property changes only at a plane's edges and among the tags.
 _FAR_PLANES = 0x40000
-_TAGS = range(0xE0000, 0xE1001)
+_TAGS = range(0xE0001, 0xE1001)
 _NAMES_FAR_POINT = r"\\[NU]|[\U00040000-\U0010ffff]"
 # Within these windows, the coarse properties are the same all along each stretch.
 _WINDOWS = ((0x3400, 0xF900), (0x12550, 0x1CC00), (0x20000, _FAR_PLANES))
@@ -114,21 +115,25 @@ def _asked(source: str, flags: str) -> Bounds:
 
 @functools.cache
 def _fine_questions() -> str:
-    planes = range(_FAR_PLANES, CODE_POINTS, 0x10000)
-    changes = sorted({*_TAGS, *planes, *(plane + 0xFFFE for plane in planes)})
-    return code_point_range(_FAR_PLANES) + "".join(map(chr, changes))
+    return code_point_range(_FAR_PLANES) + _far_questions()
 
 
 @functools.cache
 def _coarse_questions() -> str:
-    questions = _fine_questions()
+    near = code_point_range(_FAR_PLANES)
     pieces = []
     taken = 0
     for window in _WINDOWS:
-        for stretch in regex.compile(f"(?V0){_STRETCH}").finditer(questions, *window):
-            pieces.append(questions[taken : stretch.start() + 1])
+        for stretch in regex.compile(f"(?V0){_STRETCH}").finditer(near, *window):
+            pieces.append(near[taken : stretch.start() + 1])
             taken = stretch.end()
-    return "".join(pieces) + questions[taken:]
+    return "".join([*pieces, _far_questions()])
+
+
+def _far_questions() -> str:
+    planes = range(_FAR_PLANES, CODE_POINTS, 0x10000)
+    points = sorted([*_TAGS, *planes, *(plane + 0xFFFE for plane in planes)])
+    return array("I", points).tobytes().decode("utf-32-le")
 
 
 @functools.cache

@@ -22,6 +22,8 @@ cdef class Breaks:
     cdef Py_ssize_t done
 
     cdef Text text
+    cdef Py_ssize_t paragraph_end
+    cdef Py_ssize_t searched
     cdef Reader reader
     cdef int level
     cdef Py_ssize_t known_from

@@ -50,14 +50,18 @@ class Breaks:
 
     def last_end(self, level: cython.int, limit: cython.Py_ssize_t) -> cython.Py_ssize_t:
         """The last place up to `limit` at which a unit ends; `done` or less if no new one does."""
-        if level in (PARAGRAPHS, LINES):
-            return _last_line_end(self, limit, 1 + (level == PARAGRAPHS))
+        if level == PARAGRAPHS:
+            return _last_paragraph_end(self, limit)
+        if level == LINES:
+            return _last_line_end(self, self.done, limit, 1)
         if level == SPACES:
             while limit > self.done and not _ends_word(self, limit):
                 limit -= 1
         if level in (SPACES, CODE_POINTS) or limit <= self.done:
             return limit
-        first: cython.Py_ssize_t = limit - FIRST_WINDOW if level == SENTENCES else self.done
+        first: cython.Py_ssize_t = self.done
+        if level == SENTENCES and limit - self.done > 2 * FIRST_WINDOW:
+            first = limit - FIRST_WINDOW
         if level == self.level and self.known_from < limit <= self.known_to:
             first = self.known_from
         _scan(self, level, max(first, self.done), limit)
@@ -124,7 +128,7 @@ def _scan(
     if _is_known(breaks, level, first, last):
         return
     begin: cython.Py_ssize_t = max(first - NEARBY, breaks.start)
-    end: cython.Py_ssize_t = min(last + 2 * NEARBY, breaks.text.length)
+    end: cython.Py_ssize_t = min(last + NEARBY + NEARBY // 2, breaks.text.length)
     window: Text = breaks.text
     window.data += begin * window.width
     window.length = end - begin
@@ -176,11 +180,24 @@ def _first_start(
 
 @cython.cfunc
 @cython.exceptval(check=False)
+def _last_paragraph_end(breaks: Breaks, limit: cython.Py_ssize_t) -> cython.Py_ssize_t:
+    """No paragraph ends after `paragraph_end` and up to `searched`, so only the rest is new."""
+    if limit > breaks.searched:
+        end: cython.Py_ssize_t = _last_line_end(breaks, breaks.searched, limit, 2)
+        if end > breaks.searched:
+            breaks.paragraph_end = end
+        breaks.searched = limit
+    if limit >= breaks.paragraph_end:
+        return breaks.paragraph_end
+    return _last_line_end(breaks, breaks.done, limit, 2)
+
+
+@cython.cfunc
+@cython.exceptval(check=False)
 def _last_line_end(
-    breaks: Breaks, limit: cython.Py_ssize_t, newlines: cython.int
+    breaks: Breaks, done: cython.Py_ssize_t, limit: cython.Py_ssize_t, newlines: cython.int
 ) -> cython.Py_ssize_t:
-    """The last end of text up to `limit` that so many line breaks follow."""
-    done: cython.Py_ssize_t = breaks.done
+    """The last end of text up to `limit` that so many line breaks follow, or else `done`."""
     place: cython.Py_ssize_t = limit
     while place < limit + NEARBY and _is_space(breaks, place):
         place += 1

@@ -8,6 +8,7 @@ from typing import Any
 
 import cython
 from cython.cimports.cpython.exc import PyErr_CheckSignals
+from cython.cimports.cpython.unicode import PyUnicode_Substring
 from cython.cimports.lexmill.chunks.kernels.breaks import (
     CODE_POINTS,
     NOWHERE,
@@ -166,12 +167,12 @@ class Cutter:
 
     @cython.cfunc
     def _count(self, start: cython.Py_ssize_t, end: cython.Py_ssize_t) -> cython.Py_ssize_t:
-        return self.count(self.text[start:end], False)
+        return self.count(PyUnicode_Substring(self.text, start, end), False)
 
     @cython.cfunc
     def _fits(self, end: cython.Py_ssize_t) -> cython.bint:
         if end - self.breaks.start != len(self.piece):
-            self.piece = self.text[self.breaks.start : end]
+            self.piece = PyUnicode_Substring(self.text, self.breaks.start, end)
             self.tokens = self.count(self.piece, True)
         return self.tokens <= self.max_tokens
 
