@@ -1,5 +1,6 @@
 """Lexers for Python: a flat one against the `re` manual's loop, and richer ones against that."""
 
+import functools
 import io
 import json
 import os
@@ -14,6 +15,7 @@ from pathlib import Path
 
 import lexmill as lm
 from benchmarks.corpora import byte_size
+from benchmarks.languages import languages
 from benchmarks.race import Entrant, Race, each, measured, named, on_texts
 
 TITLE = "Lexing"
@@ -36,7 +38,6 @@ RULES = {
     "WS": r"[ \t\r\f]+|\\\n",
     "OTHER": r".",
 }
-ALTERNATION = re.compile("|".join(f"(?P<{name}>{pattern})" for name, pattern in RULES.items()))
 PYTHON_RULES = Path(__file__).parents[1] / "examples/python.toml"
 BYTECODE = Path(__file__).parents[1] / "build/bytecode"
 Token = namedtuple("Token", ["type", "value"])
@@ -60,8 +61,15 @@ print(next(Lark(grammar, parser=None, lexer="basic").lex("x = 1 + 2")).value)
 '''
 
 
-def finditer_tokens(text):
-    for match in ALTERNATION.finditer(text):
+def alternation(rules):
+    return re.compile("|".join(f"(?P<{name}>{pattern})" for name, pattern in rules.items()))
+
+
+ALTERNATION = alternation(RULES)
+
+
+def finditer_tokens(text, pattern=ALTERNATION):
+    for match in pattern.finditer(text):
         kind = match.lastgroup
         if kind != "WS":
             yield Token(kind, match.group())
@@ -125,9 +133,21 @@ def rows(corpora):
             yield Race("`scan`", label, ours, [loop], targets[1], **size)
         yield from command_line(name, texts)
         yield from real_languages(name, texts)
+    yield from other_languages(corpora.lines(corpora.names(code=False)[-1], 2000, 80))
     lark = process(named("lark"), "-c", SMALL_LARK)
     ours = process("lexmill", "-c", SMALL_LEXER)
     yield Race("New process to first token", "five rules", ours, [lark], 1)
+
+
+def other_languages(sentences):
+    for language, rules, text in languages(sentences, 1_000_000):
+        tokens = lm.Lexer(rules, skip=["WS"]).tokenize
+        loop = functools.partial(finditer_tokens, pattern=alternation(rules))
+        assert list(tokens(text)) == list(loop(text))
+        ours = on_texts("lexmill", [text], reading(tokens))
+        peer = on_texts(PEER, [text], reading(loop))
+        work = "`tokenize`, reading each token"
+        yield Race(work, f"generated {language}", ours, [peer], 1, byte_size([text]))
 
 
 def with_modes():

@@ -45,6 +45,7 @@ def rows(corpora):
             yield Race(f"{style} to a list", label, ours, peers, goal, **measured(texts, short))
     for name in prose:
         yield from batches(name, corpora.texts(name))
+    yield from batches(f"{prose[-1]}, short lines", corpora.lines(prose[-1], length=40))
 
 
 def batches(name, texts):

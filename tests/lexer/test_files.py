@@ -98,3 +98,9 @@ def test_what_is_no_text_file_is_refused(tmp_path):
         list(WORDS.tokenize(file))
     with path.open(encoding="utf-8") as file, pytest.raises(ValueError, match=r"latin\.txt is not"):
         list(WORDS.tokenize(file))
+
+
+def test_more_rules_than_the_machine_can_name():
+    lexer = lm.Lexer({f"K{number}": [f"k{number};"] for number in range(8300)})
+    tokens = lexer.tokenize(io.StringIO("k8299;k7;" * 100))
+    assert [token.type for token in tokens] == ["K8299", "K7"] * 100

@@ -1,3 +1,6 @@
+import random
+from pathlib import Path
+
 import pytest
 
 import lexmill as lm
@@ -86,3 +89,61 @@ def test_the_command_reports_every_error_of_every_file(lexmill, tmp_path, exampl
     assert result.stderr.endswith("found 4 errors\n")
     assert "--all-errors" in lexmill(*arguments).stderr
     assert lexmill(*arguments[:3], "b.txt", "--all-errors").returncode == 0
+
+
+ODD_VALUES = [
+    *("1", "1.5", "nan", "true", "''", "[]", "{}", "[[]]", "[1]", "[{}]", "1979-05-27", "'main'"),
+    *("[['a', 'b']]", "[[['a'], 'b']]", "{ pattern = {} }", "{ pattern = 'a', pop = [] }"),
+    *("{ pattern = 'a', push = 1 }", "{ a = { b = 1 } }", "[" * 3000, "9" * 5000, "'WS'"),
+]
+ODD_KEYS = [
+    "skip",
+    "errors",
+    "match",
+    "indent",
+    "brackets",
+    "version",
+    "modes",
+    "rules",
+    "''",
+    "a.b",
+]
+
+
+def damaged(text, rng):
+    lines = text.splitlines()
+    for _ in range(rng.randint(1, 3)):
+        index, other = rng.randrange(len(lines)), rng.choice(lines)
+        line = lines[index]
+        key, place = line.partition("=")[0], rng.randint(0, len(line))
+        lines[index] = rng.choice(
+            [
+                *("", other, line[:place], line.upper(), f"{key} = {rng.choice(ODD_VALUES)}"),
+                line[:place] + rng.choice("'\"[]{}()\\.=*\0é") + line[place:],
+                f"{rng.choice(ODD_KEYS)} = {rng.choice(ODD_VALUES)}",
+            ]
+        )
+    if rng.random() < 0.3:
+        lines.insert(0, f"{rng.choice(ODD_KEYS)} = {rng.choice(ODD_VALUES)}")
+    return "\n".join(lines)
+
+
+def load_damaged(text, path, rng):
+    """A lexer that works, or else the message."""
+    path.write_text(damaged(text, rng), encoding="utf-8")
+    try:
+        lexer = lm.Lexer.load(path)
+    except lm.RuleError as error:
+        return str(error)
+    assert all(error.offset <= len(text) for error in lexer.find_errors(text))
+    assert lm.Lexer.from_settings(lexer.settings).types == lexer.types
+    return None
+
+
+@pytest.mark.parametrize("name", ["json", "script"])
+def test_a_damaged_file_gives_a_lexer_or_an_error_that_names_it(name, tmp_path):
+    text = (Path(__file__).parents[2] / f"examples/{name}.toml").read_text(encoding="utf-8")
+    rng = random.Random(0)
+    messages = [load_damaged(text, tmp_path / "odd.toml", rng) for _ in range(150)]
+    assert None in messages
+    assert all("odd.toml: " in message for message in messages if message)

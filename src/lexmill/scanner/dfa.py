@@ -19,10 +19,10 @@ STATES_PER_STEP = 4
 
 
 class TooManyStates(Exception):
-    """`suspects` lists the rules, with the likeliest cause first."""
+    """`loads` says for each rule how much of the automaton is of its making."""
 
-    def __init__(self, suspects: list[int]) -> None:
-        self.suspects = suspects
+    def __init__(self, loads: Counter[int]) -> None:
+        self.loads = loads
 
 
 class Dfa:
@@ -41,7 +41,7 @@ class Dfa:
         if not subsets.explore(
             min(SPARE_STATES + STATES_PER_STEP * len(rules), MAX_CELLS // width)
         ):
-            raise TooManyStates(_suspects(subsets, rules))
+            raise TooManyStates(_loads(subsets, rules))
         self.starts = subsets.starts
         self.targets = subsets.targets
         self.accepts = subsets.accepts
@@ -70,8 +70,8 @@ class Dfa:
         return rival, text
 
 
-def _suspects(subsets: Subsets, rules: list[int]) -> list[int]:
-    """Those first whose own threads stand in the most ways."""
+def _loads(subsets: Subsets, rules: list[int]) -> Counter[int]:
+    """A rule's threads, summed over the different ways in which they stand."""
     situations = {
         (rule, tuple(own))
         for threads, _ in subsets.states
@@ -80,4 +80,4 @@ def _suspects(subsets: Subsets, rules: list[int]) -> list[int]:
     load: Counter[int] = Counter()
     for rule, own in situations:
         load[rule] += len(own)
-    return [rule for rule, _ in load.most_common()]
+    return load

@@ -119,15 +119,17 @@ class Scanner:
             try:
                 return Dfa(nfa, first_wins=first_wins)
             except TooManyStates as excess:
-                suspects = [
-                    kind
-                    for kind in excess.suspects
-                    if kind != self.gap and not self._rules[kind].sketched
-                ]
+                loads = excess.loads
+            suspects = [
+                kind
+                for kind, _ in loads.most_common()
+                if kind != self.gap and not self._rules[kind].sketched
+            ]
             if not suspects:
                 raise RuleError("the rules together make too large a table; use fewer")
-            # Evicting ever more at once keeps the number of tries small.
-            for kind in suspects[: max(3 * evicted, 1)]:
+            # Evicting the like together, and ever more at once, keeps the number of tries small.
+            heaviest = sum(2 * loads[kind] >= loads[suspects[0]] for kind in suspects)
+            for kind in suspects[: max(heaviest, evicted // 2)]:
                 self._rules[kind] = self._rules[kind].sketch()
                 evicted += 1
 
