@@ -13,14 +13,13 @@ from cython.cimports.lexmill.subword.kernels.layout import (
     QUEUED_TOKENS,
     QUEUED_WORDS,
     VALUE_COUNT,
-    WAITING_BYTES,
-    WAITING_WORDS,
     Piece,
     Stored,
     Waiting,
 )
 from cython.cimports.lexmill.subword.kernels.model import Model, Tokens
 from cython.cimports.lexmill.subword.kernels.steps import Pieces, Step
+from cython.cimports.lexmill.subword.kernels.waiting import hold
 from cython.cimports.lexmill.vocabulary.kernels.layout import Slot
 from cython.cimports.lexmill.vocabulary.kernels.table import WordTable
 from cython.cimports.libc.stdint import int32_t, int64_t, uint32_t
@@ -81,14 +80,17 @@ class WordCache:
         kinds: cython.pointer[cython.const[int32_t]],
         count: cython.Py_ssize_t,
     ) -> cython.int:
-        if count >= FEW_WORDS or (count and ends[count - 1] - starts[0] > WAITING_BYTES):
-            _look_up(
-                self, piece.data, piece.length, starts, ends, kinds, count, self.queue + self.queued
-            )
-        elif count:
-            _make_wait(self, piece.data, starts, ends, kinds, count)
+        if count == 0:
+            return 0
+        place: cython.Py_ssize_t = self.queued
         self.queued += count
-        return 0
+        if count < FEW_WORDS:
+            if hold(cython.address(self.waiting), piece.data, starts, ends, kinds, count, place):
+                return 0
+            _look_up_waiting(self)
+        return _look_up(
+            self, piece.data, piece.length, starts, ends, kinds, count, self.queue + place
+        )
 
     def add_token(self, token: uint32_t) -> cython.void:
         slot: cython.pointer[Slot] = self.tokens_as_words + self.token_count
@@ -188,36 +190,6 @@ def _look_up(
         cache.unfilled[cache.unfilled_count] = found[span]
         cache.word_counts[cache.unfilled_count] = cache.words.stored.size
         cache.unfilled_count += 1
-    return 0
-
-
-@cython.cfunc
-@cython.nogil
-@cython.exceptval(-1, check=False)
-def _make_wait(
-    cache: WordCache,
-    data: cython.p_const_uchar,
-    starts: cython.pointer[cython.const[int64_t]],
-    ends: cython.pointer[cython.const[int64_t]],
-    kinds: cython.pointer[cython.const[int32_t]],
-    count: cython.Py_ssize_t,
-) -> cython.int:
-    waiting: cython.pointer[Waiting] = cython.address(cache.waiting)
-    size: cython.Py_ssize_t = ends[count - 1] - starts[0]
-    if waiting.count + count > WAITING_WORDS or waiting.size + size > WAITING_BYTES:
-        _look_up_waiting(cache)
-    memcpy(waiting.data + waiting.size, data + starts[0], size)
-    shift: int64_t = waiting.size - starts[0]
-    first: cython.Py_ssize_t = waiting.count
-    place: int32_t = cache.queued
-    index: cython.Py_ssize_t
-    for index in range(count):
-        waiting.starts[first + index] = starts[index] + shift
-        waiting.ends[first + index] = ends[index] + shift
-        waiting.kinds[first + index] = kinds[index]
-        waiting.places[first + index] = place + index
-    waiting.size += size
-    waiting.count += count
     return 0
 
 

@@ -6,17 +6,24 @@ import cython
 import numpy as np
 from cython.cimports.cpython.list import PyList_New, PyList_SET_ITEM
 from cython.cimports.cpython.ref import Py_INCREF
+from cython.cimports.lexmill.scanner.kernels import utf8
 from cython.cimports.lexmill.scanner.kernels.buffer import Buffer
 from cython.cimports.lexmill.scanner.kernels.layout import Text, prefetch
 from cython.cimports.lexmill.scanner.kernels.text import view
 from cython.cimports.lexmill.scanner.kernels.texts import Texts, as_utf8
-from cython.cimports.lexmill.subword.kernels.layout import LONGEST_PIECE, NO_ID, Piece, Stored
+from cython.cimports.lexmill.subword.kernels.layout import (
+    LONGEST_PIECE,
+    NO_ID,
+    Piece,
+    Stored,
+)
 from cython.cimports.lexmill.subword.kernels.steps import Pieces, Step
 from cython.cimports.lexmill.subword.kernels.words import Words
 from cython.cimports.libc.stdint import int64_t, uint32_t
 
 # A shorter text is done sooner than the GIL could be handed over.
 WORTH_RELEASING = cython.declare(cython.int, 2048)
+NUMBERED_AT_ONCE = cython.declare(cython.int, 128)
 CACHE_LINE = cython.declare(cython.int, 64)
 LINES_FETCHED = cython.declare(cython.int, 48)
 
@@ -168,9 +175,18 @@ class Encoder:
         origins = cython.cast(cython.pointer[uint32_t], self.origins.reserve(piece.length))
         count: uint32_t = 0
         index: cython.Py_ssize_t
-        for index in range(piece.length):
-            count += data[index] & 0xC0 != 0x80
-            origins[index] = count - 1
+        start: cython.Py_ssize_t = 0
+        while start < piece.length:
+            end: cython.Py_ssize_t = min(start + NUMBERED_AT_ONCE, piece.length)
+            if utf8.is_ascii(data + start, end - start):
+                for index in range(start, end):
+                    origins[index] = count
+                    count += 1
+            else:
+                for index in range(start, end):
+                    count += data[index] & 0xC0 != 0x80
+                    origins[index] = count - 1
+            start = end
         piece.origins = origins
         return 0
 

@@ -157,6 +157,12 @@ cdef enum:
     WAITING_WORDS = 512
     WAITING_BYTES = 4096
 
+# Where the next token and its place in the text are written.
+cdef struct Placed:
+    uint32_t* ids
+    int64_t* starts
+    int64_t* ends
+
 # Copies of words that came a few at a time, each with its place in the queue. They are looked up
 # together, since a look-up is mostly a wait for memory, and many can share one.
 cdef struct Waiting:

@@ -31,10 +31,15 @@ class Tokens:
         self.bounds.size = 0
 
     def add(self, token: uint32_t, start: uint32_t, end: uint32_t) -> cython.int:
-        cython.cast(cython.pointer[uint32_t], self.ids.reserve(1))[0] = token
+        # Most of `reserve` is the call, so it is made only when it has work to do.
+        if self.ids.size >= self.ids.capacity:
+            self.ids.reserve(1)
+        cython.cast(cython.pointer[uint32_t], self.ids.data)[self.ids.size] = token
         self.ids.size += 1
         if self.wants_bounds:
-            bounds = cython.cast(cython.pointer[uint32_t], self.bounds.reserve(2))
+            if self.bounds.size + 2 > self.bounds.capacity:
+                self.bounds.reserve(2)
+            bounds = cython.cast(cython.pointer[uint32_t], self.bounds.data) + self.bounds.size
             bounds[0] = start
             bounds[1] = end
             self.bounds.size += 2

@@ -1,6 +1,7 @@
 """Unigram: the tokens whose scores have the highest sum, by Viterbi's algorithm."""
 
 import cython
+from cython.cimports.lexmill.scanner.kernels.signals import heed_signals
 from cython.cimports.lexmill.subword.kernels.layout import (
     LABEL_BITS,
     LABEL_MASK,
@@ -13,6 +14,9 @@ from cython.cimports.lexmill.subword.kernels.trie import Trie
 from cython.cimports.lexmill.subword.kernels.unigram import LARGEST_SUM
 from cython.cimports.libc.math import INFINITY, fabs
 from cython.cimports.libc.stdint import int32_t, uint32_t
+
+HEEDED_BYTES = cython.declare(cython.Py_ssize_t, 1 << 16)
+WORK_OF_A_BYTE = cython.declare(cython.Py_ssize_t, 4)
 
 
 class Unigram(Model):
@@ -106,7 +110,7 @@ def _refuse(data: cython.p_const_uchar, length: cython.Py_ssize_t) -> cython.int
 @cython.cfunc
 @cython.inline
 @cython.nogil
-@cython.exceptval(check=False)
+@cython.exceptval(-1, check=False)
 def _search(
     model: Unigram,
     data: cython.p_const_uchar,
@@ -114,7 +118,7 @@ def _search(
     paths: cython.pointer[Path],
     rivals: cython.p_float,
     single_precision: cython.bint,
-) -> cython.void:
+) -> cython.int:
     """Find the best path to the end of each character. Of equal ones the first found stays."""
     nodes: cython.pointer[Node] = model.trie.nodes
     scores: cython.pointer[cython.const[cython.double]] = cython.address(model.scores[0])
@@ -124,6 +128,8 @@ def _search(
         if single_precision:
             rivals[index] = -INFINITY
     start: cython.Py_ssize_t = 0
+    work_done: cython.Py_ssize_t = 0
+    next_heed: cython.Py_ssize_t = HEEDED_BYTES
     while start < length:
         so_far: cython.double = paths[start].score
         if single_precision and fabs(so_far) > LARGEST_SUM:
@@ -153,6 +159,10 @@ def _search(
                 score = _rounded(score, paths + start + size, rivals + start + size)
             _offer(paths + start + size, score, NO_ID, size)
         start += size
+        if start >= next_heed:
+            next_heed += HEEDED_BYTES
+            heed_signals(cython.address(work_done), HEEDED_BYTES * WORK_OF_A_BYTE)
+    return 0
 
 
 @cython.cfunc

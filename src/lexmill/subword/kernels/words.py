@@ -6,7 +6,7 @@ import cython
 import numpy as np
 from cython.cimports.lexmill.scanner.kernels import utf8
 from cython.cimports.lexmill.scanner.kernels.buffer import Buffer
-from cython.cimports.lexmill.scanner.kernels.layout import Text
+from cython.cimports.lexmill.scanner.kernels.layout import Text, prefetch
 from cython.cimports.lexmill.subword.kernels.cache import WordCache
 from cython.cimports.lexmill.subword.kernels.layout import (
     FEW_WORDS,
@@ -15,8 +15,10 @@ from cython.cimports.lexmill.subword.kernels.layout import (
     PLACED_VALUES,
     VALUE_COUNT,
     Piece,
+    Placed,
 )
 from cython.cimports.lexmill.subword.kernels.steps import Step
+from cython.cimports.lexmill.vocabulary.kernels.layout import Slot
 from cython.cimports.libc.stdint import int64_t, uint32_t
 
 # How far before its share of a text a thread starts, to fall into step with the one before.
@@ -131,13 +133,22 @@ def _add_cached(
 @cython.exceptval(-1, check=False)
 def _copy_placed(words: Words) -> cython.int:
     overflow = cython.cast(cython.pointer[uint32_t], words.cache.overflow.data)
+    queue: cython.pointer[cython.pointer[Slot]] = words.cache.queue
+    size: cython.Py_ssize_t = 0
     index: cython.Py_ssize_t
     for index in range(words.cache.queued):
-        payload: cython.pointer[uint32_t] = words.cache.queue[index].payload
-        values: cython.pointer[uint32_t] = payload
-        if payload[VALUE_COUNT] > INLINE_VALUES:
-            values = overflow + payload[0]
-        _add_placed(words, values, payload[VALUE_COUNT], words.word_origins[index])
+        payload: cython.pointer[uint32_t] = queue[index].payload
+        prefetch(overflow + payload[0] * (payload[VALUE_COUNT] > INLINE_VALUES))
+        size += payload[VALUE_COUNT]
+    out = cython.declare(Placed)
+    _make_room(words, size, cython.address(out))
+    for index in range(words.cache.queued):
+        payload = queue[index].payload
+        size = payload[VALUE_COUNT]
+        values: cython.pointer[uint32_t] = (
+            overflow + payload[0] if size > INLINE_VALUES else payload
+        )
+        out = _write_placed(out, values, size, words.word_origins[index])
     return 0
 
 
@@ -157,35 +168,47 @@ def _add_uncached(
     if piece.token == NO_ID:
         size = words.cache.encode_once(piece, length)
         values = cython.cast(cython.pointer[uint32_t], words.cache.encoded.data)
-    if piece.origins:
-        return _add_placed(words, values, size, piece.origins)
-    return words.ids.append(values, size)
+    if not piece.origins:
+        return words.ids.append(values, size)
+    out = cython.declare(Placed)
+    _make_room(words, size, cython.address(out))
+    _write_placed(out, values, size, piece.origins)
+    return 0
 
 
 @cython.cfunc
 @cython.inline
 @cython.nogil
 @cython.exceptval(-1, check=False)
-def _add_placed(
-    words: Words,
-    values: cython.pointer[uint32_t],
-    size: cython.size_t,
-    origins: cython.pointer[cython.const[uint32_t]],
-) -> cython.int:
+def _make_room(words: Words, size: cython.Py_ssize_t, out: cython.pointer[Placed]) -> cython.int:
+    """Add as many tokens as `size` values stand for, and say where to write them."""
     count: cython.Py_ssize_t = size // PLACED_VALUES
-    done: cython.Py_ssize_t = words.ids.size
-    if done + count > min(words.ids.capacity, words.starts.capacity, words.ends.capacity):
-        words.ids.reserve(count)
-        words.starts.reserve(count)
-        words.ends.reserve(count)
-    ids = cython.cast(cython.pointer[uint32_t], words.ids.data) + done
-    starts = cython.cast(cython.pointer[int64_t], words.starts.data) + done
-    ends = cython.cast(cython.pointer[int64_t], words.ends.data) + done
-    index: cython.Py_ssize_t
-    for index in range(count):
-        ids[index] = values[0]
-        starts[index] = origins[values[1]]
-        ends[index] = origins[values[2]] + 1
-        values += PLACED_VALUES
-    words.ids.size = words.starts.size = words.ends.size = done + count
+    out[0] = Placed(
+        cython.cast(cython.pointer[uint32_t], words.ids.reserve(count)),
+        cython.cast(cython.pointer[int64_t], words.starts.reserve(count)),
+        cython.cast(cython.pointer[int64_t], words.ends.reserve(count)),
+    )
+    words.ids.size += count
+    words.starts.size += count
+    words.ends.size += count
     return 0
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def _write_placed(
+    out: Placed,
+    values: cython.pointer[uint32_t],
+    size: cython.Py_ssize_t,
+    origins: cython.pointer[cython.const[uint32_t]],
+) -> Placed:
+    end: cython.pointer[uint32_t] = values + size
+    while values < end:
+        out.ids[0] = values[0]
+        out.starts[0] = origins[values[1]]
+        out.ends[0] = origins[values[2]] + 1
+        values += PLACED_VALUES
+        out = Placed(out.ids + 1, out.starts + 1, out.ends + 1)
+    return out
