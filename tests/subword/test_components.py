@@ -245,6 +245,20 @@ def test_model(name):
     check(build(**MODELS[name]))
 
 
+def test_a_letter_in_the_place_of_its_byte():
+    spec = json.loads(build(**MODELS["gemma"]))
+    vocabulary = spec["model"]["vocab"]
+    assert "a" in vocabulary
+    vocabulary["<spare>"] = vocabulary.pop("<0x61>")
+    check(json.dumps(spec))
+
+
+def test_metaspace_options_that_are_null():
+    spec = json.loads(build(pre_tokenizer=p.Metaspace()))
+    spec["pre_tokenizer"] |= {"add_prefix_space": None, "split": None}
+    check(json.dumps(spec))
+
+
 @pytest.mark.parametrize("seed", range(6))
 @pytest.mark.parametrize("ignore_merges", [False, True])
 def test_merges_in_any_order(seed, ignore_merges):

@@ -56,8 +56,8 @@ def pre_tokenizer_stages(spec: dict[str, Any] | None) -> list[Stage]:
 
 def _sequence(parts: list[dict[str, Any]]) -> list[Stage]:
     match parts:
-        case [{"type": "WhitespaceSplit"}, {"type": "Metaspace"} as last] if last.get(
-            "split", True
+        case [{"type": "WhitespaceSplit"}, {"type": "Metaspace"} as last] if (
+            last.get("split") is not False
         ):
             # T5's two cuts are made as one, which leaves no space to be marked.
             if (marker := last["replacement"]) not in WHITESPACE:
@@ -69,7 +69,9 @@ def _sequence(parts: list[dict[str, Any]]) -> list[Stage]:
 
 def prepend_scheme(spec: dict[str, Any]) -> str:
     """Which pieces a Metaspace puts its marker before, however old the file."""
-    scheme = spec.get("prepend_scheme", "always") if spec.get("add_prefix_space", True) else "never"
+    if spec.get("add_prefix_space") is False:
+        return "never"
+    scheme = spec.get("prepend_scheme", "always")
     if scheme not in ("always", "first", "never"):
         raise unsupported(f"the prepend_scheme {scheme!r}")
     return str(scheme)
@@ -81,7 +83,7 @@ def _metaspace(spec: dict[str, Any]) -> list[Stage]:
     stages: list[Stage] = []
     if (scheme := prepend_scheme(spec)) != "never":
         stages.append(Prefixed(marker, " " + marker, only_at_start=scheme == "first"))
-    if spec.get("split", True):
+    if spec.get("split") is not False:
         space = source_of(" " + marker)
         stages.append(Cut((f"[{space}][^{space}]*|[^{space}]+",)))
     return stages if marker == " " else [*stages, MarkedSpaces(marker)]

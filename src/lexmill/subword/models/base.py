@@ -28,7 +28,10 @@ class Model:
         self.count = len(self.id_array)
         if not self.count:
             raise TokenizerError("the vocabulary is empty; get the file again")
-        self.size = int(self.id_array.max()) + 1
+        uses = np.bincount(self.id_array)
+        if uses.max() > 1:
+            raise TokenizerError(f"id {uses.argmax()} is given to two tokens; give each its own")
+        self.size = len(uses)
 
     @cached_property
     def words(self) -> WordList:

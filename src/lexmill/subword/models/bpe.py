@@ -35,7 +35,6 @@ class ListedBpe(Model):
 
     def __init__(self, spec: dict[str, Any], specials: Collection[str]) -> None:
         super().__init__(spec, specials)
-        _check_unshared(self.id_array)
         if spec.get("dropout"):
             raise unsupported("BPE dropout")
         if not isinstance(merges := spec["merges"], np.ndarray):
@@ -83,11 +82,13 @@ class ListedBpe(Model):
     def word_pattern(self, marker: str) -> str | None:
         if any(self.affixes) or self.spec.get("ignore_merges"):
             return None
-        by_bytes = NO_ID not in self.byte_ids
+        # Gemma has a token for the tab, and so none for its byte.
+        lacking = (byte for byte in UTF8_BYTES if self.byte_ids[byte] == NO_ID)
+        by_bytes = all(byte < 0x80 and chr(byte) in self._letters for byte in lacking)
         if not by_bytes and (self.unknown_id == NO_ID or marker not in self._letters):
             return None
         stand_ins = np.zeros(self.size, bool)
-        stand_ins[self.byte_ids if by_bytes else self.unknown_id] = True
+        stand_ins[list({*self.byte_ids, NO_ID if by_bytes else self.unknown_id} - {NO_ID})] = True
         if stand_ins[self._pairs[:, :2]].any():
             return None
         made = np.zeros(self.size, bool)
@@ -195,7 +196,6 @@ class RankedBpe(Model):
         ids = np.concatenate([self.ranks, checked_ids(self.spec["specials"].values())])
         if len(self.ranks) != len(self.spec["vocab"]):
             raise TokenizerError("each token needs a rank; mend the file")
-        _check_unshared(ids)
         return ids
 
     @cached_property
@@ -239,11 +239,6 @@ class RankedBpe(Model):
         kernel.shortcuts = Shortcuts(merges, symbols, rows, self.size)
         _take_whole(kernel, pieces, np.where(halves[:, 0] == NO_ID, self.ranks, NO_ID))
         return kernel, halves
-
-
-def _check_unshared(ids: NDArray[np.int32]) -> None:
-    if (uses := np.bincount(ids)).max(initial=0) > 1:
-        raise TokenizerError(f"id {uses.argmax()} is given to two tokens; give each its own")
 
 
 def _take_whole(kernel: Bpe, words: Pieces, ids: NDArray[np.int32]) -> None:
