@@ -3,6 +3,7 @@
 A huge text repeats one line, so its result is known from that line's. The line has few tokens.
 """
 
+import gc
 from collections import deque
 
 import numpy as np
@@ -24,6 +25,12 @@ DOCUMENT = LINE * DOCUMENT_LINES
 def documents(request):
     """So many documents pass the size, even less their white space."""
     return request.param * 101 // 100 // len(DOCUMENT)
+
+
+@pytest.fixture(autouse=True)
+def _collected():
+    """An error's traceback keeps its test's text until a collection."""
+    gc.collect()
 
 
 @pytest.fixture
@@ -100,9 +107,11 @@ def test_encode_one_text(lines, threads):
 
 
 @pytest.mark.parametrize("kind", ["bert", "t5", "mistral"])
-def test_count(kind, lines):
+def test_count(kind):
+    """Each step of a normalizer copies the text, so twice this size would not fit."""
     tokenizer = MAKERS[kind]()
     line = "Word" + " " * 505 + "1.\n"
+    lines = 2**31 // len(line) + 1000
     one, two = tokenizer.count(line), tokenizer.count(line * 2)
     assert tokenizer.count(line * lines) == one + (two - one) * (lines - 1)
 
