@@ -71,7 +71,7 @@ def test_damaged_patterns(seed):
         (["a{1000}{1000}{1000}"], "repeats itself"),
         (["a{1,99999999999999999999}"], "malformed"),
         (["a" * 10_000_001], "past 10,000,000 characters"),
-        (["[a-z"], "malformed"),
+        (["[a" * 30_000], "malformed"),
     ],
     ids=range(11),
 )
@@ -97,6 +97,11 @@ def test_the_deepest_nesting_allowed_works():
 def test_too_many_different_characters_are_refused():
     with pytest.raises(RuleError, match="more than 20,000 different"):
         lm.Lexer({"WORD": [chr(0x4E00 + n) for n in range(20_001)]})
+
+
+def test_sets_that_overlap_in_too_many_ways_are_refused():
+    with pytest.raises(RuleError, match="overlap in more than"):
+        Scanner([f"[{chr(0x4E00 + n)}-\u9fff]x" for n in range(1500)], well_formed=True)
 
 
 def test_only_the_rule_that_needs_too_many_states_is_slow():

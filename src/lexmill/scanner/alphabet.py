@@ -12,6 +12,7 @@ from lexmill.scanner.tree import EDGE, FINAL_NEWLINE, NEWLINE, Chars
 # Time and memory grow with the square of either number.
 MAX_SETS = 20_000
 MAX_CLASSES = 20_000
+MAX_OVERLAPS = 1_000_000
 
 
 class Alphabet:
@@ -86,7 +87,9 @@ def _memberships(sets: list[Chars]) -> Iterator[tuple[int, int]]:
         return functools.reduce(int.__or__, map(users_of.__getitem__, bits(inside)), 0) ^ negations
 
     bounds = sorted(toggles)
-    insides = accumulate(map(toggles.__getitem__, bounds), int.__xor__)
+    insides = list(accumulate(map(toggles.__getitem__, bounds), int.__xor__))
+    overlaps = sum(inside.bit_count() + negations.bit_count() for inside in set(insides))
+    _check_count(overlaps, MAX_OVERLAPS, "have sets that overlap in more than {:,} ways")
     return zip(bounds, map(members, insides), strict=True)
 
 

@@ -17,7 +17,7 @@ Match: TypeAlias = "regex.Match[str] | None"
 QUICK = 0.05
 PATIENCE = 10
 
-_PARTS = r"\\.|\[(?:\\.|[^\\\]])*\]|\{[\d\s]+[,}]|[^\\\[(){+]+|."
+_PARTS = r"\\.|\[(?:\\.|[^\\\]])*+\]?|\{[\d\s]+[,}]|[^\\\[(){+]+|."
 _RECURSES = r"\(\?[R0]\)"
 _LONGEST_QUOTE = 200
 
