@@ -163,6 +163,13 @@ def rows(corpora):
         label = f"{name}, one 80-character document"
         yield Race(f"`transform`, {weighting}", label, ours, [theirs], 5, calls=len(lines))
 
+    def one_each(make):
+        return lambda copies: [make().fit_transform([line]) for line in copies]
+
+    ours = on_texts("lexmill", lines[:200], one_each(lm.Vectorizer))
+    theirs = on_texts(PEER, lines[:200], one_each(CountVectorizer))
+    yield Race("`fit_transform`, words", label, ours, [theirs], calls=len(lines[:200]))
+
     short = [line[:40] for line in corpora.lines(name)]
     short_label = f"{name}, {len(short):,} short strings"
     entrants = fitting("lexmill", lm.Vectorizer, short), [fitting(PEER, CountVectorizer, short)]

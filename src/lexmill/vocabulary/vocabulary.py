@@ -33,9 +33,7 @@ class Vocabulary:
     def __init__(
         self, tokens: Iterable[str], *, specials: Iterable[str] = (), unknown: str | None = None
     ) -> None:
-        reserved = [*_not_a_string(specials, "specials"), *([] if unknown is None else [unknown])]
-        self._tokens, self._ids, count = numbered(_not_a_string(tokens, "tokens"), reserved)
-        self._specials = self._tokens[:count]
+        self._tokens, self._specials, self._ids = numbered(tokens, specials, unknown)
         self._unknown_id = None if unknown is None else self._ids[unknown]
 
     @property
@@ -74,7 +72,7 @@ class Vocabulary:
         return f"<Vocabulary of {len(self):,} tokens>"
 
     def encode(self, tokens: Iterable[str]) -> list[int]:
-        return encode(self._ids, self._unknown_id, _not_a_string(tokens, "tokens"))
+        return encode(self._ids, self._unknown_id, tokens)
 
     def decode(self, ids: Iterable[int]) -> list[str]:
         return decode(self._tokens, ids.tolist() if hasattr(ids, "tolist") else ids)
@@ -100,7 +98,8 @@ class Vocabulary:
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the vocabulary as JSON."""
-        document = json.dumps({**FORMAT, **self.settings}, indent=1)
+        # A token a line; `indent` would give that too, by a far slower encoder.
+        document = json.dumps({**FORMAT, **self.settings}, separators=(",\n", ": "))
         with written_whole(path) as file:
             file.write(document.encode() + b"\n")
 
@@ -126,9 +125,3 @@ def is_vocabulary_file(path: str | os.PathLike[str]) -> bool:
         file.seek(max(os.path.getsize(path) - END_BYTES, 0))
         ends += file.read()
     return re.search(rf'"format"\s*:\s*"{FORMAT["format"]}"'.encode(), ends) is not None
-
-
-def _not_a_string(tokens: Iterable[str], name: str) -> Iterable[str]:
-    if isinstance(tokens, (str, bytes)):
-        raise ValueError(f"{name} must be a list of strings, not one string; split it first")
-    return tokens

@@ -25,18 +25,41 @@ def _check_string(token: Any) -> cython.int:
     return 0
 
 
-def numbered(tokens: Any, specials: Any) -> tuple[tuple[str, ...], dict[str, int], int]:
-    """Each token once, the specials before the sorted rest; their ids; how many are special."""
+@cython.cfunc
+def _not_a_string(tokens: Any, name: str) -> Any:
+    if isinstance(tokens, (str, bytes)):
+        raise ValueError(f"{name} must be a list of strings, not one string; split it first")
+    return tokens
+
+
+def numbered(
+    tokens: Any, specials: Any, unknown: Any
+) -> tuple[tuple[str, ...], tuple[str, ...], dict[str, int]]:
+    """Each token once, the special ones before the sorted rest; those alone; and the ids."""
     ids: dict[Any, Any] = {}
-    ordered: list[Any] = _add_new(ids, specials)
-    special_count = len(ordered)
-    rest: list[Any] = _add_new(ids, tokens)
-    rest.sort()
-    ordered += rest
+    ordered: list[Any] = _add_new(ids, _not_a_string(specials, "specials"))
+    if unknown is not None:
+        ordered += _add_new(ids, [unknown])
+    reserved = tuple(ordered)
+    ordered += _sorted(_add_new(ids, _not_a_string(tokens, "tokens")))
     number: cython.Py_ssize_t
     for number in range(len(ordered)):
         ids[ordered[number]] = number
-    return tuple(ordered), ids, special_count
+    return tuple(ordered), reserved, ids
+
+
+@cython.cfunc
+def _sorted(tokens: list[Any]) -> list[Any]:
+    """Python sorts a list faster if it has no wide character, and then only merges in the rest."""
+    narrow: list[Any] = []
+    wide: list[Any] = []
+    for token in tokens:
+        (narrow if token.isascii() else wide).append(token)
+    narrow.sort()
+    if wide:
+        narrow += wide
+        narrow.sort()
+    return narrow
 
 
 @cython.cfunc
@@ -53,7 +76,7 @@ def _add_new(ids: dict[Any, Any], tokens: Any) -> list[Any]:
 def encode(ids: dict[str, Any], unknown: Any, tokens: Any) -> list[Any]:
     """`unknown` is the id of any other token, or None if that is an error."""
     found: list[Any] = []
-    for token in tokens:
+    for token in _not_a_string(tokens, "tokens"):
         _check_string(token)
         number = ids.get(token, unknown)
         if number is None:
