@@ -48,7 +48,7 @@ def check_merges(texts, folder):
     theirs = gigabpe.train_bpe([str(path)], 2000, pretokenizer="bytelevel")[1]
     merges = ours.to_dict()["model"]["merges"]
     # It leaves unseen bytes out of its alphabet, and so has room for some more merges.
-    if merges != theirs[: len(merges)]:
+    if merges != list(map(list, theirs[: len(merges)])):
         raise SystemExit("gigabpe's merges are not ours")
 
 

@@ -40,7 +40,7 @@ def assert_same_as_oracle(texts, vocab_size, longest_token=None, min_frequency=1
     )
     oracle.train_from_iterator(texts, trainer)
     theirs = json.loads(oracle.to_str())["model"]
-    assert ours["model"]["merges"] == list(map(tuple, theirs["merges"]))
+    assert ours["model"]["merges"] == theirs["merges"]
     assert ours["model"]["vocab"] == theirs["vocab"]
 
 

@@ -17,7 +17,7 @@ from cython.cimports.lexmill.scanner.kernels.buffer import (
 from cython.cimports.lexmill.scanner.kernels.layout import Text, prefetch
 from cython.cimports.lexmill.scanner.kernels.signals import heed_signals
 from cython.cimports.lexmill.vectors.kernels.corpus import Corpus
-from cython.cimports.lexmill.vectors.kernels.layout import BARRIER, Entry, Occurrence
+from cython.cimports.lexmill.vectors.kernels.layout import BARRIER, HEED_EVERY, Entry, Occurrence
 from cython.cimports.lexmill.vocabulary.kernels.layout import Record
 from cython.cimports.lexmill.vocabulary.kernels.sorting import sort_records
 from cython.cimports.lexmill.vocabulary.kernels.words import WordList
@@ -90,6 +90,8 @@ class GramCounter:
             for rank in range(first, last):
                 size: cython.Py_ssize_t = starts[rank + 1] - starts[rank]
                 for index in range(size):
+                    if (index + 1) % HEED_EVERY == 0:
+                        heed_signals(cython.address(self.work), 4 * HEED_EVERY)
                     records[index].row = occurrences[starts[rank] + index].row
                     records[index].position = occurrences[starts[rank] + index].position
                 if size:

@@ -5,6 +5,10 @@ cdef enum:
     BARRIER = -1
     DROPPED = -2
 
+# A loop over all of a huge document heeds signals at every so many tokens.
+cdef enum:
+    HEED_EVERY = 1 << 16
+
 # A cell of the matrix, in its row's list, is an int64: its column above its count.
 cdef enum:
     COLUMN_SHIFT = 32

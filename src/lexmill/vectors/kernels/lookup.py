@@ -12,7 +12,7 @@ from cython.cimports.lexmill.scanner.kernels.buffer import (
     int64_buffer,
 )
 from cython.cimports.lexmill.scanner.kernels.signals import heed_signals
-from cython.cimports.lexmill.vectors.kernels.layout import BARRIER, COLUMN_SHIFT
+from cython.cimports.lexmill.vectors.kernels.layout import BARRIER, COLUMN_SHIFT, HEED_EVERY
 from cython.cimports.lexmill.vectors.kernels.lexicon import Lexicon, Stream
 from cython.cimports.lexmill.vectors.kernels.rows import Rows
 from cython.cimports.lexmill.vocabulary.kernels.index import WordIndex
@@ -142,8 +142,11 @@ class Line:
         starts = cython.cast(cython.pointer[int64_t], self.starts.reserve(size))
         ends = cython.cast(cython.pointer[int64_t], self.ends.reserve(size))
         bounds: cython.pointer[cython.const[int64_t]] = words.bounds()
+        work: cython.Py_ssize_t = 0
         index: cython.Py_ssize_t
         for index in range(size):
+            if (index + 1) % HEED_EVERY == 0:
+                heed_signals(cython.address(work), 4 * HEED_EVERY)
             number: int32_t = numbers[index]
             starts[index] = self.data.size
             if number == BARRIER:

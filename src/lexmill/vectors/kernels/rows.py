@@ -174,7 +174,7 @@ def _sort_many(
     work: cython.Py_ssize_t = 0
     step: cython.int
     for step in range(passes):
-        heed_signals(cython.address(work), count)
+        heed_signals(cython.address(work), 4 * count)
         shift: cython.int = COLUMN_SHIFT + step * width
         memset(places, 0, (mask + 1) * cython.sizeof(int64_t))
         for index in range(count):
