@@ -103,8 +103,9 @@ class Settler:
         row: cython.Py_ssize_t
         with cython.nogil:
             for row in range(offsets.shape[0] - 1):
-                first = cython.address(drafts[offsets[row]])
-                self.settle_row(first, offsets[row + 1] - offsets[row], word, out)
+                count: cython.Py_ssize_t = offsets[row + 1] - offsets[row]
+                if count:
+                    self.settle_row(cython.address(drafts[offsets[row]]), count, word, out)
                 out.end_word()
         return out.ids.finish(), out.word_ends.finish()
 
