@@ -5,7 +5,7 @@ import os
 import sys
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import closing
+from contextlib import closing, suppress
 from contextvars import ContextVar
 from itertools import chain, islice
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
+WAKING_SECONDS = 0.1
 # The pool that this thread works for, after those that its caller works for.
 _pools: ContextVar[tuple["_Pool", ...]] = ContextVar("pools", default=())
 
@@ -77,19 +78,27 @@ class _Pool:
 
                 pools = (*_pools.get(), self)
                 self._executor = ThreadPoolExecutor(self._count, "lexmill", _pools.set, (pools,))
-            wait: Callable[[], Result] = self._executor.submit(work, item).result
+            future = self._executor.submit(work, item)
         except RuntimeError as error:
             # Once the main thread has ended, other threads and `atexit` get no pool.
             if "shutdown" in str(error):
                 return functools.partial(work, item)
             raise MemoryError("there is no room for another thread; pass threads=1") from error
-        return wait
+        return functools.partial(_result, future)
 
     def close(self) -> None:
         self.closed = True
         executor, self._executor = self._executor, None
         if executor:
             executor.shutdown(cancel_futures=True)
+
+
+def _result(future: Any) -> Any:
+    """A signal that comes just before a wait, or to another thread, does not end that wait."""
+    while not future.done():
+        with suppress(TimeoutError):
+            future.exception(WAKING_SECONDS)
+    return future.result()
 
 
 if TYPE_CHECKING or sys.version_info >= (3, 12):

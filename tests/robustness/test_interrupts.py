@@ -6,6 +6,7 @@ import itertools
 import os
 import signal
 import threading
+import time
 from contextlib import contextmanager, suppress
 
 import pytest
@@ -161,3 +162,20 @@ def test_workers_stop_when_their_caller_leaves():
         return [thread.name for thread in threading.enumerate()]
 
     assert in_child(leave_early) == ["MainThread"]
+
+
+def test_ctrl_c_that_reaches_a_worker_ends_the_call():
+    def endless(item):
+        if item:
+            time.sleep(0.05)  # The caller is waiting by now.
+            signal.pthread_kill(threading.get_ident(), signal.SIGINT)
+        while True:
+            stop_if_abandoned()
+
+    def interrupted():
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+        with pytest.raises(KeyboardInterrupt):
+            list(map_in_order(endless, range(2), 2))
+        return threading.active_count()
+
+    assert in_child(interrupted) == 1
