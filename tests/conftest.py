@@ -1,7 +1,11 @@
+import signal
 import subprocess
 import sys
 
 import pytest
+
+# A shell starts a background job with Ctrl-C ignored, which would hang the tests that send it.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture
