@@ -153,7 +153,9 @@ def test_vectorize_a_batch(batch, lines):
     assert_counted(batch, lines)
 
 
-def test_vectorize_one_text(lines):
+def test_vectorize_one_text():
+    """N-grams need copies of the text, so twice this size would not fit."""
+    lines = 2**31 // len(LINE) + 100_000
     assert_counted([LINE * lines], lines)
 
 
