@@ -3,11 +3,13 @@
 import functools
 import os
 import sys
+import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, suppress
 from contextvars import ContextVar
 from itertools import chain, islice
+from queue import Empty, SimpleQueue
 from typing import TYPE_CHECKING, Any, TypeVar
 
 Item = TypeVar("Item")
@@ -63,42 +65,71 @@ class Abandoned(BaseException):
 
 
 class _Pool:
-    """Threads for one call: a pool that outlived it would be dead in a forked child."""
+    """Threads for one call: a pool that outlived it would be dead in a forked child.
+
+    It is built on `SimpleQueue`, since Ctrl-C can leave a `Future`'s lock held, and the process
+    unable to exit. With no thread to be had, as at exit, the caller does the work.
+    """
 
     def __init__(self, count: int) -> None:
         self.closed = False
         self._count = count
-        self._executor: Any = None
+        self._threads: list[threading.Thread] = []
+        self._tasks: SimpleQueue[Any] = SimpleQueue()
 
     def start(self, work: Callable[[Item], Result], item: Item) -> Callable[[], Result]:
         """Returns the call that waits for the result."""
-        try:
-            if self._executor is None:
-                from concurrent.futures import ThreadPoolExecutor
-
-                pools = (*_pools.get(), self)
-                self._executor = ThreadPoolExecutor(self._count, "lexmill", _pools.set, (pools,))
-            future = self._executor.submit(work, item)
-        except RuntimeError as error:
-            # Once the main thread has ended, other threads and `atexit` get no pool.
-            if "shutdown" in str(error):
-                return functools.partial(work, item)
-            raise MemoryError("there is no room for another thread; pass threads=1") from error
-        return functools.partial(_result, future)
+        reply: SimpleQueue[Any] = SimpleQueue()
+        self._tasks.put((work, item, reply))
+        if len(self._threads) < self._count:
+            pools = (*_pools.get(), self)
+            self._threads.append(threading.Thread(None, self._serve, "lexmill", [pools]))
+            with suppress(RuntimeError):
+                self._threads[-1].start()
+        return functools.partial(self._result, reply)
 
     def close(self) -> None:
         self.closed = True
-        executor, self._executor = self._executor, None
-        if executor:
-            executor.shutdown(cancel_futures=True)
+        for _ in self._threads:
+            self._tasks.put(None)
+        for thread in self._threads:
+            # The garbage collector may close a pool from one of its own threads.
+            if thread.is_alive() and thread is not threading.current_thread():
+                thread.join()
 
+    def _serve(self, pools: tuple["_Pool", ...]) -> None:
+        _pools.set(pools)
+        while not self.closed:
+            try:
+                self._do(self._tasks.get(timeout=WAKING_SECONDS))
+            except Empty:
+                if not threading.main_thread().is_alive():
+                    return
 
-def _result(future: Any) -> Any:
-    """A signal that comes just before a wait, or to another thread, does not end that wait."""
-    while not future.done():
-        with suppress(TimeoutError):
-            future.exception(WAKING_SECONDS)
-    return future.result()
+    def _do(self, task: Any) -> None:
+        if self.closed:
+            return
+        work, item, reply = task
+        try:
+            reply.put((work(item), None))
+        except BaseException as error:
+            reply.put((None, error))
+
+    def _result(self, reply: SimpleQueue[Any]) -> Any:
+        """Waits in short spells: a signal that goes to another thread does not end a wait."""
+        while True:
+            if not any(thread.is_alive() for thread in self._threads) and reply.empty():
+                self._do(self._tasks.get_nowait())
+            try:
+                result, error = reply.get(timeout=WAKING_SECONDS)
+            except Empty:
+                continue
+            if error is None:
+                return result
+            try:
+                raise error
+            finally:
+                del error  # Its traceback holds this frame.
 
 
 if TYPE_CHECKING or sys.version_info >= (3, 12):
