@@ -179,3 +179,17 @@ def test_ctrl_c_that_reaches_a_worker_ends_the_call():
         return threading.active_count()
 
     assert in_child(interrupted) == 1
+
+
+def test_ctrl_c_at_any_moment_of_waiting_leaves_no_worker_stuck():
+    def interrupted_often():
+        signal.signal(signal.SIGALRM, signal.default_int_handler)
+        for microseconds in range(1, 1000):
+            with suppress(KeyboardInterrupt):
+                for number in map_in_order(abs, itertools.count(), 2):
+                    if number == 10:
+                        signal.setitimer(signal.ITIMER_REAL, microseconds / 1e6)
+        gc.collect()
+        return threading.active_count()
+
+    assert in_child(interrupted_often) == 1
