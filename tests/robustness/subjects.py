@@ -3,6 +3,7 @@
 import functools
 import io
 import multiprocessing
+import time
 import warnings
 
 import numpy as np
@@ -10,6 +11,7 @@ import pyarrow as pa
 import pytest
 from public_data import CORPORA, corpus, hub_file, public_file
 from reference import triples
+from sanitizers import SANITIZED
 
 import lexmill as lm
 from benchmarks.hard_inputs import FLAT_RULES, LEXERS, SPLITTERS, VECTORIZERS
@@ -117,6 +119,8 @@ def _answer(sender, call, arguments):
 
 def in_child(call, *arguments, method="fork"):
     """What the call returns in another process. A crash or a hang there fails the test."""
+    if SANITIZED:
+        time.sleep(0.2)  # A thread that is still ending would leave the child's allocator locked.
     context = multiprocessing.get_context(method)
     receiver, sender = context.Pipe(duplex=False)
     child = context.Process(target=_answer, args=(sender, call, arguments))

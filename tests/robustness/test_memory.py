@@ -2,7 +2,6 @@
 
 import ctypes
 import gc
-import os
 import resource
 import sys
 from contextlib import contextmanager, suppress
@@ -10,12 +9,13 @@ from pathlib import Path
 
 import pytest
 from robustness.subjects import MAKERS, calls, each_kind, in_child, results, sample
+from sanitizers import SANITIZED
 
 import lexmill as lm
 from benchmarks.hard_inputs import TRAINED_MODELS
 
 pytestmark = pytest.mark.skipif(
-    sys.platform != "linux" or "asan" in os.environ.get("LD_PRELOAD", ""),
+    sys.platform != "linux" or SANITIZED,
     reason="these tests watch the allocator of glibc",
 )
 MB = 1 << 20

@@ -22,6 +22,7 @@ from robustness.subjects import (
     results_of_all,
     sample,
 )
+from sanitizers import SANITIZED
 
 import lexmill as lm
 from benchmarks.hard_inputs import TRAINED_MODELS
@@ -141,6 +142,10 @@ def test_a_list_that_another_thread_changes(kind, rows):
     assert all(in_child(check))
 
 
+forks_mid_call = pytest.mark.skipif(SANITIZED, reason="a fork can leave its allocator locked")
+
+
+@forks_mid_call
 @each_kind
 def test_fork_after_use_and_in_the_middle_of_a_call(kind):
     right, subject = expected(kind), MAKERS[kind]()
@@ -149,6 +154,7 @@ def test_fork_after_use_and_in_the_middle_of_a_call(kind):
     assert in_child(results, subject) == right
 
 
+@forks_mid_call
 def test_fork_while_threads_run_a_batch():
     tokenizer, texts = MAKERS["gpt2"](), sample() * 100
 

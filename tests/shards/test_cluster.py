@@ -8,6 +8,7 @@ import time
 import dask
 import distributed
 import pytest
+from sanitizers import SANITIZED
 
 import lexmill as lm
 from lexmill.corpus.shards.writer import Writer
@@ -98,7 +99,7 @@ def test_workers_get_their_allocators_settings_back(client, inputs):
         libc.free(ctypes.c_void_p(block))
         return bool(is_mapped)
 
-    if "libasan" in os.environ.get("LD_PRELOAD", ""):
+    if SANITIZED:
         pytest.skip("the sanitizer has an allocator of its own")
     assert not any(lm.read(inputs / "a.jsonl").map_shares(maps_large_blocks, scheduler=client))
     deadline = time.monotonic() + 20

@@ -1,6 +1,5 @@
 """Numbers never wrap, and odd or long input costs what its result needs."""
 
-import os
 import random
 import subprocess
 import sys
@@ -8,6 +7,7 @@ import unicodedata
 
 import numpy as np
 import pytest
+from sanitizers import SANITIZED
 
 import lexmill as lm
 from lexmill.vectors.counting import Counts
@@ -26,7 +26,7 @@ resource.setrlimit(resource.RLIMIT_AS, (in_use + 700_000_000,) * 2)
 resource.setrlimit(resource.RLIMIT_CPU, (60, 60))
 """
 on_linux = pytest.mark.skipif(
-    sys.platform != "linux" or "asan" in os.environ.get("LD_PRELOAD", ""),
+    sys.platform != "linux" or SANITIZED,
     reason="the caps are Linux's, and leave a sanitizer no room",
 )
 
