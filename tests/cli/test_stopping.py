@@ -4,6 +4,7 @@ import os
 import signal
 import subprocess
 import sys
+import time
 
 import pytest
 
@@ -45,6 +46,7 @@ def test_ctrl_c_does_not_wait_for_a_full_pipe(start):
         process.stdin.write(LINES)
         process.stdin.close()
         process.stdout.readline()
+        time.sleep(1)  # Python misses a signal that comes just before a write begins to wait.
         process.send_signal(signal.SIGINT)
         assert process.wait(30) == 130
 
