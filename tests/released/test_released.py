@@ -1,0 +1,64 @@
+"""The files that each release wrote still open, and give what they gave then.
+
+A release's folder is never edited. Its `expected.json` has each file's result on `texts.jsonl`.
+"""
+
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import lexmill as lm
+
+RELEASE = Path(__file__).with_name("0.1.0")
+EXPECTED = json.loads((RELEASE / "expected.json").read_bytes())
+TEXTS = [json.loads(line)["text"] for line in (RELEASE / "texts.jsonl").read_bytes().splitlines()]
+MODELS = ["bpe.json", "unigram.json", "wordpiece.json"]
+VECTORIZERS = sorted(path.name for path in RELEASE.glob("*.vectorizer"))
+CONTINUED = "partial.vectorizer, after partial_fit of all the texts"
+
+
+def assert_gives(vectorizer, name):
+    terms, rows = EXPECTED[name]
+    assert vectorizer.get_feature_names_out().tolist() == terms
+    np.testing.assert_allclose(vectorizer.transform(TEXTS).toarray(), rows, rtol=0, atol=1e-9)
+
+
+def test_no_file_is_missing_or_left_untested():
+    tested = {*MODELS, *VECTORIZERS, "rules.toml", "vocabulary.json", "shards"}
+    assert {path.name for path in RELEASE.iterdir()} == tested | {"expected.json", "texts.jsonl"}
+    assert EXPECTED.keys() == tested | {CONTINUED}
+
+
+def test_rules():
+    lexer = lm.Lexer.load(RELEASE / "rules.toml")
+    found = [[list(token) for token in lexer.tokenize(text)] for text in TEXTS]
+    assert found == EXPECTED["rules.toml"]
+
+
+def test_vocabulary():
+    tokenizer = lm.load_tokenizer(RELEASE / "vocabulary.json")
+    assert [tokenizer.scan(text).ids.tolist() for text in TEXTS] == EXPECTED["vocabulary.json"]
+
+
+@pytest.mark.parametrize("name", MODELS)
+def test_subword_model(name):
+    tokenizer = lm.Tokenizer.load(RELEASE / name)
+    assert [list(tokenizer.encode(text)) for text in TEXTS] == EXPECTED[name]
+
+
+@pytest.mark.parametrize("name", VECTORIZERS)
+def test_vectorizer(name, tmp_path):
+    vectorizer = lm.Vectorizer.load(RELEASE / name)
+    assert_gives(vectorizer, name)
+    vectorizer.save(tmp_path / name)
+    assert_gives(lm.Vectorizer.load(tmp_path / name), name)
+
+
+def test_a_vectorizer_goes_on_fitting():
+    assert_gives(lm.Vectorizer.load(RELEASE / "partial.vectorizer").partial_fit(TEXTS), CONTINUED)
+
+
+def test_shards():
+    assert [ids.tolist() for ids in lm.Shards(RELEASE / "shards")] == EXPECTED["shards"]
