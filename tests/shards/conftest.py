@@ -1,18 +1,20 @@
 import json
-import random
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet
 import pytest
-from public_data import corpus, hub_file
+from generated_texts import documents
 
 import lexmill as lm
 
 
 @pytest.fixture(scope="session")
-def gpt2_file():
-    return hub_file("openai-community/gpt2")
+def gpt2_file(texts, tmp_path_factory):
+    """A small tokenizer of GPT-2's kind, trained on the spot."""
+    path = tmp_path_factory.mktemp("gpt2") / "tokenizer.json"
+    lm.Tokenizer.train(texts, vocab_size=2000, pattern="gpt2").save(path)
+    return path
 
 
 @pytest.fixture(scope="session")
@@ -23,9 +25,8 @@ def gpt2(gpt2_file):
 @pytest.fixture(scope="session")
 def texts():
     """Distinct documents in many scripts, with a few odd ones."""
-    chosen = random.Random(1).sample(corpus("multilingual") + corpus("prose"), 400)
     odd = ["", "a<|endoftext|>b", 'say "hi"\n\n', "🍵"]
-    return [f"{number} {text[:700]}" for number, text in enumerate(chosen)] + odd
+    return [f"{number} {text[:700]}" for number, text in enumerate(documents(400))] + odd
 
 
 @pytest.fixture
