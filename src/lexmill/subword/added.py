@@ -1,8 +1,10 @@
 """A tokenizer.json's `added_tokens`: those found by their spelling, before the model sees text."""
 
+import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import count
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import regex
 
@@ -11,6 +13,13 @@ from lexmill.subword.kernels import constants
 from lexmill.subword.kernels.added import AddedTable, AddedTokens
 from lexmill.subword.kernels.steps import Step
 from lexmill.subword.models import Model
+
+# All special tokens, none, or those with these spellings.
+AllowSpecial: TypeAlias = bool | Iterable[str]
+
+# Chat models leave such markers out of the special tokens so that decoding keeps them, but a
+# document that could make one could speak as the assistant.
+is_role_token = re.compile(r"<\|.+\|>|<｜.+｜>").fullmatch
 
 
 class AddedToken(NamedTuple):
@@ -21,6 +30,22 @@ class AddedToken(NamedTuple):
     rstrip: bool = False
     normalized: bool = False
     special: bool = False
+
+
+def guarded_spellings(spec: dict[str, Any]) -> list[str]:
+    """The added tokens of a tokenizer.json that a text makes only with permission."""
+    roles = not spec["model"].get("plain_role_tokens")
+    return [
+        token["content"]
+        for token in spec.get("added_tokens") or []
+        if token.get("special") or (roles and is_role_token(token["content"]))
+    ]
+
+
+def with_plain_role_tokens(spec: dict[str, Any]) -> dict[str, Any]:
+    """A tokenizer.json in which only the tokens that it marks as special need permission."""
+    plain = {**spec, "model": {**spec["model"], "plain_role_tokens": True}}
+    return spec if guarded_spellings(plain) == guarded_spellings(spec) else plain
 
 
 def added_tokens(specs: list[dict[str, Any]], model: Model) -> list[AddedToken]:
@@ -47,12 +72,12 @@ class Found:
         return AddedTokens(self.table)
 
 
-def finders(spelled: dict[str, AddedToken], allow_special: bool) -> list[Found]:
-    """The stage for these tokens, by their spellings, unless none of them may be found."""
-    if all(token.special and not allow_special for token in spelled.values()):
+def finders(spelled: dict[str, AddedToken], barred: frozenset[str]) -> list[Found]:
+    """The stage for these tokens, by their spellings, unless all of them are `barred`."""
+    if all(token.content in barred for token in spelled.values()):
         return []
     options = [
-        constants.IGNORED * (token.special and not allow_special)
+        constants.IGNORED * (token.content in barred)
         | constants.SINGLE_WORD * token.single_word
         | constants.STRIPS_LEFT * token.lstrip
         | constants.STRIPS_RIGHT * token.rstrip

@@ -1,10 +1,10 @@
 """A tokenizer.json, read into its parts."""
 
 import functools
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
-from lexmill.subword.added import AddedToken, added_tokens
+from lexmill.subword.added import AddedToken, AllowSpecial, added_tokens, guarded_spellings
 from lexmill.subword.errors import TokenizerError, reading
 from lexmill.subword.formats.shapes import check_shapes, check_vocabulary
 from lexmill.subword.formats.tokenizer_json import standardized
@@ -17,6 +17,8 @@ from lexmill.subword.pre_tokenizers import pre_tokenizer_stages
 from lexmill.subword.stages import check_growth, run
 from lexmill.threads import cached_property
 
+NO_TOKENS: frozenset[str] = frozenset()
+
 
 class Definition:
     def __init__(self, spec: dict[str, Any]) -> None:
@@ -24,10 +26,10 @@ class Definition:
         with reading("tokenizer"):
             spec = standardized(spec)
         listed = spec.get("added_tokens") or []
-        specials = [token["content"] for token in listed if token.get("special")]
+        guarded = guarded_spellings(spec)
         try:
             with reading("model"):
-                self.model = read_model(spec["model"], specials)
+                self.model = read_model(spec["model"], guarded)
         except TokenizerError:
             check_vocabulary(spec["model"])
             raise
@@ -40,20 +42,43 @@ class Definition:
             check_growth(self.normalizers + self.pre_tokenizers)
         with reading("added_tokens"):
             self.added = added_tokens(listed, self.model)
-            self.raw_tokens = {t.content: t for t in self.added if not t.normalized}
+            self.added_by_content = {token.content: token for token in self.added}
+            self.added_by_content |= self._aliases()
+            self.raw_tokens = {n: t for n, t in self.added_by_content.items() if not t.normalized}
             self.normalized_tokens = dict(self._normalized_spellings())
         self.size = max([self.model.size, *(token.id + 1 for token in self.added)])
         if self.size > NO_SYMBOL:
             raise TokenizerError(f"there are more than {NO_SYMBOL:,} tokens; use fewer")
         with reading("post_processor"):
             self.frames = read_frames(spec.get("post_processor"), self._is_id)
-        self.added_by_content = {token.content: token for token in self.added}
+        self.guarded = frozenset([*guarded, *spec["model"].get("aliases", ())])
         self.numbers: list[int | None] = [None] * self.size
         self.word_pattern = functools.cache(self.model.word_pattern)
 
     @cached_property
     def kernel(self) -> kernels.Model:
         return self.model.kernel()
+
+    def allowed(self, allow_special: AllowSpecial) -> frozenset[str]:
+        """The spellings that a call's `allow_special` lets a text make tokens of."""
+        if allow_special is False:
+            return NO_TOKENS
+        if allow_special is True or allow_special is self.guarded:
+            return self.guarded
+        if not isinstance(allow_special, Iterable):
+            return self.guarded if allow_special else NO_TOKENS
+        if isinstance(allow_special, str | bytes):
+            raise ValueError(
+                f"allow_special takes a set of tokens, not the text {allow_special!r}; "
+                f"pass {{{allow_special!r}}} for that token, or True for all"
+            )
+        names = frozenset(allow_special)
+        if strays := names.difference(self.added_by_content):
+            raise ValueError(
+                f"allow_special names {min(strays, key=repr)!r}, which is no special token of "
+                "this tokenizer; spell it as in special_tokens, or leave it out"
+            )
+        return names & self.guarded
 
     def id_of(self, token: str) -> int | None:
         added = self.added_by_content.get(token)
@@ -68,6 +93,7 @@ class Definition:
         return tokens
 
     def to_json(self) -> dict[str, Any]:
+        aliases = self.spec["model"].get("aliases")
         parts = ["normalizer", "pre_tokenizer", "post_processor", "decoder"]
         return {
             "version": "1.0",
@@ -75,7 +101,18 @@ class Definition:
             "padding": self.spec.get("padding"),
             "added_tokens": [token._asdict() for token in self.added],
             **{part: self.spec.get(part) for part in parts},
-            "model": self.model.to_json(),
+            "model": self.model.to_json() | ({"aliases": aliases} if aliases else {}),
+        }
+
+    def _aliases(self) -> dict[str, AddedToken]:
+        """Second names of added tokens, which the model's `aliases` maps to the first."""
+        aliases = self.spec["model"].get("aliases") or {}
+        for alias, name in aliases.items():
+            if not alias or name not in self.added_by_content:
+                raise TokenizerError(f"{alias!r} is an alias of no added token; remove it")
+        return {
+            alias: self.added_by_content[name]._replace(content=alias, normalized=False)
+            for alias, name in aliases.items()
         }
 
     def _is_id(self, number: int) -> bool:

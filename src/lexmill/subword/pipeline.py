@@ -72,8 +72,9 @@ class Pipeline:
         return Encoder(chain(self.front, end), end, self.frame, self.numbers)
 
 
-def plan(definition: Definition, allow_special: bool, with_offsets: bool) -> Pipeline:
-    front, back = _around_added_tokens(definition, allow_special)
+def plan(definition: Definition, allowed: frozenset[str], with_offsets: bool) -> Pipeline:
+    """Of the tokens that need permission, a text can make those that are `allowed`."""
+    front, back = _around_added_tokens(definition, definition.guarded - allowed)
     model = definition.model.byte_kernel(with_offsets) if back[-1:] == [SpelledBytes()] else None
     if model is not None:
         back.pop()
@@ -122,12 +123,12 @@ def _marks_last(stages: list[Stage]) -> bool:
 
 
 def _around_added_tokens(
-    definition: Definition, allow_special: bool
+    definition: Definition, barred: frozenset[str]
 ) -> tuple[list[Stage], list[Stage]]:
     """The stages up to the last search for added tokens, and those after it."""
     normalizing, cutting = list(definition.normalizers), list(definition.pre_tokenizers)
     last = normalizing[-1] if normalizing else None
-    late = finders(definition.normalized_tokens, allow_special)
+    late = finders(definition.normalized_tokens, barred)
     if isinstance(last, MarkedSpaces):
         first = cutting[0] if cutting and last.marker != " " else None
         if isinstance(first, Cut) and first.patterns == (" ",) and first.keep_gaps:
@@ -142,7 +143,7 @@ def _around_added_tokens(
         )
         if blind or not late:
             cutting.insert(0, normalizing.pop())
-    return [*finders(definition.raw_tokens, allow_special), *normalizing, *late], cutting
+    return [*finders(definition.raw_tokens, barred), *normalizing, *late], cutting
 
 
 def _one_pass(cuts: list[Cut]) -> tuple[Cut, int]:

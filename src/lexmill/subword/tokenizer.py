@@ -12,9 +12,10 @@ from lexmill.chunks import Chunk, chunk
 from lexmill.files import written_whole
 from lexmill.scanner import Pattern, Spans
 from lexmill.subword import formats
+from lexmill.subword.added import AllowSpecial
 from lexmill.subword.batch import HUGE_TEXT, IdBatch, encode_all
 from lexmill.subword.decoding import Decoder, DecodeStream
-from lexmill.subword.definition import Definition
+from lexmill.subword.definition import NO_TOKENS, Definition
 from lexmill.subword.drafting import WORTH_DRAFTING, Drafting, plan_drafting
 from lexmill.subword.errors import TokenizerError, reading
 from lexmill.subword.formats.rank_writing import is_rank_file, rank_file
@@ -29,13 +30,16 @@ from lexmill.threads import cached_property
 # The mask hides padding, so a model without a token for it can do with its end-of-text token.
 PAD_TOKENS = ["[PAD]", "<pad>", "<|pad|>", "<|padding|>", "<｜▁pad▁｜>"]
 PAD_TOKENS += ["<|endoftext|>", "<|end_of_text|>", "</s>"]
+# Each choice of allowed tokens has word caches of its own.
+MOST_PIPELINES = 16
 
 
 class Tokenizer:
     """Turns text into a language model's ids, and back.
 
     Get one from `Tokenizer.load`, or pass the content of a tokenizer.json as a dict.
-    A special token's spelling in a text is ordinary text, unless a call has `allow_special=True`.
+    A special token's spelling in a text is ordinary text, unless a call's `allow_special` is
+    True, or a set that holds it.
     """
 
     __module__ = "lexmill"
@@ -47,14 +51,14 @@ class Tokenizer:
                 "use Tokenizer.load for a name or a path"
             )
         self._definition = Definition(dict(definition))
-        self._pipelines: dict[tuple[bool, bool], Pipeline] = {}
-        self._draftings: dict[bool, Drafting | None] = {}
+        self._pipelines: dict[tuple[frozenset[str], bool], Pipeline] = {}
+        self._draftings: dict[frozenset[str], Drafting | None] = {}
         drafted = isinstance(self._definition.model, RoundedUnigram)
         self._long_text = WORTH_DRAFTING if drafted else HUGE_TEXT
         with reading("decoder"):
             self._decoder = Decoder(self._definition)
         with reading("model"):
-            self._plain = self._pipeline(allow_special=False)
+            self._plain = self._pipeline(NO_TOKENS)
         with reading("normalizer or pre_tokenizer"):
             self._plain.idle.append(self._plain.new_encoder())
 
@@ -137,21 +141,24 @@ class Tokenizer:
         return content
 
     def encode(
-        self, text: str, *, add_special_tokens: bool = True, allow_special: bool = False
+        self, text: str, *, add_special_tokens: bool = True, allow_special: AllowSpecial = False
     ) -> list[int]:
-        """The ids, inside the model's own frame unless `add_special_tokens=False`."""
-        pipeline = self._pipeline(True) if allow_special else self._plain
+        """The ids, inside the model's own frame unless `add_special_tokens=False`.
+
+        `allow_special` is the set of special tokens that the text may spell, or True for all.
+        """
         if (len(text) if type(text) is str else _length(text)) < self._long_text:
+            pipeline = self._plain if allow_special is False else self._allowing(allow_special)
             return pipeline.encode(text, add_special_tokens)
         ids: list[int] = self._batch([text], add_special_tokens, allow_special).ids.tolist()
         return ids
 
     def count(
-        self, text: str, *, add_special_tokens: bool = True, allow_special: bool = False
+        self, text: str, *, add_special_tokens: bool = True, allow_special: AllowSpecial = False
     ) -> int:
         """`len(encode(text))`, without making the list."""
-        pipeline = self._pipeline(True) if allow_special else self._plain
         if _length(text) < self._long_text:
+            pipeline = self._plain if allow_special is False else self._allowing(allow_special)
             count: int = pipeline.run(Encoder.count, text, add_special_tokens)
             return count
         return len(self._batch([text], add_special_tokens, allow_special).ids)
@@ -161,22 +168,22 @@ class Tokenizer:
         texts: Iterable[str | None],
         *,
         add_special_tokens: bool = True,
-        allow_special: bool = False,
+        allow_special: AllowSpecial = False,
         threads: int | None = None,
     ) -> IdBatch:
         """The ids of each text in an iterable or an Arrow, pandas or Polars column."""
         return self._batch(texts, add_special_tokens, allow_special, threads)
 
-    def scan(self, text: str, *, allow_special: bool = False) -> Spans:
+    def scan(self, text: str, *, allow_special: AllowSpecial = False) -> Spans:
         """Each token's id and its place in `text`. Tokens of one character all span that one."""
         _length(text)
-        pipeline = self._pipeline(allow_special, with_offsets=True)
+        pipeline = self._pipeline(self._definition.allowed(allow_special), with_offsets=True)
         spans = Spans(text, *pipeline.run(Encoder.scan, text))
         if self._definition.frames.trims:
             self._trimmer.trim(spans)
         return spans
 
-    def split(self, text: str, *, allow_special: bool = False) -> list[str]:
+    def split(self, text: str, *, allow_special: AllowSpecial = False) -> list[str]:
         """The tokens as the vocabulary spells them, such as `##ing`."""
         ids = self.encode(text, add_special_tokens=False, allow_special=allow_special)
         return list(map(self.types.__getitem__, ids))
@@ -197,7 +204,7 @@ class Tokenizer:
         padding: Literal["longest", "max_length"] = "longest",
         padding_side: Literal["left", "right"] = "right",
         pad_id: int | None = None,
-        allow_special: bool = False,
+        allow_special: AllowSpecial = False,
         threads: int | None = None,
     ) -> dict[str, NDArray[np.int64]]:
         """`input_ids`, `attention_mask` and `token_type_ids`, with a row for each text or pair.
@@ -211,7 +218,8 @@ class Tokenizer:
         if padding == "max_length" and max_length is None:
             raise ValueError("padding='max_length' needs a length; pass max_length=")
         columns = [texts] if pairs is None else [texts, pairs]
-        batches = [self._batch(column, False, allow_special, threads) for column in columns]
+        allowed = self._definition.allowed(allow_special)
+        batches = [self._batch(column, False, allowed or False, threads) for column in columns]
         frames = self._definition.frames
         template = frames.single if pairs is None else frames.pair
         pad_id = self._pad_id if pad_id is None else pad_id
@@ -264,7 +272,9 @@ class Tokenizer:
 
     @property
     def special_tokens(self) -> dict[str, int]:
-        return {token.content: token.id for token in self._definition.added if token.special}
+        return {
+            n: token.id for n, token in self._definition.added_by_content.items() if token.special
+        }
 
     @cached_property
     def types(self) -> tuple[str, ...]:
@@ -278,19 +288,29 @@ class Tokenizer:
         kind = self._definition.spec["model"]["type"].replace("Ranks", "BPE")
         return f"<Tokenizer: {kind} with {self.vocab_size:,} ids>"
 
-    def _pipeline(self, allow_special: bool, with_offsets: bool = False) -> Pipeline:
-        key = bool(allow_special), with_offsets
-        if key not in self._pipelines:
-            self._pipelines[key] = plan(self._definition, *key)
-        return self._pipelines[key]
+    def _allowing(self, allow_special: AllowSpecial) -> Pipeline:
+        return self._pipeline(self._definition.allowed(allow_special))
+
+    def _pipeline(self, allowed: frozenset[str], with_offsets: bool = False) -> Pipeline:
+        key = allowed, with_offsets
+        if (pipeline := self._pipelines.get(key)) is None:
+            if len(self._pipelines) >= MOST_PIPELINES:
+                self._pipelines, self._draftings = {(NO_TOKENS, False): self._plain}, {}
+            pipeline = self._pipelines[key] = plan(self._definition, *key)
+        return pipeline
 
     def _batch(
-        self, texts: Iterable[Any], framed: bool, allow_special: bool, threads: int | None = None
+        self,
+        texts: Iterable[Any],
+        framed: bool,
+        allow_special: AllowSpecial,
+        threads: int | None = None,
     ) -> IdBatch:
-        pipeline, key = self._pipeline(allow_special), bool(allow_special)
-        if key not in self._draftings:
-            self._draftings[key] = plan_drafting(self._definition, pipeline)
-        if drafting := self._draftings[key]:
+        allowed = self._definition.allowed(allow_special)
+        pipeline, draftings = self._pipeline(allowed), self._draftings
+        if allowed not in draftings:
+            draftings[allowed] = plan_drafting(self._definition, pipeline)
+        if drafting := draftings[allowed]:
             return drafting.encode_all(texts, framed, threads)
         return encode_all(pipeline, texts, framed, threads)
 

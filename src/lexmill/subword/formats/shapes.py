@@ -38,6 +38,7 @@ _NAMES_BY_TYPE: list[tuple[Any, str]] = [
     (Steps, "normalizers pretokenizers processors decoders single pair"),
     (dict[str, Any], "Sequence SpecialToken sentencepiece"),
     (dict[str, dict[str, Any]], "special_tokens"),
+    (dict[str, str], "aliases"),
     (dict[str, Any] | None, " ".join([*PARTS, "pattern"])),
 ]
 _TYPES = {name: kind for kind, names in _NAMES_BY_TYPE for name in names.split()}
@@ -93,7 +94,7 @@ def _fields(place: str, name: str, value: Any, depth: int) -> Iterator[tuple[str
     if depth > 2 * DEEPEST:
         raise TokenizerError(f"{place} is nested more than {DEEPEST} deep; flatten it")
     yield place, name, value
-    if isinstance(value, dict) and name not in ("Regex", "sentencepiece", "specials"):
+    if isinstance(value, dict) and name not in ("Regex", "sentencepiece", "specials", "aliases"):
         for key, field in value.items():
             inner = "" if name == "special_tokens" else key
             yield from _fields(f"{place}.{key}", inner, field, depth + 1)
