@@ -37,7 +37,7 @@ def small_shares(monkeypatch):
         "batches.BATCH_BYTES": 9_000,
         "jobs.THREAD_SHARE_BYTES": 20_000,
         "jobs.CLUSTER_SHARE_BYTES": 20_000,
-        "shards.fragments.FRAGMENT_SIZE": 3_000,
+        "shards.encoding.FRAGMENT_SIZE": 3_000,
         "shards.encoding.MOST_HELD_BYTES": 30_000,
     }.items():
         monkeypatch.setattr(f"lexmill.corpus.{name}", size)

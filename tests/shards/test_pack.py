@@ -1,6 +1,7 @@
 """What `pack` writes."""
 
 import hashlib
+import inspect
 import json
 import pickle
 import random
@@ -8,15 +9,17 @@ import random
 import numpy as np
 import pytest
 import tokenizers
-from public_data import corpus, hub_file, public_file
+from generated_texts import documents
+from public_data import hub_file, public_file
 
 import lexmill as lm
+from lexmill.corpus.shards.encoding import FRAGMENT_SIZE
 
 pytestmark = [
     pytest.mark.usefixtures("small_shares"),
     pytest.mark.filterwarnings("ignore:Kept . missing"),
 ]
-END = 50256
+END = 0
 
 
 def rows(shards):
@@ -123,19 +126,19 @@ def test_word_outside_a_closed_vocabulary(saved, tmp_path):
 
 def test_separator(saved, gpt2, tmp_path):
     path = saved("a.jsonl", ["tea"])
-    bert = lm.Tokenizer.load(hub_file("google-bert/bert-base-uncased"))
+    bert = lm.Tokenizer.train(["tea"], model="wordpiece", vocab_size=11)
     with pytest.raises(ValueError, match=r"--separator.*\[SEP\]"):
         lm.pack(path, bert, tmp_path / "out")
     assert not (tmp_path / "out").exists()
-    assert rows(lm.pack(path, bert, tmp_path / "a", separator="[SEP]")) == [[5572, 102]]
-    assert lm.pack(path, gpt2, tmp_path / "b", separator="\n")[0][-1] == 198
+    assert rows(lm.pack(path, bert, tmp_path / "a", separator="[SEP]")) == [bert.encode("tea")[1:]]
+    assert lm.pack(path, gpt2, tmp_path / "b", separator="\n")[0][-1] == gpt2.token_to_id("Ċ")
     assert lm.pack(path, gpt2, tmp_path / "c", separator=7)[0][-1] == 7
 
 
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"separator": 50257}, "is no id"),
+        ({"separator": 2000}, "is no id"),
         ({"separator": "two words"}, "no single token"),
         ({"dtype": "uint8"}, "need uint16 or uint32"),
         ({"validation": 5}, "share below 1"),
@@ -155,7 +158,8 @@ def test_no_documents(saved, gpt2, tmp_path):
 
 def test_special_tokens_on_request(saved, gpt2, tmp_path):
     path = saved("a.jsonl", ["a<|endoftext|>b"])
-    assert rows(lm.pack(path, gpt2, tmp_path / "out", allow_special=True)) == [[64, END, 65, END]]
+    a, b = map(gpt2.token_to_id, "ab")
+    assert rows(lm.pack(path, gpt2, tmp_path / "out", allow_special=True)) == [[a, END, b, END]]
 
 
 def test_validation_split_depends_on_the_text_alone(saved, texts, gpt2, expected, tmp_path):
@@ -176,12 +180,16 @@ def test_validation_split_depends_on_the_text_alone(saved, texts, gpt2, expected
         "FacebookAI/xlm-roberta-base",
         "tokenizers/mistral/tokenizer.model",
         "tokenizers/o200k_base.tiktoken",
+        "google-t5/t5-small spiece.model",
+        "bpe",
+        "wordpiece",
+        "unigram",
         "words",
     ],
 )
 def test_huge_text_gives_the_ids_of_the_whole(model, texts, tmp_path):
     pick = random.Random(2)
-    parts = texts + [text[:2000] for text in pick.sample(corpus("code"), 60)]
+    parts = texts + [inspect.getsource(random)]
     parts += [" " * 5000, "1234567" * 2000, "漢字。" * 4000, "!\n\n/" * 2000]
     text = "\n\n".join(pick.sample(parts, len(parts)))
     (tmp_path / "a.txt").write_bytes(text.encode())
@@ -193,12 +201,36 @@ def test_huge_text_gives_the_ids_of_the_whole(model, texts, tmp_path):
         tokenizer = lm.Vocabulary(split(text + " the end"))
         wanted = [tokenizer.encode(split(whole)) for whole in (text, "the end")]
     else:
-        tokenizer = lm.Tokenizer.load(public_file(model) if "." in model else hub_file(model))
+        if "/" in model:
+            path = public_file(model) if model.startswith("tok") else hub_file(*model.split())
+            tokenizer = lm.Tokenizer.load(path)
+        else:
+            tokenizer = lm.Tokenizer.train(texts, model=model, vocab_size=2000)
         wanted = tokenizer.encode_batch([text, "the end"], add_special_tokens=False).tolist()
-    documents = lm.read(tmp_path / "*.txt", keep_line_ends=True)
-    shards = lm.pack(documents, tokenizer, tmp_path / "out", separator=1)
+    files = lm.read(tmp_path / "*.txt", keep_line_ends=True)
+    shards = lm.pack(files, tokenizer, tmp_path / "out", separator=1)
     assert rows(shards) == [[*row, 1] for row in wanted]
     assert shards.manifest.report.documents == 2
+
+
+def test_a_huge_text_without_a_split_point_is_refused(gpt2, tmp_path, monkeypatch):
+    monkeypatch.setattr("lexmill.corpus.shards.encoding.MAX_ROW_BYTES", 50_000)
+    (tmp_path / "a.txt").write_text("tea " * 50_000)
+    assert len(lm.pack(tmp_path / "a.txt", gpt2, tmp_path / "a")) == 1
+    (tmp_path / "b.txt").write_text("tea" * 50_000)
+    with pytest.raises(lm.ReadError, match=r"b.txt.* over 50,000 characters.*--per paragraph"):
+        lm.pack(tmp_path / "b.txt", gpt2, tmp_path / "b")
+
+
+def test_fragments_fall_in_the_split_of_the_whole_text(saved, gpt2, tmp_path, monkeypatch):
+    monkeypatch.setattr("lexmill.corpus.shards.encoding.FRAGMENT_SIZE", FRAGMENT_SIZE)
+    books = [text * (1_200_000 // len(text)) for text in documents(12)[::2]]
+    for number, book in enumerate(books):
+        (tmp_path / f"{number}.txt").write_bytes(book.encode())
+    files = lm.pack(tmp_path / "*.txt", gpt2, tmp_path / "a", validation=0.5)
+    whole = lm.pack(saved("a.jsonl", books), gpt2, tmp_path / "b", validation=0.5)
+    assert 0 < len(files) < len(books)
+    assert files.manifest.splits == whole.manifest.splits
 
 
 def test_a_huge_text_stays_in_one_split(texts, gpt2, tmp_path):
@@ -249,13 +281,13 @@ def test_verify(name, change, message, saved, texts, gpt2, tmp_path):
         lm.Shards(tmp_path / "out").verify()
 
 
-def test_commands(lexmill, gpt2_file, tmp_path, stream):
-    lines = '{"text": "Hello world"}\n{"text": "a"}\n'
+def test_commands(lexmill, gpt2, gpt2_file, tmp_path, stream):
+    lines = '{"text": "a1b"}\n{"text": "a"}\n'
     arguments = "pack", "-t", gpt2_file, "-o", "out", "--shard-tokens", "0.003k"
     assert lexmill(*arguments, stdin=lines).stderr == (
-        "out: train: 2 documents, 5 uint16 tokens, 2 shards\n"
+        "out: train: 2 documents, 6 uint16 tokens, 2 shards\n"
     )
-    assert stream(tmp_path / "out") == [15496, 995, END, 64, END]
+    assert stream(tmp_path / "out") == [*gpt2.encode("a1b"), END, *gpt2.encode("a"), END]
     assert "output of a pipe" in lexmill(*arguments, stdin=lines).stderr
     assert lexmill("verify", "out", "-t", gpt2_file).returncode == 0
     lm.Vocabulary(["a"]).save(tmp_path / "words.json")

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 import tiktoken
 import tokenizers
+from generated_texts import documents
 from public_data import CORPORA, corpus
 from subword_texts import random_texts
 from tiktoken.load import load_tiktoken_bpe
@@ -64,7 +65,7 @@ def test_merges_are_those_of_tokenizers(name):
     ids=str,
 )
 def test_options_mean_what_they_do_in_tokenizers(options):
-    assert_same_as_oracle(corpus("multilingual")[::150] + random_texts(100), 2500, **options)
+    assert_same_as_oracle(documents(100) + random_texts(100), 2500, **options)
 
 
 def test_runs_and_ties():
@@ -130,7 +131,7 @@ def test_a_longest_token_of_one_byte_leaves_the_alphabet():
 @pytest.mark.parametrize("pattern", ["gpt2", "o200k"])
 def test_rank_file_gives_our_ids_in_tiktoken(pattern, tmp_path, monkeypatch):
     monkeypatch.setenv("TIKTOKEN_CACHE_DIR", "")
-    texts = corpus("multilingual")[::100] + corpus("code")[::100]
+    texts = documents(300)
     tokenizer = lm.Tokenizer.train(texts, vocab_size=4000, pattern=pattern)
     path = tmp_path / "ranks.tiktoken"
     tokenizer.save(path)
@@ -142,7 +143,7 @@ def test_rank_file_gives_our_ids_in_tiktoken(pattern, tmp_path, monkeypatch):
     )
     loaded = lm.Tokenizer.load(path, pattern=pattern, special_tokens=tokenizer.special_tokens)
     assert oracle.n_vocab == loaded.vocab_size == 4000
-    for text in random_texts(300) + corpus("multilingual")[1::200]:
+    for text in random_texts(300) + documents(330)[300:]:
         assert oracle.encode_ordinary(text) == tokenizer.encode(text) == loaded.encode(text)
 
 

@@ -2,21 +2,23 @@ import io
 import sys
 
 import pytest
-from public_data import public_file
+from generated_texts import prose
 
 import lexmill as lm
 from lexmill.subword.training import progress
 
 
 def test_saves_what_the_method_gives_and_sums_up(lexmill, tmp_path):
-    story = public_file("stories/the-verdict.txt")
+    story = tmp_path / "story.txt"
+    story.write_bytes(prose("latin", 300).encode())
     result = lexmill("train", story, "--vocab-size", 800, "-o", "a.json", "-o", "a.tiktoken")
     tokenizer = lm.Tokenizer.train(lm.read(story), vocab_size=800)
     tokenizer.save(tmp_path / "b.json")
     assert (tmp_path / "a.json").read_bytes() == (tmp_path / "b.json").read_bytes()
     assert len((tmp_path / "a.tiktoken").read_bytes().splitlines()) == 799
-    ratio = story.stat().st_size / tokenizer.count(story.read_text(encoding="utf-8"))
-    assert result.stderr.startswith("a.json, a.tiktoken: 800 entries from 20,479 bytes")
+    size = story.stat().st_size
+    ratio = size / tokenizer.count(story.read_text(encoding="utf-8"))
+    assert result.stderr.startswith(f"a.json, a.tiktoken: 800 entries from {size:,} bytes")
     assert result.stderr.endswith(f"; {ratio:.2f} bytes per token\n")
     assert not result.stdout
 

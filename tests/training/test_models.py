@@ -1,6 +1,7 @@
 """What holds for all three models."""
 
 import functools
+import inspect
 import json
 import math
 import pickle
@@ -11,12 +12,12 @@ import tracemalloc
 import pyarrow as pa
 import pytest
 import tokenizers
-from public_data import corpus
+from generated_texts import SCRIPTS, documents, prose
 from subword_texts import assert_same, random_texts
 
 import lexmill as lm
 from lexmill.subword import training
-from lexmill.subword.training import seams
+from lexmill.subword.training import counting
 
 pytestmark = pytest.mark.filterwarnings("ignore:the vocabulary is smaller")
 each_model = pytest.mark.parametrize("model", training.MODELS)
@@ -25,7 +26,7 @@ FIVE_LINES = ["the cat sat", "on the mat", "and the dog", "sat on", "the log"]
 
 @functools.cache
 def sample():
-    return corpus("multilingual")[::60] + corpus("prose")[::150] + corpus("code")[::200]
+    return [*documents(800), inspect.getsource(random)]
 
 
 @functools.cache
@@ -46,7 +47,7 @@ def test_saved_file_gives_our_ids_in_tokenizers(model, options, tmp_path):
     tokenizer.save(tmp_path)
     oracle = tokenizers.Tokenizer.from_file(str(tmp_path / "tokenizer.json"))
     assert oracle.get_vocab_size() == tokenizer.vocab_size == len(set(tokenizer.types)) == 5000
-    texts = random_texts(200, extra=["<0x41>"]) + corpus("multilingual")[1::500]
+    texts = random_texts(200, extra=["<0x41>"]) + documents(820)[800:]
     assert_same(tokenizer, oracle, texts)
     assert_same(lm.Tokenizer.load(tmp_path), oracle, texts[:50])
 
@@ -89,24 +90,54 @@ def test_counts_of_shares_pickle_and_merge_in_any_order(model):
     assert result.token_count == len(batch.ids)
 
 
+def counted_in_fragments(settings, text, path):
+    """What is counted in a file with this text, and the lengths of the fragments."""
+    path.write_bytes(text.encode())
+    lengths = []
+
+    class Watched:
+        def map_shares(self, work, cut, **options):
+            def watched(blocks):
+                for fragment in cut(blocks):
+                    lengths.append(len(fragment))
+                    yield fragment
+
+            return lm.read(path, keep_line_ends=True).map_shares(work, cut=watched, **options)
+
+    counted = training.count_words(settings, Watched(), threads=2)
+    assert counted.text_bytes == len(text.encode())
+    return as_dict(counted), lengths
+
+
 @each_model
-@pytest.mark.parametrize("pattern", [None, "gpt2", "cl100k", "llama3", "o200k"])
-def test_parts_hold_the_words_of_the_whole(model, pattern, monkeypatch):
-    monkeypatch.setattr(seams, "PART_SIZE", 1)
+@pytest.mark.parametrize("pattern", [None, "gpt2", "cl100k", "llama3", "o200k", r" ?\w+"])
+def test_fragments_hold_the_words_of_the_whole(model, pattern, monkeypatch, tmp_path):
+    monkeypatch.setattr(counting, "FRAGMENT_SIZE", 1)
     settings = training.Settings.checked(model=model, pattern=pattern, lowercase=True)
-    text = "".join(random_texts(1500, extra=["a ", "中 ", "1,", "İ.", "s\n"]))
-    parts = list(seams._parts(seams.SEAMS[model], [text[:999], text[999:]]))
-    assert len(parts) > 500
-    whole = training.count_words(settings, [text])
-    assert as_dict(training.count_words(settings, parts)) == as_dict(whole)
+    text = "".join(random_texts(1500, extra=["a ", "中 ", "1,", "İ.", "s\n"])).replace("\0", "")
+    counts, lengths = counted_in_fragments(settings, "a" * 9000 + text, tmp_path / "a.txt")
+    assert len(lengths) > 300
+    assert counts == as_dict(training.count_words(settings, ["a" * 9000 + text]))
+
+
+@each_model
+@pytest.mark.parametrize("script", SCRIPTS)
+@pytest.mark.parametrize("change", [str, str.upper, lambda text: text.replace("\n", "")])
+def test_every_script_is_streamed(model, script, change, monkeypatch, tmp_path):
+    monkeypatch.setattr(counting, "FRAGMENT_SIZE", 1000)
+    settings = training.Settings.checked(model=model)
+    text = change(prose(script, 500))
+    counts, lengths = counted_in_fragments(settings, text, tmp_path / "a.txt")
+    assert max(lengths) < 2000 < len(text) / 5
+    assert counts == as_dict(training.count_words(settings, [text]))
 
 
 def test_a_huge_file_is_streamed_and_no_line_is_dropped(tmp_path):
     path = tmp_path / "corpus.txt"
     path.write_bytes(b"one two " * 8_000_000 + b"end\r\n" * 1_000_000)
-    documents = lm.read(path)
+    source = lm.read(path)
     tracemalloc.start()
-    counted = training.count_words(training.Settings.checked(), documents)
+    counted = training.count_words(training.Settings.checked(), source)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert as_dict(counted) == {
@@ -117,15 +148,18 @@ def test_a_huge_file_is_streamed_and_no_line_is_dropped(tmp_path):
         "end": 999_999,
         "\n": 1_000_000,
     }
-    assert documents.report.documents == 1
+    assert source.report.documents == 1
     assert peak < path.stat().st_size / 2
 
 
 @pytest.mark.parametrize("container", [list, pa.array])
-def test_a_huge_text_is_counted_whole(container):
+@pytest.mark.parametrize(
+    ("model", "others"), [("bpe", {"tea": 2}), ("unigram", {" ": 1, " tea": 1_000_002})]
+)
+def test_a_huge_text_is_counted_whole(container, model, others):
     texts = container(["tea", " é tea" * 1_000_000, "tea"])
-    counted = training.count_words(training.Settings.checked(), texts, threads=2)
-    assert as_dict(counted) == {"tea": 2, " é": 1_000_000, " tea": 1_000_000}
+    counted = training.count_words(training.Settings.checked(model=model), texts, threads=2)
+    assert as_dict(counted) == {" é": 1_000_000, " tea": 1_000_000, **others}
 
 
 @each_model

@@ -11,9 +11,8 @@ from lexmill.scanner.batches import text_batches
 from lexmill.scanner.kernels.buffer import Buffer
 from lexmill.scanner.kernels.texts import Texts
 from lexmill.subword.kernels.encoder import Encoder, extend
-from lexmill.subword.kernels.steps import Pieces
 from lexmill.subword.pipeline import Pipeline
-from lexmill.subword.stages import chain
+from lexmill.subword.split_points import SplitPoints
 from lexmill.threads import map_in_order, thread_count
 
 Ids: TypeAlias = NDArray[np.uint32]
@@ -94,8 +93,8 @@ def encode_all(
         ends.append(pipeline.run(Encoder.encode_texts, batch, framed, own, size // threads))
         parts = [own.finish()]
         if huge:
-            text = last if isinstance(last, str) else last.as_buffer().to_pybytes()
-            parts += encode_shared(pipeline, text, framed, threads)
+            text = last if isinstance(last, str) else last.as_py()
+            parts += _encode_fragments(pipeline, text, framed, threads)
             ends.append(np.array([sum(map(len, parts))]))
         return parts, np.concatenate(ends)
 
@@ -106,17 +105,21 @@ def encode_all(
     return IdBatch(ids.finish(), np.concatenate(offsets))
 
 
-def encode_shared(pipeline: Pipeline, text: str | bytes, framed: bool, threads: int) -> list[Ids]:
-    """One text's ids, in parts. Each thread takes a share, and the seams are checked."""
-    pieces = Pieces()
-    chain(pipeline.front, pieces).feed_text(text)
+def split_points(pipeline: Pipeline) -> SplitPoints:
+    return SplitPoints([*pipeline.front, *filter(None, [pipeline.cut]), *pipeline.back])
 
-    def encode(bounds: tuple[int, int]) -> tuple[Ids, int, int]:
-        return pipeline.run(Encoder.encode_share, pieces, *bounds)
 
-    bounds = np.linspace(0, pieces.size, 2 * threads + 1).astype(np.int64).tolist()
-    shares = list(map_in_order(encode, pairwise(bounds), threads))
-    if any(left[2] != right[1] for left, right in pairwise(shares)):
-        shares = [encode((0, pieces.size))]
+def _encode_fragments(pipeline: Pipeline, text: str, framed: bool, threads: int) -> list[Ids]:
+    """One text's ids, in parts."""
+
+    def encode(fragment: str) -> Ids:
+        lead = getattr(fragment, "lead", "")
+        ids = Buffer(np.uint32, len(fragment) // 2)
+        texts = Texts([lead + fragment if lead else fragment])
+        pipeline.run(Encoder.encode_texts, texts, False, ids, len(text) // threads)
+        own: Ids = ids.finish()[pipeline.run(Encoder.count, lead, False) :]
+        return own
+
+    fragments = split_points(pipeline).fragments([text], BATCH_SIZE)
     before, after = (np.array(ids if framed else [], np.uint32) for ids in pipeline.frame)
-    return [before, *(share[0] for share in shares), after]
+    return [before, *map_in_order(encode, fragments, threads), after]

@@ -3,7 +3,6 @@
 import os
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import partial
 from itertools import chain, groupby
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -11,15 +10,17 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from lexmill.corpus.batches import Batch, Texts
-from lexmill.corpus.formats.reading import Cutter
+from lexmill.corpus.blocks import MAX_ROW_BYTES
 from lexmill.corpus.kernels.rows import join_rows
-from lexmill.corpus.shards.fragments import Fragment, fragments
 from lexmill.corpus.shards.split import is_validation
 from lexmill.corpus.shares import Share
-from lexmill.lexer import Lexer
+from lexmill.splitters import Splitter
+from lexmill.subword.split_points import Fragment, SplitPoints
 
 SPILL_SUFFIX = ".spill"
 MOST_HELD_BYTES = 16 << 20
+# The first fragment must hold all that `is_validation` reads of a document.
+FRAGMENT_SIZE = 1 << 20
 
 
 class Rows(NamedTuple):
@@ -42,11 +43,16 @@ class Encoding:
     folder: Path
     remote: bool
 
-    @property
-    def cut(self) -> Cutter | None:
-        # A lexer's token, such as a comment, may reach further than any context.
-        is_lexer = isinstance(getattr(self.tokenizer, "cutter", None), Lexer)
-        return None if is_lexer else partial(fragments, self._ids)
+    def cut(self, blocks: Iterable[str]) -> Iterator[str]:
+        """A text file that is one document: whole, or in fragments if it is huge."""
+        if hasattr(self.tokenizer, "split_points"):
+            points = self.tokenizer.split_points(self.allow_special)
+        elif isinstance(cutter := self.tokenizer.cutter, Splitter):
+            points = SplitPoints([cutter.scanner])
+        else:
+            # A lexer's mode depends on all the text before.
+            return iter(["".join(blocks)])
+        return points.fragments(blocks, FRAGMENT_SIZE, MAX_ROW_BYTES)
 
     def __call__(self, share: Share) -> list[Rows] | Path:
         with share.blaming(self._ids):
@@ -83,18 +89,8 @@ class Encoding:
             yield self._joined(split, ids, starts[mask], ends[mask])
 
     def _fragment_rows(self, fragment: Any) -> Rows:
-        ids = self._ids(str(fragment))
-        split, start = None, 0
-        if not fragment.lead:
-            split = int(is_validation([fragment], self.validation)[0])
-        else:
-            lead = self._ids(fragment[: fragment.lead])
-            start = len(lead)
-            if not np.array_equal(ids[:start], lead):
-                raise ValueError(
-                    "this tokenizer's tokens depend on text that is far away, so a huge file "
-                    "cannot be encoded in parts; use --per paragraph, or smaller files"
-                )
+        ids, start = self._ids(fragment.lead + fragment), len(self._ids(fragment.lead))
+        split = int(is_validation([fragment], self.validation)[0]) if fragment.is_first else None
         rows = self._joined(split, ids, np.array([start]), np.array([len(ids)]))
         return rows if fragment.is_last else Rows(split, rows.ids[:-1], rows.ends[:0])
 

@@ -1,25 +1,30 @@
 """The first stage of training: texts to the counts of their words."""
 
-from collections.abc import Iterable
-from functools import partial
+from collections.abc import Iterable, Iterator
+from functools import lru_cache, partial
+from itertools import groupby
 from operator import attrgetter
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from lexmill.scanner.batches import BATCH_SIZE, text_batches
 from lexmill.scanner.kernels.texts import Texts
 from lexmill.subword.normalizers import normalizer_stages
 from lexmill.subword.pre_tokenizers import pre_tokenizer_stages
-from lexmill.subword.stages import Cut, chain
+from lexmill.subword.split_points import Fragment, SplitPoints
+from lexmill.subword.stages import Cut, Prefixed, chain
 from lexmill.subword.training.kernels.counter import CountingStep
 from lexmill.subword.training.outlines import outline
 from lexmill.subword.training.progress import shown
-from lexmill.subword.training.seams import bounded_batches, cutter
 from lexmill.subword.training.settings import Settings
 from lexmill.vocabulary.counting import Count, PerThread, run_count
 from lexmill.vocabulary.kernels.counter import joined
 from lexmill.vocabulary.kernels.words import WordList
+
+# One wide character widens a whole `str`, and a small one stays in the cache.
+FRAGMENT_SIZE = 1 << 15
 
 
 class WordCounts(NamedTuple):
@@ -38,44 +43,86 @@ def count_words(
     scheduler: Any = None,
 ) -> WordCounts:
     new_count = partial(_WordCount, settings, progress)
-    return run_count(new_count, texts, threads, scheduler, cutter(settings))
+    return run_count(new_count, texts, threads, scheduler, partial(_fragments, settings))
+
+
+def _stages(settings: Settings) -> list[Any]:
+    """Up to the last cut. What follows only respells each word, which is left to the trainer."""
+    spec = outline(settings)
+    stages = normalizer_stages(spec["normalizer"]) + pre_tokenizer_stages(spec["pre_tokenizer"])
+    while not isinstance(stages[-1], Cut):
+        stages.pop()
+    return stages
+
+
+@lru_cache(maxsize=4)
+def _split_points(settings: Settings) -> SplitPoints:
+    return SplitPoints(_stages(settings))
+
+
+def _fragments(settings: Settings, blocks: Iterable[str]) -> Iterator[str]:
+    return _split_points(settings).fragments(blocks, FRAGMENT_SIZE)
+
+
+def _continues(text: str) -> bool:
+    return isinstance(text, Fragment) and not text.is_first
+
+
+class _Chains(NamedTuple):
+    """One thread's steps. The start of a text may get a prefix, which its later fragments lack."""
+
+    opening: Any
+    continuing: Any
+    last: CountingStep
 
 
 class _WordCount(Count[WordCounts]):
     def __init__(self, settings: Settings, progress: bool) -> None:
         self._settings = settings
         self._progress = progress
-        spec = outline(settings)
-        stages = normalizer_stages(spec["normalizer"]) + pre_tokenizer_stages(spec["pre_tokenizer"])
-        # What follows the last cut only respells each word, which is left to the trainer.
-        while not isinstance(cut := stages.pop(), Cut):
-            pass
+        *stages, cut = _stages(settings)
+        unprefixed = [stage for stage in stages if not isinstance(stage, Prefixed)]
+        self._has_prefix = unprefixed != stages
 
-        def new_chain() -> tuple[Any, CountingStep]:
+        def new_chains() -> _Chains:
             last = CountingStep(cut.step())
-            return chain(stages, last), last
+            return _Chains(chain(stages, last), chain(unprefixed, last), last)
 
         # One is made now, so that a bad pattern is refused before any text is read.
-        new_chain()
-        self._chains = PerThread(new_chain)
+        new_chains()
+        self._chains = PerThread(new_chains)
 
     def batches(self, documents: Any) -> Iterable[Any]:
         # What `lexmill.read` gives has a bar of its own, which knows the total.
         wanted = self._progress and not hasattr(documents, "text_columns")
-        batches = bounded_batches(self._settings, documents)
-        return shown(batches, "Counting", wanted, attrgetter("size"))
+        return shown(self._bounded_batches(documents), "Counting", wanted, attrgetter("size"))
 
-    def add(self, batch: Texts) -> None:
-        front, last = self._chains.own()
-        last.add_texts(batch, front)
+    def _bounded_batches(self, documents: Any) -> Iterator[Texts]:
+        batch: Any
+        for batch in text_batches(documents):
+            # A batch ends with the text that fills it, so only its last can be huge.
+            if batch.size < 3 * BATCH_SIZE or isinstance(batch.source[-1], Fragment):
+                yield batch
+            else:
+                yield Texts(batch.source[:-1])
+                yield from text_batches(_fragments(self._settings, [str(batch.source[-1])]))
+
+    def add(self, batch: Any) -> None:
+        opening, continuing, last = self._chains.own()
+        texts = batch.source
+        if self._has_prefix and isinstance(texts, list) and Fragment in map(type, texts):
+            for continues, run in groupby(texts, _continues):
+                last.add_texts(Texts(list(run)), continuing if continues else opening)
+        else:
+            last.add_texts(batch, opening)
 
     def merge(self, result: WordCounts) -> None:
-        last = self._chains.own()[1]
+        last = self._chains.own().last
         last.counter.add(result.words, result.counts)
         last.text_bytes += result.text_bytes
 
     def result(self) -> WordCounts:
-        steps = [last for _, last in self._chains.take_all()]
+        steps = [chains.last for chains in self._chains.take_all()]
         counter = joined(step.counter for step in steps)
         text_bytes = sum(step.text_bytes for step in steps)
         return WordCounts(counter.index.words, counter.figures().ravel(), text_bytes)
