@@ -1,11 +1,17 @@
 """Small tokenizer files of every format, and seeded ways to damage them."""
 
 import base64
+import binascii
+import dis
 import functools
 import io
 import json
 import pickle
+import tempfile
+import traceback
+from pathlib import Path
 
+import msgspec
 import sentencepiece
 from subword_texts import FRAGMENTS
 
@@ -172,7 +178,42 @@ def sound_folders():
         folders.append(
             {"spiece.model": sentencepiece_model(model_type), "tokenizer_config.json": config}
         )
-    return folders
+        folders.append({"tokenizer.json": saved(folders[-1])})
+    configuration = {
+        "tokenizer_config.json": {"pad_token": {"content": "<s>"}, "model_input_names": ["a"]},
+        "special_tokens_map.json": {"extra_special_tokens": {"image_token": "<mask>"}},
+        "config.json": {"model_type": "bert"},
+        "chat_template.jinja": b"{{ messages }}",
+    }
+    return [*folders, folders[3] | configuration, {"tokenizer.json": second_version()}]
+
+
+def saved(files):
+    """The tokenizer.json that lexmill makes of these files, with its extra keys."""
+    with tempfile.TemporaryDirectory() as scratch:
+        write_folder(folder := Path(scratch, "model"), files)
+        load(folder).save(folder / "saved.json")
+        return json.loads((folder / "saved.json").read_bytes())
+
+
+def second_version():
+    pattern = {"Regex": {"pattern": r"\w+", "syntax": "fancy_regex"}}
+    single = [{"ids": [1]}, {"seq": "A"}]
+    return {
+        "version": "2.0",
+        "piece_normalizer": {"type": "Metaspace", "replacement": "▁", "prepend": "always"},
+        "pre_tokenizer": {"type": "Split", "pattern": pattern},
+        "post_processor": {
+            "type": "TemplateProcessing",
+            "single": single,
+            "pair": [*single, {"seq": "B", "type_id": 1}],
+        },
+        "model": {
+            "vocab": numbered([*BYTE_CHARACTERS, "th"]),
+            "merges": ["t h"],
+            "byte_level": True,
+        },
+    }
 
 
 def damaged_bytes(data, generator):
@@ -220,6 +261,21 @@ def load(folder):
     return lm.Tokenizer.load(folder, pattern="gpt2" if (folder / "a.tiktoken").exists() else None)
 
 
+def is_deliberate(refusal):
+    """Whether a check of ours or a parser gave the refusal, and not some code that tripped."""
+    error = refusal
+    while error.__cause__:
+        error = error.__cause__
+    parsers = msgspec.DecodeError, json.JSONDecodeError, binascii.Error, UnicodeError
+    if isinstance(error, (lm.TokenizerError, RecursionError, *parsers)):
+        return True
+    *_, (frame, _) = traceback.walk_tb(error.__traceback__)
+    ours = frame.f_globals["__name__"].startswith("lexmill.")
+    step = dis.opname[frame.f_code.co_code[frame.f_lasti]]
+    raised = step == "RAISE_VARARGS" or ".kernels." in frame.f_globals["__name__"]
+    return isinstance(error, ValueError) and ours and raised
+
+
 def exercise(tokenizer, folder):
     """Whatever loads must work in every call, and give the same ids when saved or pickled."""
     ids = tokenizer.encode(TEXT, allow_special=True)
@@ -230,5 +286,7 @@ def exercise(tokenizer, folder):
     tokenizer.decode(ids), tokenizer.decode_bytes(ids), repr(tokenizer), tokenizer.unknown_id
     tokenizer.model_inputs([TEXT], ["tea"])
     tokenizer.save(folder / "saved.json")
-    for copy in [lm.Tokenizer.load(folder / "saved.json"), pickle.loads(pickle.dumps(tokenizer))]:
+    tokenizer.save(f"{folder}/saved/")
+    copies = [lm.Tokenizer.load(folder / name) for name in ("saved.json", "saved")]
+    for copy in [*copies, pickle.loads(pickle.dumps(tokenizer))]:
         assert copy.encode(TEXT, allow_special=True) == ids

@@ -28,17 +28,18 @@ def load_tokenizer(name: "AnyTokenizer | str | os.PathLike[str]") -> AnyTokenize
         return Lexer.load(name)
     if is_vocabulary_file(name):
         return WordTokenizer(Splitter(), Vocabulary.load(name))
-    unknown = ValueError(
+    unknown = (
         f"there is no tokenizer {name!r}; give a style ({', '.join(STYLES)}), a rules .toml "
-        "file, a tokenizer's file or folder, or a model within reach on the Hugging Face hub"
+        "file, a tokenizer's file or folder, or a model on the Hugging Face hub"
     )
     # A slip in the name of a style is not worth a request to the hub.
     if not os.path.exists(name) and difflib.get_close_matches(name.lower(), STYLES, cutoff=0.7):
-        raise unknown
+        raise ValueError(unknown)
     try:
         return _subword_class().load(name)
     except FileNotFoundError as error:
-        raise unknown from error
+        # Without a number the error is about the hub, and says what to do.
+        raise ValueError(unknown if error.errno else f"{unknown}. {error}") from error
 
 
 def _subword_class() -> "type[Tokenizer]":

@@ -2,10 +2,12 @@
 
 import json
 import random
+from unittest.mock import Mock
 
 import pytest
 from damaged_tokenizers import (
     exercise,
+    is_deliberate,
     load,
     replace,
     sentencepiece_model,
@@ -17,7 +19,7 @@ from public_data import hub_file
 import lexmill as lm
 
 
-@pytest.mark.parametrize("number", range(10))
+@pytest.mark.parametrize("number", range(len(sound_folders())))
 def test_random_damage(number, tmp_path):
     files = sound_folders()[number]
     write_folder(tmp_path / "sound", files)
@@ -28,11 +30,21 @@ def test_random_damage(number, tmp_path):
         try:
             tokenizer = load(folder)
         except lm.TokenizerError as error:
+            if not is_deliberate(error):
+                raise
             refusals.append(str(error))
         else:
             exercise(tokenizer, folder)
     assert refusals
     assert all(message.startswith(str(tmp_path)) and "; " in message for message in refusals)
+
+
+@pytest.mark.parametrize("fault", [TypeError, IndexError, KeyError, AttributeError])
+def test_a_fault_of_ours_is_not_blamed_on_the_file(fault, monkeypatch, tmp_path):
+    write_folder(tmp_path / "sound", sound_folders()[0])
+    monkeypatch.setattr("lexmill.subword.definition.read_model", Mock(side_effect=fault))
+    with pytest.raises(fault):
+        load(tmp_path / "sound")
 
 
 MINIMAL = {"model": {"vocab": {"a": 0, "b": 1, "ab": 2}, "merges": ["a b"]}}

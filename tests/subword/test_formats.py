@@ -62,8 +62,8 @@ def test_a_rank_file_of_unknown_origin(tmp_path):
     path.write_bytes(rank_file())
     with pytest.raises(lm.TokenizerError, match="pass pattern="):
         lm.Tokenizer.load(path)
-    with pytest.raises(lm.TokenizerError, match="no pattern called 'cl100k_base'"):
-        lm.Tokenizer.load(path, pattern="cl100k_base")
+    with pytest.raises(lm.TokenizerError, match="no pattern named 'cl200k'"):
+        lm.Tokenizer.load(path, pattern="cl200k")
     pattern, specials = (
         r"\p{N}{1,3}+|\s++$| ?[a-z]+\b|\w\W|[^\w\U0001F375]+|(?s:.)",
         {"<|end|>": 300},

@@ -83,7 +83,12 @@ def test_llama(tmp_path):
     plain = lm.Tokenizer.load(tmp_path).encode("Hello world")
     own = {"tokenizer_class": "LlamaTokenizer", "add_eos_token": True}
     write_files(tmp_path, {"tokenizer_config.json": own, "added_tokens.json": {"<|end|>": 32000}})
-    assert lm.Tokenizer.load(tmp_path).encode("Hello world<|end|>") == [1, *plain, 32000, 2]
+    assert lm.Tokenizer.load(tmp_path).encode("Hello world<|end|>", allow_special=True) == [
+        1,
+        *plain,
+        32000,
+        2,
+    ]
 
 
 @pytest.mark.parametrize(

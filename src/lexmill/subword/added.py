@@ -67,6 +67,7 @@ class Found:
     """The stage that finds some added tokens."""
 
     table: AddedTable
+    spellings: tuple[str, ...]
 
     def step(self) -> Step:
         return AddedTokens(self.table)
@@ -85,4 +86,6 @@ def finders(spelled: dict[str, AddedToken], barred: frozenset[str]) -> list[Foun
     ]
     spellings, ids = [text.encode() for text in spelled], [token.id for token in spelled.values()]
     is_word = regex.compile(r"\w").match
-    return [Found(AddedTable(spellings, ids, options, flags_of(WHITESPACE), is_word))]
+    return [
+        Found(AddedTable(spellings, ids, options, flags_of(WHITESPACE), is_word), tuple(spelled))
+    ]

@@ -6,7 +6,7 @@ from typing import Any
 
 from lexmill.subword.added import AddedToken, AllowSpecial, added_tokens, guarded_spellings
 from lexmill.subword.errors import TokenizerError, reading
-from lexmill.subword.formats.shapes import check_shapes, check_vocabulary
+from lexmill.subword.formats.shapes import check_model, check_shapes, check_vocabulary
 from lexmill.subword.formats.tokenizer_json import standardized
 from lexmill.subword.frames import read_frames
 from lexmill.subword.kernels import model as kernels
@@ -27,10 +27,12 @@ class Definition:
             spec = standardized(spec)
         listed = spec.get("added_tokens") or []
         guarded = guarded_spellings(spec)
+        check_model(spec["model"])
         try:
             with reading("model"):
                 self.model = read_model(spec["model"], guarded)
-        except TokenizerError:
+        except (TokenizerError, TypeError, LookupError, OverflowError):
+            # A vocabulary is too large to check beforehand. If it is sound, the error stands.
             check_vocabulary(spec["model"])
             raise
         self.spec = {**spec, "model": self.model.spec}

@@ -17,21 +17,11 @@ def unsupported(what: str) -> TokenizerError:
 
 @contextmanager
 def reading(part: str) -> Iterator[None]:
-    """Turn whatever a malformed description trips over into an error that names the part."""
+    """Name the part in a refusal. A TypeError or the like is a fault of ours, and passes."""
     try:
         yield
-    except TokenizerError as error:
-        raise TokenizerError(f"{part}: {error}") from None
-    except KeyError as error:
-        raise TokenizerError(f"{part}: {error} is missing; get the file again") from None
-    except (
-        ValueError,
-        TypeError,
-        AttributeError,
-        IndexError,
-        OverflowError,
-        RecursionError,
-    ) as error:
+    except (ValueError, RecursionError) as error:
         # An error with a semicolon already gives its remedy.
         remedy = "" if "; " in str(error) else "; mend the file, or get it again"
-        raise TokenizerError(f"{part}: {error}{remedy}") from None
+        cause = error.__cause__ if isinstance(error, TokenizerError) else error
+        raise TokenizerError(f"{part}: {error}{remedy}") from cause

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 from lexmill.subword.errors import TokenizerError, unsupported
+from lexmill.subword.formats.shapes import require
 
 
 class Part(NamedTuple):
@@ -67,8 +68,13 @@ def _extended(frames: Frames, spec: dict[str, Any]) -> Frames:
 
 def _part(spec: dict[str, Any], template: dict[str, Any]) -> Part:
     if text := spec.get("Sequence"):
+        require("a template's text", text, "id type_id")
         if text["id"] not in ("A", "B"):
             raise ValueError(f"a template's text is called {text['id']!r}, not A or B")
         return Part(text=["A", "B"].index(text["id"]), type_id=text["type_id"])
-    token = spec["SpecialToken"]
-    return Part(tuple(template["special_tokens"][token["id"]]["ids"]), None, token["type_id"])
+    require("a template's part", spec, "SpecialToken")
+    require("a template's token", token := spec["SpecialToken"], "id type_id")
+    listed = template.get("special_tokens", {})
+    if not isinstance(name := token["id"], str) or "ids" not in listed.get(name, ()):
+        raise ValueError(f"the template gives no ids for its token {name!r}")
+    return Part(tuple(listed[name]["ids"]), None, token["type_id"])

@@ -2,7 +2,9 @@
 
 import re
 
+from lexmill.scanner import Pattern, source_of
 from lexmill.subword.dialects import parts_of
+from lexmill.subword.errors import TokenizerError
 
 GPT2 = r"'s|'t|'re|'ve|'m|'ll|'d| ?\p{L}+| ?\p{N}+| ?[^\s\p{L}\p{N}]+|\s+(?!\S)|\s+"
 _CONTRACTION = r"(?i:'s|'t|'re|'ve|'m|'ll|'d)"
@@ -21,6 +23,22 @@ NAMED_PATTERNS = {
     "o200k": rf"{_LEADER}{_UPPER}*{_LOWER}+{_CONTRACTION}?|{_LEADER}{_UPPER}+{_LOWER}*"
     rf"{_CONTRACTION}?|\p{{N}}{{1,3}}| ?[^\s\p{{L}}\p{{N}}]+[\r\n/]*|{_SPACES}",
 }
+_OTHER_NAMES = {"r50k": "gpt2", "p50k": "gpt2"}
+
+
+def checked_pattern(pattern: Pattern) -> str:
+    """A key of `NAMED_PATTERNS`, for its name or that of an encoding; else a regular expression."""
+    source = source_of(pattern)
+    name = re.sub(r"_(base|edit|harmony)$|-", "", source.lower())
+    if (name := _OTHER_NAMES.get(name, name)) in NAMED_PATTERNS:
+        return name
+    # As a regular expression a misspelt name would match nothing, and make each text one word.
+    if re.fullmatch(r"[\w-]{2,}|\w+([ .-]\w+)+|", source):
+        raise TokenizerError(
+            f"there is no pattern named {source!r}; choose one of {', '.join(NAMED_PATTERNS)}, "
+            "or give a regular expression"
+        )
+    return source
 
 
 def run_of(pattern: str) -> str | None:

@@ -1,7 +1,8 @@
 """The public face of a subword tokenizer."""
 
 import os
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
+from pathlib import Path
 from typing import Any, Literal
 
 import msgspec
@@ -13,23 +14,23 @@ from lexmill.files import written_whole
 from lexmill.scanner import Pattern, Spans
 from lexmill.subword import formats
 from lexmill.subword.added import AllowSpecial
-from lexmill.subword.batch import HUGE_TEXT, IdBatch, encode_all
+from lexmill.subword.batch import HUGE_TEXT, IdBatch, encode_all, split_points
 from lexmill.subword.decoding import Decoder, DecodeStream
 from lexmill.subword.definition import NO_TOKENS, Definition
 from lexmill.subword.drafting import WORTH_DRAFTING, Drafting, plan_drafting
 from lexmill.subword.errors import TokenizerError, reading
+from lexmill.subword.formats import saving
 from lexmill.subword.formats.rank_writing import is_rank_file, rank_file
+from lexmill.subword.formats.usage import MASK, TYPES, input_names, padding_id
 from lexmill.subword.inputs import padded
 from lexmill.subword.kernels.constants import NO_ID
 from lexmill.subword.kernels.encoder import Encoder
 from lexmill.subword.models.unigram import RoundedUnigram
 from lexmill.subword.offsets import Trimmer
 from lexmill.subword.pipeline import Pipeline, plan
+from lexmill.subword.split_points import SplitPoints
 from lexmill.threads import cached_property
 
-# The mask hides padding, so a model without a token for it can do with its end-of-text token.
-PAD_TOKENS = ["[PAD]", "<pad>", "<|pad|>", "<|padding|>", "<｜▁pad▁｜>"]
-PAD_TOKENS += ["<|endoftext|>", "<|end_of_text|>", "</s>"]
 # Each choice of allowed tokens has word caches of its own.
 MOST_PIPELINES = 16
 
@@ -51,6 +52,7 @@ class Tokenizer:
                 "use Tokenizer.load for a name or a path"
             )
         self._definition = Definition(dict(definition))
+        self._usage: dict[str, Any] = {}
         self._pipelines: dict[tuple[frozenset[str], bool], Pipeline] = {}
         self._draftings: dict[frozenset[str], Drafting | None] = {}
         drafted = isinstance(self._definition.model, RoundedUnigram)
@@ -67,7 +69,7 @@ class Tokenizer:
         cls,
         source: str | os.PathLike[str],
         *,
-        pattern: str | None = None,
+        pattern: "Pattern | None" = None,
         special_tokens: Mapping[str, int] | None = None,
         lowercase: bool | None = None,
         revision: str | None = None,
@@ -77,12 +79,14 @@ class Tokenizer:
         `pattern` and `special_tokens` complete a rank file or a vocab.json, and `lowercase` a
         vocab.txt. `revision` is a branch, tag or commit on the hub.
         """
-        options = formats.Options(pattern, special_tokens, lowercase)
-        spec, origin = formats.read(os.fspath(source), options, revision)
+        options = formats.Options.checked(pattern, special_tokens, lowercase)
+        spec, usage, origin = formats.read(os.fspath(source), options, revision)
         try:
-            return cls(spec)
+            tokenizer = cls(spec)
         except TokenizerError as error:
-            raise TokenizerError(f"{origin}: {error}") from None
+            raise TokenizerError(f"{origin}: {error}") from error.__cause__
+        tokenizer._usage = usage
+        return tokenizer
 
     @classmethod
     def train(
@@ -124,17 +128,20 @@ class Tokenizer:
         return cls(training.learn(settings, counted, threads, progress).definition)
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        """Write a tokenizer.json; into the folder, if `path` is one.
+        """Write a tokenizer.json; into a folder, with a tokenizer_config.json for `transformers`.
 
         A name that ends in .tiktoken gets a rank file instead, which only byte-level BPE has.
         """
-        write = rank_file if is_rank_file(path) else msgspec.json.encode
-        target = os.path.join(path, "tokenizer.json") if os.path.isdir(path) else path
-        with written_whole(target) as file:
-            file.write(write(self._definition.to_json()))
+        if is_rank_file(path) and not os.path.isdir(path):
+            with written_whole(path) as file:
+                file.write(rank_file(self._definition.to_json()))
+        else:
+            if os.fspath(path).endswith(os.sep):
+                os.makedirs(path, exist_ok=True)
+            saving.save(self._definition, self._usage, Path(path))
 
     def to_dict(self) -> dict[str, Any]:
-        """A copy of what `save` writes."""
+        """The content of a tokenizer.json: all that decides the ids."""
         content: dict[str, Any] = msgspec.json.decode(
             msgspec.json.encode(self._definition.to_json())
         )
@@ -207,8 +214,9 @@ class Tokenizer:
         allow_special: AllowSpecial = False,
         threads: int | None = None,
     ) -> dict[str, NDArray[np.int64]]:
-        """`input_ids`, `attention_mask` and `token_type_ids`, with a row for each text or pair.
+        """The arrays that the model takes, with a row for each text or pair.
 
+        They are `input_ids` and `attention_mask`, and `token_type_ids` for a model such as BERT.
         Rows are cut to `max_length`, frame included; of a pair, the longer text is cut first.
         """
         if padding not in ("longest", "max_length") or padding_side not in ("left", "right"):
@@ -223,7 +231,10 @@ class Tokenizer:
         frames = self._definition.frames
         template = frames.single if pairs is None else frames.pair
         pad_id = self._pad_id if pad_id is None else pad_id
-        return padded(batches, template, max_length, pad_id, padding, padding_side)
+        arrays = padded(batches, template, max_length, pad_id, padding, padding_side)
+        for name in self._unused_inputs:
+            del arrays[name]
+        return arrays
 
     def decode(self, ids: Iterable[int], *, skip_special_tokens: bool = False) -> str:
         """The text of some ids. Bytes that make no character become U+FFFD."""
@@ -281,8 +292,12 @@ class Tokenizer:
         """The token of each id, or "" for an id that has none."""
         return tuple(token or "" for token in self._definition.tokens)
 
-    def __reduce__(self) -> tuple[Callable[..., "Tokenizer"], tuple[dict[str, Any]]]:
-        return type(self), (self._definition.spec,)
+    def split_points(self, allow_special: AllowSpecial = False) -> SplitPoints:
+        """For lexmill's own use; no part of the public interface."""
+        return split_points(self._allowing(allow_special))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self._definition.spec,), {"_usage": self._usage}
 
     def __repr__(self) -> str:
         kind = self._definition.spec["model"]["type"].replace("Ranks", "BPE")
@@ -320,10 +335,11 @@ class Tokenizer:
 
     @cached_property
     def _pad_id(self) -> int | None:
-        if (named := (self._definition.spec.get("padding") or {}).get("pad_id")) is not None:
-            return int(named)
-        specials = self.special_tokens
-        return next((specials[token] for token in PAD_TOKENS if token in specials), None)
+        return padding_id(self._definition, self._usage)
+
+    @cached_property
+    def _unused_inputs(self) -> set[str]:
+        return {TYPES, MASK}.difference(input_names(self._definition, self._usage))
 
 
 def _length(text: str) -> int:

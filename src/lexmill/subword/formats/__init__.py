@@ -1,6 +1,5 @@
 """Tells the format of a tokenizer's files from their content, and reads them as one shape."""
 
-import codecs
 import re
 from pathlib import Path
 from typing import Any
@@ -9,86 +8,94 @@ import msgspec
 
 from lexmill.subword.errors import TokenizerError, reading
 from lexmill.subword.formats import ranks, vocabularies
-from lexmill.subword.formats.config import Config
+from lexmill.subword.formats.config import Config, check_settings, read_object
+from lexmill.subword.formats.files import content_of, text_of
 from lexmill.subword.formats.options import Options
 from lexmill.subword.formats.sentencepiece import read_sentencepiece
-from lexmill.subword.formats.sources import MERGES, main_file
+from lexmill.subword.formats.shapes import check
+from lexmill.subword.formats.sources import COMPLETE_FILES, MERGES, main_file
 from lexmill.subword.formats.tekken import read_tekken
+from lexmill.subword.formats.usage import EMBEDDED, read_usage
 
 __all__ = ["Options", "read"]
 
-LARGEST_FILE = 1 << 30
 _SENTENCEPIECE = re.compile(rb"\n.{1,2}\n.{1,200}\x15", re.DOTALL)
 _JSON = re.compile(rb'\s*\{\s*["}]')
 
 
-def read(source: str, options: Options, revision: str | None) -> tuple[dict[str, Any], str]:
-    """The tokenizer as a tokenizer.json would hold it, and the name for errors to use."""
+def read(
+    source: str, options: Options, revision: str | None
+) -> tuple[dict[str, Any], dict[str, Any], str]:
+    """The tokenizer as a tokenizer.json would hold it, its usage, and a name for errors to use."""
     path, named = main_file(source, revision), Path(source).expanduser()
     origin = str(path) if named.is_dir() else source
+    if not named.exists() and (encoding := ranks.ENCODINGS.get(source)):
+        specials = {**encoding.special_tokens, **(options.special_tokens or {})}
+        options = options._replace(special_tokens=specials)
     with reading(origin):
-        return _read_file(path, options, whole_model=path != named), origin
+        spec, config = _read_file(path, options, whole_model=path != named)
+        return spec, spec["model"].pop(EMBEDDED, {}) | read_usage(config), origin
 
 
-def _content(path: Path) -> bytes:
-    if path.stat().st_size > LARGEST_FILE:
-        raise TokenizerError("no tokenizer's file is over 1 GiB; name the tokenizer, not the model")
-    return path.read_bytes().removeprefix(codecs.BOM_UTF8)
-
-
-def _read_file(path: Path, options: Options, whole_model: bool) -> dict[str, Any]:
-    data = _content(path)
+def _read_file(path: Path, options: Options, whole_model: bool) -> tuple[dict[str, Any], Config]:
+    data = content_of(path)
     if not data or data.isspace():
         raise TokenizerError("the file is empty; get it again")
     if _SENTENCEPIECE.match(data):
         options.allow_only("a SentencePiece model")
-        return read_sentencepiece(data, _config(path) if whole_model else Config())
+        config = Config(path.parent if whole_model else None)
+        return read_sentencepiece(data, config), config
+    # Beside a file of any other name, the configuration may be another tokenizer's.
+    folder = path.parent if whole_model or path.name in COMPLETE_FILES else None
     if _JSON.match(data):
-        return _read_json(msgspec.json.decode(data), path, options)
+        content = msgspec.json.decode(data)
+        if complete := _read_complete(content, options):
+            return complete, Config(folder, optional=True)
+        return _read_bpe(content, _merges(content, path), path, options)
     if data.startswith(b"#version"):
-        vocabulary = _json_file(_beside(path, "vocab.json", "encoder.json"))
-        return vocabularies.read_vocab_json(vocabulary, _text(data), _config(path), options)
+        other = _beside(path, "vocab.json", "encoder.json")
+        check(other.name, vocabulary := read_object(other), dict[str, int])
+        return _read_bpe(vocabulary, text_of(data), path, options)
     if data.startswith(b"version https://git-lfs"):
         raise TokenizerError("this is a Git LFS pointer, not the file; run `git lfs pull`")
     if ranks.LINE.match(data):
-        return ranks.read_ranks(data, options)
+        return ranks.read_ranks(data, options), Config(folder, optional=True)
     if path.suffix.lower() == ".json" and b"{" in data and b'":' in data:
         raise TokenizerError("something stands before the JSON's first {; remove it")
-    return vocabularies.read_vocab_txt(_text(data), _config(path), options)
+    config = Config(path.parent)
+    return vocabularies.read_vocab_txt(text_of(data), config, options), config
 
 
-def _read_json(content: dict[str, Any], path: Path, options: Options) -> dict[str, Any]:
+def _read_complete(content: dict[str, Any], options: Options) -> dict[str, Any] | None:
+    """None unless the JSON describes a whole tokenizer."""
     if isinstance(content.get("model"), dict):
         options.allow_only("a tokenizer.json")
+        check(f"model.{EMBEDDED}", usage := content["model"].get(EMBEDDED, {}), dict)
+        check_settings(f"model.{EMBEDDED}", usage)
         return content
     if isinstance(content.get("config"), dict) and "vocab" in content:
         options.allow_only("a tekken.json")
         return read_tekken(content)
-    if strays := [key for key, value in content.items() if type(value) is not int]:
+    return None
+
+
+def _merges(vocabulary: dict[str, Any], path: Path) -> str:
+    if strays := [key for key, value in vocabulary.items() if type(value) is not int]:
         raise TokenizerError(
             f"this JSON is neither a tokenizer nor a vocabulary, as {strays[0][:50]!r} has no "
             "whole number for an id; mend that, or name the model's folder"
         )
-    vocabularies.check_byte_level(content)
+    vocabularies.check_byte_level(vocabulary)
     merges = _beside(path, MERGES, "vocab.bpe")
     with reading(merges.name):
-        text = _text(_content(merges))
-    return vocabularies.read_vocab_json(content, text, _config(path), options)
+        return text_of(content_of(merges))
 
 
-def _text(data: bytes) -> str:
-    try:
-        return data.decode()
-    except UnicodeDecodeError as error:
-        raise TokenizerError(
-            f"byte {error.start} is not UTF-8, and this is no SentencePiece model; "
-            "save a tokenizer's text files as UTF-8"
-        ) from None
-
-
-def _json_file(path: Path) -> dict[str, Any]:
-    with reading(path.name):
-        return msgspec.json.decode(_content(path), type=dict)
+def _read_bpe(
+    vocabulary: dict[str, int], merges: str, path: Path, options: Options
+) -> tuple[dict[str, Any], Config]:
+    config = Config(path.parent)
+    return vocabularies.read_vocab_json(vocabulary, merges, config, options), config
 
 
 def _beside(path: Path, *names: str) -> Path:
@@ -98,7 +105,3 @@ def _beside(path: Path, *names: str) -> Path:
         if path.with_name(name).is_file():
             return path.with_name(name)
     raise TokenizerError(f"this is half of a BPE model; put its {names[0]} in the same folder")
-
-
-def _config(path: Path) -> Config:
-    return Config(lambda name: _json_file(file) if (file := path.with_name(name)).is_file() else {})

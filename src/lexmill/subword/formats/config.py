@@ -1,56 +1,100 @@
 """What `transformers` keeps beside a vocabulary: the kind of model, and its added tokens."""
 
+import json
 import re
-from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
-from lexmill.subword.errors import TokenizerError, reading
+import msgspec
 
-FILE_NAMES = [
+from lexmill.subword.errors import TokenizerError, reading
+from lexmill.subword.formats.files import content_of, text_of
+from lexmill.subword.formats.shapes import AddedTokenShape, check
+
+OWN, SPECIALS, NUMBERED, MODEL, TEMPLATE = FILE_NAMES = [
     "tokenizer_config.json",
     "special_tokens_map.json",
     "added_tokens.json",
     "config.json",
+    "chat_template.jinja",
 ]
+MORE_TEMPLATES = "additional_chat_templates"
 ROLES = ["bos", "eos", "unk", "sep", "pad", "cls", "mask"]
+TOKEN_LISTS = ["additional_special_tokens", "extra_special_tokens"]
+
+_Token = str | AddedTokenShape | None
+_SHAPES: dict[str, Any] = {
+    **{f"{role}_token": _Token for role in ROLES},
+    **dict.fromkeys(TOKEN_LISTS, list[_Token] | dict[str, _Token] | None),
+    "added_tokens_decoder": dict[str, AddedTokenShape],
+    "model_input_names": list[str] | None,
+    "chat_template": str | list[dict[str, str]] | dict[str, str] | None,
+}
 
 
 class Config:
     """`family` is the tokenizer's class, else the model's type, as small letters and digits."""
 
-    def __init__(self, read: Callable[[str], dict[str, Any]] = lambda name: {}) -> None:
-        """`read(name)` gives the content of a file, or nothing if it is absent."""
-        own, specials, self._numbered, model = map(read, FILE_NAMES)
-        self.settings = own if "added_tokens_decoder" in own else {**own, **specials}
+    def __init__(self, folder: Path | None = None, optional: bool = False) -> None:
+        """If it is `optional`, a config.json that cannot be read is taken for another program's."""
+        self._folder = folder
+        own = self._settings(OWN)
+        self.settings = own if "added_tokens_decoder" in own else own | self._settings(SPECIALS)
+        model = model_config(folder) if folder and optional else self._read(MODEL)
         named = own.get("tokenizer_class") or model.get("tokenizer_class")
+        self.names_class = bool(named)
         self._name = str(named or model.get("model_type") or "")
-        self.family = re.sub(r"tokenizer(fast)?$|[-_]", "", self._name.lower())
+        self.family = family_of(self._name)
 
     def token(self, role: str, default: str) -> str:
         """The spelling of the token with this role, such as `cls`."""
-        token = self.settings.get(f"{role}_token") or default
-        return str(token["content"] if isinstance(token, dict) else token)
+        return spelling(self.settings.get(f"{role}_token")) or default
 
     def added_tokens(self, usual: list[dict[str, Any]]) -> list[dict[str, Any]]:
         """The configured tokens, in the order of their ids, and the rest of the `usual` ones."""
-        with reading(FILE_NAMES[0]):
-            named = [self.settings.get(f"{role}_token") for role in ROLES]
-            named += self.settings.get("additional_special_tokens") or []
-            extra = self.settings.get("extra_special_tokens") or []
+        named = [self.settings.get(f"{role}_token") for role in ROLES]
+        for key in TOKEN_LISTS:
+            extra = self.settings.get(key) or []
             named += extra.values() if isinstance(extra, dict) else extra
-            specials = {token["content"]: token for token in usual}
-            for token in filter(None, named):
-                entry = token if isinstance(token, dict) else {"content": token}
-                known = specials.get(entry["content"], {})
-                specials[entry["content"]] = {**known, **entry, "special": True}
-            numbered = {
-                number: specials.get(content, {"content": content, "normalized": True})
-                for content, number in self._numbered.items()
-            }
-            decoder = self.settings.get("added_tokens_decoder", {})
-            numbered |= {int(number): token for number, token in decoder.items()}
-            listed = {numbered[number]["content"]: numbered[number] for number in sorted(numbered)}
-            return [*listed.values(), *(t for text, t in specials.items() if text not in listed)]
+        specials = {token["content"]: token for token in usual}
+        for token in filter(None, named):
+            entry = token if isinstance(token, dict) else {"content": token}
+            known = specials.get(entry["content"], {})
+            specials[entry["content"]] = {**known, **entry, "special": True}
+        check(NUMBERED, ids := self._read(NUMBERED), dict[str, int])
+        numbered = {
+            number: specials.get(content, {"content": content, "normalized": True})
+            for content, number in ids.items()
+        }
+        for number, token in self.settings.get("added_tokens_decoder", {}).items():
+            if not re.fullmatch(r"\d{1,20}", number):
+                raise TokenizerError(f"{OWN}: {number[:50]!r} is no added token's id; correct it")
+            numbered[int(number)] = token
+        listed = {numbered[number]["content"]: numbered[number] for number in sorted(numbered)}
+        return [*listed.values(), *(t for text, t in specials.items() if text not in listed)]
+
+    def with_added(self, ids: dict[str, int], usual: list[dict[str, Any]]) -> dict[str, int]:
+        """The ids, and those that the added tokens will get after them."""
+        new = [t["content"] for t in self.added_tokens(usual) if t["content"]]
+        new = [text for text in new if text not in ids]
+        return ids | {text: number for number, text in enumerate(new, len(ids))}
+
+    def frame(self, start: str, end: str, starts: bool) -> tuple[list[str], list[str]]:
+        """The tokens that `add_bos_token` and `add_eos_token` put before and after a text."""
+        before = [self.token("bos", start)] * bool(self.settings.get("add_bos_token", starts))
+        return before, [self.token("eos", end)] * bool(self.settings.get("add_eos_token"))
+
+    def chat_template(self) -> Any:
+        """The text, or a list of names with texts, as a tokenizer_config.json holds them."""
+        templates = {}
+        for path in template_files(self._folder) if self._folder else []:
+            with reading(path.name):
+                name = "default" if path.name == TEMPLATE else path.stem
+                templates[name] = text_of(content_of(path))
+        if list(templates) == ["default"]:
+            return templates["default"]
+        listed = [{"name": name, "template": text} for name, text in templates.items()]
+        return listed or self.settings.get("chat_template")
 
     def refusal(self, remedy: str = "load the model's tokenizer.json") -> TokenizerError:
         """Other families have the same files, but only their code knows how they prepare text."""
@@ -58,3 +102,49 @@ class Config:
             f"the configuration beside it names {self._name!r}, whose rules these files do not "
             f"hold; {remedy}"
         )
+
+    def _read(self, name: str) -> dict[str, Any]:
+        return read_object(self._folder / name) if self._folder else {}
+
+    def _settings(self, name: str) -> dict[str, Any]:
+        check_settings(name, settings := self._read(name))
+        return settings
+
+
+def check_settings(place: str, settings: dict[str, Any]) -> None:
+    for key in filter(settings.__contains__, _SHAPES):
+        check(f"{place}: {key}", settings[key], _SHAPES[key])
+
+
+def family_of(name: str) -> str:
+    return re.sub(r"tokenizer(fast)?$|[-_]", "", name.lower())
+
+
+def spelling(token: Any) -> str | None:
+    """Of a configured token, which is a text or an object with options."""
+    text = token.get("content") if isinstance(token, dict) else token
+    return text if isinstance(text, str) else None
+
+
+def template_files(folder: Path) -> list[Path]:
+    paths = [folder / TEMPLATE, *sorted((folder / MORE_TEMPLATES).glob("*.jinja"))]
+    return list(filter(Path.is_file, paths))
+
+
+def model_config(folder: Path) -> dict[str, Any]:
+    """The content of config.json, a name that many programs use, if it can be read."""
+    try:
+        return read_object(folder / MODEL)
+    except (TokenizerError, PermissionError):
+        return {}
+
+
+def read_object(path: Path) -> dict[str, Any]:
+    """The content of a file that Python's `json` wrote, which may hold `Infinity`; if any."""
+    if not path.is_file():
+        return {}
+    with reading(path.name):
+        content: dict[str, Any] = json.loads(text_of(content_of(path)))
+        msgspec.json.encode(content)  # Refuses half a surrogate pair.
+    check(path.name, content, dict)
+    return content

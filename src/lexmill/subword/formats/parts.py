@@ -4,11 +4,32 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from lexmill.subword.dialects import to_oniguruma
+from lexmill.subword.errors import TokenizerError
 from lexmill.subword.patterns import NAMED_PATTERNS
 
 
 def special_entries(contents: Iterable[str]) -> list[dict[str, Any]]:
     return [{"content": content, "special": True} for content in contents]
+
+
+def without_aliases(specials: Mapping[str, int]) -> tuple[dict[str, int], dict[str, Any]]:
+    """The first name of each id, and the key of a model that maps any other name to that one."""
+    names: dict[int, str] = {}
+    for name, number in specials.items():
+        names.setdefault(number, name)
+    aliases = {name: names[n] for name, n in specials.items() if names[n] != name}
+    return {name: n for n, name in names.items()}, {"aliases": aliases} if aliases else {}
+
+
+def id_in(ids: Mapping[str, int], token: str) -> int:
+    if token not in ids:
+        raise TokenizerError(f"the frame's token {token!r} is not in the vocabulary; add it")
+    return ids[token]
+
+
+def framed_by(before: list[str], after: list[str], ids: Mapping[str, int]) -> dict[str, Any]:
+    """A post-processor that puts the same tokens around each text."""
+    return template([*before, "$A", *after], [*before, "$A", *after, *before, "$B", *after], ids)
 
 
 def template(single: list[str], pair: list[str], ids: Mapping[str, int]) -> dict[str, Any]:
@@ -24,7 +45,7 @@ def template(single: list[str], pair: list[str], ids: Mapping[str, int]) -> dict
         "type": "TemplateProcessing",
         "single": list(map(part, single)),
         "pair": list(map(part, pair)),
-        "special_tokens": {t: {"id": t, "ids": [ids[t]], "tokens": [t]} for t in tokens},
+        "special_tokens": {t: {"id": t, "ids": [id_in(ids, t)], "tokens": [t]} for t in tokens},
     }
 
 

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from lexmill.subword.errors import TokenizerError
 from lexmill.subword.formats.options import Options
-from lexmill.subword.formats.parts import byte_level, special_entries
+from lexmill.subword.formats.parts import byte_level, special_entries, without_aliases
 from lexmill.subword.formats.shapes import check_distinct
 from lexmill.subword.kernels.parsing import rank_lines
 from lexmill.subword.patterns import NAMED_PATTERNS
@@ -21,6 +21,7 @@ class Encoding(NamedTuple):
     lines: int
     pattern: str
     special_tokens: dict[str, int]
+    file: str | None = None  # the encoding whose file it shares
 
 
 ENCODINGS = {
@@ -55,6 +56,30 @@ ENCODINGS = {
         {"<|endoftext|>": 199999, "<|endofprompt|>": 200018},
     ),
 }
+_HARMONY_TOKENS = {
+    199998: "startoftext",
+    200002: "return",
+    200003: "constrain",
+    200005: "channel",
+    200006: "start",
+    200007: "end",
+    200008: "message",
+    200012: "call",
+}
+_MORE_SPECIAL_TOKENS = {
+    ("p50k_edit", "p50k_base"): {
+        f"<|fim_{part}|>": number
+        for number, part in enumerate(["prefix", "middle", "suffix"], 50281)
+    },
+    ("o200k_harmony", "o200k_base"): {
+        f"<|{_HARMONY_TOKENS.get(number, f'reserved_{number}')}|>": number
+        for number in [199998, *range(200000, 201088)]
+    },
+}
+ENCODINGS |= {
+    name: ENCODINGS[base]._replace(special_tokens=ENCODINGS[base].special_tokens | more, file=base)
+    for (name, base), more in _MORE_SPECIAL_TOKENS.items()
+}
 
 
 def read_ranks(data: bytes, options: Options) -> dict[str, Any]:
@@ -74,7 +99,8 @@ def read_ranks(data: bytes, options: Options) -> dict[str, Any]:
 
 
 def ranked(tokens: WordList, ranks: Any, pattern: str, specials: dict[str, int]) -> dict[str, Any]:
-    model = {"type": "Ranks", "vocab": tokens, "ranks": ranks, "specials": specials}
+    specials, aliases = without_aliases(specials)
+    model = {"type": "Ranks", "vocab": tokens, "ranks": ranks, "specials": specials, **aliases}
     return {"added_tokens": special_entries(specials), **byte_level(pattern), "model": model}
 
 

@@ -6,7 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from lexmill.subword.errors import unsupported
+from lexmill.subword.added import is_role_token
+from lexmill.subword.errors import TokenizerError, unsupported
 from lexmill.subword.formats.config import Config
 from lexmill.subword.formats.parts import special_entries, template
 from lexmill.subword.formats.shapes import check_distinct
@@ -23,6 +24,8 @@ NORMAL, UNKNOWN, CONTROL, USER_DEFINED, UNUSED, BYTE = range(1, 7)
 UNIGRAM, BPE = 1, 2
 LLAMA_FAMILIES = ["llama", "mistral", "mixtral", "phi3", "gemma", "gemma2", "gemma3"]
 MOST_SENTINELS = 10_000
+PREPEND = {"type": "Prepend", "prepend": "▁"}
+MARK_FIRST = {"type": "Metaspace", "replacement": "▁", "prepend_scheme": "first", "split": False}
 
 
 def read_sentencepiece(data: bytes, config: Config) -> dict[str, Any]:
@@ -31,7 +34,7 @@ def read_sentencepiece(data: bytes, config: Config) -> dict[str, Any]:
     if TRAINER not in parts or NORMALIZER not in parts:
         raise ValueError("the SentencePiece model is cut short")
     trainer, normalizer, denormalizer = (
-        protobuf_fields(parts.get(part, b"")) for part in (TRAINER, NORMALIZER, DENORMALIZER)
+        protobuf_fields(_bytes(parts, part)) for part in (TRAINER, NORMALIZER, DENORMALIZER)
     )
     if trainer.get(SPACE_AS_SUFFIX):
         raise unsupported("treat_whitespace_as_suffix")
@@ -44,13 +47,16 @@ def read_sentencepiece(data: bytes, config: Config) -> dict[str, Any]:
     _check_pieces(texts, scores, kinds)
     if config.family == "xlmroberta":
         texts, scores, kinds = _in_fairseq_order(texts, scores, kinds)
-    if config.settings.get("add_prefix_space") is False:
-        normalizer[DUMMY_PREFIX] = False
+    is_llama = config.family in LLAMA_FAMILIES and not config.family.startswith("gemma")
+    if (prefixed := config.settings.get("add_prefix_space")) is False or (prefixed and is_llama):
+        normalizer[DUMMY_PREFIX] = prefixed
     specials = texts.take(np.flatnonzero((kinds == UNKNOWN) | (kinds == CONTROL))).strings()
     own = texts.take(np.flatnonzero(kinds == USER_DEFINED)).strings()
     added = special_entries(specials)
     if trainer.get(MODEL_TYPE, UNIGRAM) == UNIGRAM:
         model = _unigram(texts, scores, kinds)
+        # The search finds the others by itself, but cannot ask for permission.
+        added += [{"content": text, "normalized": True} for text in own if is_role_token(text)]
     elif trainer[MODEL_TYPE] == BPE:
         model = _bpe(texts, scores, kinds)
         added += [{"content": text, "normalized": True} for text in own]
@@ -59,13 +65,27 @@ def read_sentencepiece(data: bytes, config: Config) -> dict[str, Any]:
     frame = None
     if config.family:
         added, frame = _as_configured(config, texts, added)
+    steps, marking = _normalizers(normalizer, own), {}
+    if is_llama and config.settings.get("legacy") is False and PREPEND in steps:
+        # Only the start of the text gets a space, not what follows each special token.
+        steps.remove(PREPEND)
+        marking = {"pre_tokenizer": MARK_FIRST}
+        if not any("▁" in text for text in own):
+            steps.pop()
     return {
         "added_tokens": added,
         "post_processor": frame,
-        "normalizer": {"type": "Sequence", "normalizers": _normalizers(normalizer, own)},
+        "normalizer": {"type": "Sequence", "normalizers": steps},
+        **marking,
         "decoder": {"type": "Sequence", "decoders": _decoders(normalizer)},
         "model": {**model, "byte_fallback": bool(trainer.get(BYTE_FALLBACK))},
     }
+
+
+def _bytes(fields: dict[int, Any], number: int) -> bytes:
+    if not isinstance(value := fields.get(number, b""), bytes):
+        raise TokenizerError("the SentencePiece model is damaged; get it again")
+    return value
 
 
 def _check_pieces(texts: WordList, scores: Any, kinds: Any) -> None:
@@ -95,7 +115,8 @@ def _as_configured(
     """The added tokens and the post-processor that `transformers` gives this family."""
     start, end = config.token("bos", "<s>"), config.token("eos", "</s>")
     if config.family in ("t5", "mt5"):
-        if (count := config.settings.get("extra_ids", 100)) not in range(MOST_SENTINELS + 1):
+        count = config.settings.get("extra_ids", 100)
+        if not isinstance(count, int) or not 0 <= count <= MOST_SENTINELS:
             raise ValueError(f"the configuration's extra_ids is not from 0 to {MOST_SENTINELS:,}")
         usual = special_entries(f"<extra_id_{number}>" for number in reversed(range(count)))
         single, pair = ["$A", end], ["$A", end, "$B", end]
@@ -103,8 +124,7 @@ def _as_configured(
         usual = [{"content": "<mask>", "special": True, "lstrip": True}]
         single, pair = [start, "$A", end], [start, "$A", end, end, "$B", end]
     elif config.family in LLAMA_FAMILIES:
-        before = [start] * bool(config.settings.get("add_bos_token", True))
-        after = [end] * bool(config.settings.get("add_eos_token"))
+        before, after = config.frame(start, end, starts=True)
         usual, single = [], [*before, "$A", *after]
         pair = [*single, *before, "$B", *after]
     else:
@@ -112,7 +132,8 @@ def _as_configured(
     ids = dict(zip(texts.strings(), range(len(texts)), strict=True))
     # A piece that is not special stays the model's own business.
     extra = [t for t in config.added_tokens(usual) if t.get("special") or t["content"] not in ids]
-    return added + [{**t, "normalized": False} for t in extra], template(single, pair, ids)
+    frame = template(single, pair, config.with_added(ids, usual))
+    return added + [{**t, "normalized": False} for t in extra], frame
 
 
 def _unigram(texts: WordList, scores: Any, kinds: Any) -> dict[str, Any]:
@@ -150,7 +171,7 @@ def _replace(pattern: dict[str, str], content: str) -> dict[str, Any]:
 
 def _normalizers(settings: dict[int, Any], user_defined: list[str]) -> list[dict[str, Any]]:
     parts: list[dict[str, Any]] = []
-    if charsmap := settings.get(CHARSMAP):
+    if charsmap := _bytes(settings, CHARSMAP):
         encoded = {"precompiled_charsmap": base64.b64encode(charsmap).decode()}
         parts.append(
             {"type": "Precompiled", **encoded, "sentencepiece": {"protected": user_defined}}
@@ -158,7 +179,7 @@ def _normalizers(settings: dict[int, Any], user_defined: list[str]) -> list[dict
     if settings.get(SQUEEZE_SPACES, True):
         parts += [_replace(OUTER_SPACES, ""), _replace({"Regex": " {2,}"}, " ")]
     if settings.get(DUMMY_PREFIX, True):
-        parts.append({"type": "Prepend", "prepend": "▁"})
+        parts.append(PREPEND)
     return [*parts, _replace({"String": " "}, "▁")]
 
 

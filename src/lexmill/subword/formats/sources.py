@@ -34,7 +34,7 @@ def main_file(source: str, revision: str | None) -> Path:
     if encoding := ranks.ENCODINGS.get(source):
         from lexmill.download import download
 
-        return download(ranks.ADDRESS.format(source), sha256=encoding.sha256)
+        return download(ranks.ADDRESS.format(encoding.file or source), sha256=encoding.sha256)
     if not _HUB_NAME.fullmatch(source) or _FILE_ENDING.search(source):
         raise FileNotFoundError(errno.ENOENT, "No such file or folder", source)
     return _from_hub(source, revision)
@@ -51,16 +51,16 @@ def _in_folder(folder: Path) -> Path:
 
 
 def _from_hub(model: str, revision: str | None) -> Path:
-    from lexmill.subword.formats.hub import fetch
+    from lexmill.subword.formats.hub import fetch_beside, fetch_first
 
-    path = next(filter(None, (fetch(model, name, revision) for name in FILE_NAMES)), None)
+    path = fetch_first(model, FILE_NAMES, revision)
     if path is None:
         raise FileNotFoundError(
             f"{model!r} is no file or folder, nor a model on the Hugging Face hub with one of "
             f"{', '.join(FILE_NAMES)}; check the name"
         )
-    if path.name not in COMPLETE_FILES:
-        # The cache names a folder after its commit, and the branch may have moved on since.
-        for name in [*config.FILE_NAMES, *[MERGES] * (path.name == "vocab.json")]:
-            fetch(model, name, path.parent.name)
+    names = [*[MERGES] * (path.name == "vocab.json"), *config.FILE_NAMES]
+    if path.name in COMPLETE_FILES:
+        names.remove(config.NUMBERED)
+    fetch_beside(model, path, names)
     return path

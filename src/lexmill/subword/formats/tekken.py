@@ -1,11 +1,11 @@
 """Mistral's tekken.json: a rank file with its pattern, whose ids follow the special tokens'."""
 
-from typing import Any
+from typing import Any, NotRequired, TypedDict
 
 from lexmill.subword.errors import TokenizerError
-from lexmill.subword.formats.parts import template
+from lexmill.subword.formats.parts import framed_by
 from lexmill.subword.formats.ranks import ranked
-from lexmill.subword.formats.shapes import check_distinct
+from lexmill.subword.formats.shapes import check, check_distinct
 from lexmill.subword.kernels.parsing import rank_lines
 
 MOST_SPECIALS = 100_000
@@ -15,7 +15,30 @@ USUAL_SPECIALS = """<unk> <s> </s> [INST] [/INST] [AVAILABLE_TOOLS] [/AVAILABLE_
 [SUFFIX] [SYSTEM_PROMPT] [/SYSTEM_PROMPT] [TOOL_CONTENT]"""
 
 
+class _Config(TypedDict):
+    default_num_special_tokens: int
+    default_vocab_size: int
+    pattern: str
+
+
+class _Token(TypedDict):
+    rank: int
+    token_bytes: str
+
+
+class _Special(TypedDict):
+    rank: int
+    token_str: str
+
+
+class _Tekken(TypedDict):
+    config: _Config
+    vocab: list[_Token]
+    special_tokens: NotRequired[list[_Special] | None]
+
+
 def read_tekken(content: dict[str, Any]) -> dict[str, Any]:
+    check("tekken", content, _Tekken)
     config = content["config"]
     reserved, size = config["default_num_special_tokens"], config["default_vocab_size"]
     if not (0 <= reserved <= MOST_SPECIALS and reserved < size <= reserved + len(content["vocab"])):
@@ -26,7 +49,7 @@ def read_tekken(content: dict[str, Any]) -> dict[str, Any]:
     lines = [f"{t['token_bytes']} {t['rank']}" for t in content["vocab"][: size - reserved]]
     tokens, ranks = rank_lines("\n".join(lines).encode())
     check_distinct(tokens)
-    frame = template(["<s>", "$A"], ["<s>", "$A", "<s>", "$B"], specials)
+    frame = framed_by(["<s>"], [], specials)
     return {
         **ranked(tokens, ranks + reserved, config["pattern"], specials),
         "post_processor": frame,

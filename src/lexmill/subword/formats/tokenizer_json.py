@@ -4,6 +4,7 @@ from typing import Any
 
 from lexmill.subword.dialects import to_oniguruma
 from lexmill.subword.errors import unsupported
+from lexmill.subword.formats.shapes import require
 
 _BYTES = {"type": "ByteLevel", "add_prefix_space": False, "trim_offsets": False, "use_regex": False}
 
@@ -79,6 +80,7 @@ def _old_patterns(value: Any) -> Any:
         return value
     if not isinstance(pattern := value.get("Regex"), dict):
         return {key: _old_patterns(part) for key, part in value.items()}
+    require("a pattern", pattern, "syntax pattern")
     if pattern["syntax"] not in ("oniguruma", "fancy_regex"):
         raise unsupported(f"the pattern syntax {pattern['syntax']!r}")
     source = pattern["pattern"]
@@ -94,6 +96,7 @@ def _template(spec: dict[str, Any] | None) -> dict[str, Any] | None:
         type_id = entry.get("type_id", 0)
         if "seq" in entry:
             return {"Sequence": {"id": entry["seq"], "type_id": type_id}}
+        require("a template's part", entry, "ids")
         name = " ".join(map(str, entry["ids"]))
         specials[name] = {"id": name, "ids": entry["ids"], "tokens": name.split()}
         return {"SpecialToken": {"id": name, "type_id": type_id}}

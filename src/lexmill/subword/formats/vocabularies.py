@@ -11,7 +11,13 @@ from lexmill.subword.characters import BYTE_CHARACTERS
 from lexmill.subword.errors import TokenizerError
 from lexmill.subword.formats.config import Config
 from lexmill.subword.formats.options import Options
-from lexmill.subword.formats.parts import byte_level, special_entries, template
+from lexmill.subword.formats.parts import (
+    byte_level,
+    framed_by,
+    id_in,
+    special_entries,
+    without_aliases,
+)
 
 BERT_SPECIALS = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]"]
 ROBERTA_SPECIALS = ["<s>", "<pad>", "</s>", "<unk>", "<mask>"]
@@ -50,13 +56,12 @@ def read_vocab_json(
     usual = special_entries(token for token in vocabulary if re.fullmatch(r"<\|\w+\|>", token))
     if family in ROBERTA_FAMILIES:
         usual, spec["post_processor"] = _as_roberta(vocabulary, config, prefix_space)
-    elif config.settings.get("add_bos_token"):
-        start = config.token("bos", "<|endoftext|>")
-        spec["post_processor"] = template([start, "$A"], [start, "$A", start, "$B"], vocabulary)
+    elif any(ends := config.frame("<|endoftext|>", "<|endoftext|>", starts=False)):
+        spec["post_processor"] = framed_by(*ends, config.with_added(vocabulary, usual))
     if family == "qwen2":
         spec["normalizer"] = {"type": "NFC"}
-    given = options.special_tokens or {}
-    model = {"type": "BPE", "vocab": {**vocabulary, **given}, "merges": pairs}
+    given, aliases = without_aliases(options.special_tokens or {})
+    model = {"type": "BPE", "vocab": {**vocabulary, **given}, "merges": pairs, **aliases}
     added = config.added_tokens(usual + special_entries(given))
     return {"added_tokens": added, **spec, "model": model}
 
@@ -120,8 +125,8 @@ def _as_roberta(
     start, end = config.token("cls", "<s>"), config.token("sep", "</s>")
     return [{**entry, "lstrip": entry["content"] == "<mask>"} for entry in entries], {
         "type": "RobertaProcessing",
-        "cls": [start, vocabulary[start]],
-        "sep": [end, vocabulary[end]],
+        "cls": [start, id_in(vocabulary, start)],
+        "sep": [end, id_in(vocabulary, end)],
         "trim_offsets": True,
         "add_prefix_space": prefix_space,
     }

@@ -6,9 +6,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
-from lexmill.scanner import Pattern, source_of
+from lexmill.scanner import Pattern
 from lexmill.subword.formats.vocabularies import BERT_SPECIALS
-from lexmill.subword.patterns import NAMED_PATTERNS
+from lexmill.subword.patterns import checked_pattern
 
 MAX_VOCAB_SIZE = 2_000_000
 SPECIAL_TOKENS = {
@@ -55,7 +55,7 @@ class Settings:
             name,
             int(vocab_size),
             _special_tokens(special_tokens, name),
-            None if pattern is None else _pattern(source_of(pattern)),
+            None if pattern is None else checked_pattern(pattern),
             bool(lowercase),
             max(_whole(min_frequency, "min_frequency", 0), 1),
             None if longest_token is None else _whole(longest_token, "longest_token", 1),
@@ -99,16 +99,3 @@ def _special_tokens(given: Iterable[str] | None, model: str) -> tuple[str, ...]:
     if not set(tokens).intersection(UNKNOWN_TOKENS):
         tokens += [token for token in SPECIAL_TOKENS[model] if token in UNKNOWN_TOKENS]
     return tuple(dict.fromkeys(tokens))
-
-
-def _pattern(pattern: str) -> str:
-    name = pattern.lower().replace("-", "").removesuffix("_base")
-    if name in NAMED_PATTERNS:
-        return name
-    # As a regular expression a misspelt name would match nothing, and make each text one word.
-    if re.fullmatch(r"[\w-]{2,}|", pattern):
-        raise ValueError(
-            f"there is no pattern named {pattern!r}; choose one of {', '.join(NAMED_PATTERNS)}, "
-            "or give a regular expression"
-        )
-    return pattern
