@@ -13,10 +13,19 @@ from typing import Any
 from lexmill.subword.characters import read_bytes
 from lexmill.subword.dialects import read_pattern
 from lexmill.subword.errors import unsupported
+from lexmill.subword.normalizers import OUTER_SPACES
 from lexmill.subword.pre_tokenizers import prepend_scheme
 from lexmill.subword.stages import Replaced, check_growth
 
 BYTE_TOKEN = re.compile(r"<0x([0-9A-Fa-f]{2})>")
+MARKER = "▁"
+# The decoders of a .model file, without and with add_dummy_prefix.
+_UNPREFIXED = [
+    {"type": "Replace", "pattern": {"String": MARKER}, "content": " "},
+    {"type": "ByteFallback"},
+    {"type": "Fuse"},
+]
+_PREFIXED = [*_UNPREFIXED, {"type": "Strip", "content": " ", "start": 1, "stop": 0}]
 _TIDYING = [
     *((f" {mark}", mark) for mark in ".?!,"),
     (" ' ", "'"),
@@ -66,6 +75,23 @@ def byte_fallback(tokens: list[str]) -> list[str]:
         except UnicodeDecodeError:
             results += "\ufffd" * len(data)
     return results
+
+
+def sentencepiece_step(spec: dict[str, Any]) -> tuple[EachToken, bool] | None:
+    """How a .model file's tokens are rewritten, and whether lone markers at the start are dropped.
+
+    A tokenizer.json has no words for these rules, so they are inferred from the parts that the
+    file was read into. None for any other tokenizer, and for a decoder that has been edited.
+    """
+    decoders = (spec.get("decoder") or {}).get("decoders") or []
+    if "sentencepiece" not in spec["model"] or decoders not in (_UNPREFIXED, _PREFIXED):
+        return None
+    normalizers = (spec.get("normalizer") or {}).get("normalizers") or []
+    trims = any(part.get("pattern") == OUTER_SPACES for part in normalizers)
+    prefix = MARKER * (trims or decoders == _PREFIXED)
+    return EachToken(
+        lambda token, first, _: token.removeprefix(prefix * first).replace(MARKER, " ")
+    ), trims
 
 
 def decoder_steps(spec: dict[str, Any] | None) -> list[DecoderStep]:

@@ -2,6 +2,7 @@
 
 import codecs
 import operator
+import re
 from collections.abc import Callable, Iterable
 from typing import Any
 
@@ -9,12 +10,14 @@ import numpy as np
 
 from lexmill.subword.characters import BYTE_CHARACTERS, read_bytes
 from lexmill.subword.decoders import (
+    MARKER,
     EachToken,
     byte_fallback,
     byte_level,
     decoder_steps,
     fallback_bytes,
     fuse,
+    sentencepiece_step,
 )
 from lexmill.subword.definition import Definition
 from lexmill.subword.kernels.constants import NO_ID
@@ -24,6 +27,7 @@ from lexmill.threads import cached_property
 
 KEEP_BYTES = "surrogateescape"
 LONGEST_CONTEXT = 64
+_KEPT_BYTE = re.compile("[\udc80-\udcff]")
 _ID = np.dtype(np.uint32)
 
 
@@ -34,6 +38,15 @@ class Decoder:
         self._definition = definition
         self._steps = decoder_steps(definition.spec.get("decoder"))
         self.specials = frozenset(token.id for token in definition.added if token.special)
+        # The id that is dropped at the start of a text.
+        self.blank = NO_ID
+        # tokenizers gives up a whole run of byte tokens for one bad byte; sentencepiece does not.
+        self._loses_runs = True
+        if own := sentencepiece_step(definition.spec):
+            by_bytes = definition.spec["model"].get("byte_fallback")
+            self._steps = [own[0], byte_fallback] if by_bytes else [own[0]]
+            self.blank = definition.model.find([MARKER])[0] if own[1] else NO_ID
+            self._loses_runs = False
         rest = list(self._steps)
         self._changes = []
         while rest and isinstance(step := rest[0], EachToken):
@@ -47,7 +60,7 @@ class Decoder:
         self._by_table = rest[:1] != [byte_fallback]
         self._tidying = rest if self._by_table else []
         in_bulk = self._spell_many if self.to_bytes is read_bytes and not self._changes else None
-        self._speller = Speller(definition.size, self._spell, in_bulk, self.specials)
+        self._speller = Speller(definition.size, self._spell, in_bulk, self.specials, self.blank)
 
     def text(self, ids: Iterable[int], skip_special: bool) -> str:
         if type(ids) is not list:
@@ -57,9 +70,9 @@ class Decoder:
         try:
             text: str = self._speller.join(ids, skip_special, True)
         except UnicodeDecodeError:
-            if self.to_bytes is not read_bytes:
+            if self.to_bytes is not read_bytes and self._loses_runs:
                 return self._slowly(ids, skip_special)
-            text = self._speller.join(ids, skip_special, False).decode(errors="replace")
+            text = self.readable(self._speller.join(ids, skip_special, False))
         return self._tidied(text) if self._tidying else text
 
     def data(self, ids: Iterable[int], skip_special: bool) -> bytes:
@@ -71,6 +84,12 @@ class Decoder:
         if not self._tidying:
             return data
         return self._tidied(data.decode("utf-8", KEEP_BYTES)).encode("utf-8", KEEP_BYTES)
+
+    def readable(self, data: bytes) -> str:
+        """A cut character is one U+FFFD in a byte-level model, and else one for each byte."""
+        if self.to_bytes is read_bytes:
+            return data.decode(errors="replace")
+        return _KEPT_BYTE.sub("\ufffd", data.decode(errors=KEEP_BYTES))
 
     def _tidied(self, text: str) -> str:
         for step in self._tidying:
@@ -148,13 +167,16 @@ class DecodeStream:
         # A token's text may depend on whether it has neighbours, so it is decoded after them.
         ids = [*self._context, token_id]
         before, after = self._decoder.data(self._context, False), self._decoder.data(ids, False)
-        self._context = ids[-2:] if len(after) > len(before) or len(ids) > LONGEST_CONTEXT else ids
+        # A context of nothing but blanks would pass for the start of the text.
+        if operator.index(token_id) != self._decoder.blank:
+            complete = len(after) > len(before) or len(ids) > LONGEST_CONTEXT
+            self._context = ids[-2:] if complete else ids
         data = self._held + after[len(before) :]
         text, used = codecs.utf_8_decode(data, "replace", False)
         self._held = data[used:]
-        return text
+        return self._decoder.readable(data[:used]) if "\ufffd" in text else text
 
     def finish(self) -> str:
         """U+FFFD if the ids stopped inside a character, and else nothing."""
         held, self._held, self._context = self._held, b"", []
-        return held.decode(errors="replace")
+        return self._decoder.readable(held)

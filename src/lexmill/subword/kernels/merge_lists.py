@@ -22,6 +22,7 @@ def resolve_merges(
     merges: list[Any], tokens: WordList, ids: cython.const[int32_t][::1], prefix: bytes
 ) -> Any:
     """A row of left, right and resulting id for each merge, which is "a b" or a pair of strings."""
+    merges = merges.copy()  # A merge's own methods could shorten the caller's list.
     vocabulary: WordIndex = WordIndex.of(tokens)
     if vocabulary.words.count != len(ids):
         raise ValueError("two tokens differ only in lone surrogates")
@@ -95,9 +96,10 @@ def _spell(
         out.append(space + 1, left.data + left.length - space - 1)
         left.length = space - left.data
     elif len(merge) == 2:
-        text_piece(merge[1], scratch, cython.address(right))
+        left_token, right_token = merge  # A piece only points at its text, so that is held.
+        text_piece(right_token, scratch, cython.address(right))
         out.append(right.data, right.length)
-        text_piece(merge[0], scratch, cython.address(left))
+        text_piece(left_token, scratch, cython.address(left))
     else:
         return -1
     right_end[0] = out.size

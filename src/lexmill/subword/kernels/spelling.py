@@ -31,6 +31,7 @@ class Speller:
 
     `spell` must raise for an id that is not in the vocabulary. After many questions, `spell_many()`
     is asked for some words and their ids, as they are in mid-text; an empty word says nothing.
+    The id `blank` is left out at the start of a text, however often it stands there.
     """
 
     spell: Any
@@ -40,6 +41,7 @@ class Speller:
     entries: cython.pointer[Spelled]
     long_ones: dict[int, bytes]
     special: cython.const[uint8_t][::1]
+    blank: int64_t
 
     def __init__(
         self,
@@ -47,7 +49,9 @@ class Speller:
         spell: Callable[[int, bool, bool], bytes],
         spell_many: Callable[[], tuple[WordList, Any]] | None,
         specials: Iterable[int],
+        blank: int = -1,
     ) -> None:
+        self.blank = blank
         self.spell = spell
         self.spell_many = spell_many
         self.size = size
@@ -78,16 +82,20 @@ class Speller:
         last: cython.Py_ssize_t = len(ids) - 1
         while skipping and last >= 0 and self.special[self.id_at(last, ids, array, narrow)]:
             last -= 1
+        while first <= last:
+            token: int64_t = self.id_at(first, ids, array, narrow)
+            if token != self.blank and not (skipping and self.special[token]):
+                break
+            first += 1
         capacity: cython.Py_ssize_t = 0
         out: cython.p_char = cython.NULL
         size: cython.Py_ssize_t = 0
         work: cython.Py_ssize_t = 0
         index: cython.Py_ssize_t
         try:
-            for index in range(last + 1):
-                token: int64_t = self.id_at(index, ids, array, narrow)
+            for index in range(first, last + 1):
+                token = self.id_at(index, ids, array, narrow)
                 if skipping and self.special[token]:
-                    first += index == first
                     continue
                 case: int64_t = token + self.size * (
                     FIRST * (index == first) + LAST * (index == last)
@@ -130,8 +138,13 @@ class Speller:
         elif index < len(cython.cast(list, ids)):
             number = cython.cast(list, ids)[index]
             token = PyLong_AsLongLongAndOverflow(number, cython.address(overflow))
+            if overflow:
+                raise self.spell(number, False, False)
+        else:
+            # An element's `__index__`, or another thread, can run while the list is being read.
+            raise ValueError("the list of ids shrank while it was decoded; pass a copy")
         if not 0 <= token < self.size:
-            raise self.spell(ids[index], False, False)
+            raise self.spell(token, False, False)
         return token
 
     @cython.cfunc
