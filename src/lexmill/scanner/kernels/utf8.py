@@ -23,6 +23,8 @@ GATHER = cython.declare(uint64_t, 0x0002040810204081)  # moves eight top bits to
 IN_EACH_PLACE = cython.declare(uint64_t, 0x0001000100010001)
 # Each character's bytes, below their number. Most scripts mix sizes, so a branch would mislead.
 _spellings = cython.declare(Spellings)
+# Stands for a surrogate in that table. No character's second byte has this bit.
+SURROGATE = cython.declare(uint32_t, 0x4000)
 
 
 @cython.cfunc
@@ -196,8 +198,9 @@ def encode(
     end: cython.Py_ssize_t,
     out: cython.pointer[uint8_t],
 ) -> cython.Py_ssize_t:
-    """Write part of a `str` as UTF-8, a lone surrogate as U+FFFD, and return the byte count.
+    """Write part of a `str` as UTF-8, and return the byte count.
 
+    A surrogate pair becomes the character that it stands for, and a lone surrogate U+FFFD.
     `out` needs room for `width + 1` bytes a character, and four more.
     """
     if text.width == 4:
@@ -215,6 +218,7 @@ def _encode(
 ) -> cython.Py_ssize_t:
     copy = cython.declare(uint8_t[16])
     size: cython.Py_ssize_t = 0
+    seen: uint32_t = 0
     chunk: cython.Py_ssize_t
     index: cython.Py_ssize_t
     for chunk in range(0, length, 16):
@@ -227,7 +231,29 @@ def _encode(
             size += 16
         else:
             for index in range(chunk, min(chunk + 16, length)):
-                size += _encode_one(units[index], out + size)
+                size += _encode_one(units[index], out + size, cython.address(seen))
+    return _encode_surrogates(units, length, out) if seen & SURROGATE else size
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+def _encode_surrogates(
+    units: cython.pointer[Unit], length: cython.Py_ssize_t, out: cython.pointer[uint8_t]
+) -> cython.Py_ssize_t:
+    """Surrogates are rare, so a text that has any is written anew, and the others test for none."""
+    size: cython.Py_ssize_t = 0
+    index: cython.Py_ssize_t = 0
+    seen: uint32_t = 0
+    while index < length:
+        point: uint32_t = units[index]
+        index += 1
+        if index < length and _is_surrogate_pair(point, units[index]):
+            point = BASIC_PLANE + ((point & 0x3FF) << 10 | units[index] & 0x3FF)
+            index += 1
+        elif 0xD800 <= point < 0xE000:
+            point = REPLACEMENT_CHARACTER
+        size += _encode_one(point, out + size, cython.address(seen))
     return size
 
 
@@ -235,9 +261,20 @@ def _encode(
 @cython.inline
 @cython.nogil
 @cython.exceptval(check=False)
-def _encode_one(point: uint32_t, out: cython.pointer[uint8_t]) -> cython.Py_ssize_t:
+def _is_surrogate_pair(first: uint32_t, second: uint32_t) -> cython.bint:
+    return 0xD800 <= first < 0xDC00 <= second < 0xE000
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def _encode_one(
+    point: uint32_t, out: cython.pointer[uint8_t], seen: cython.pointer[uint32_t]
+) -> cython.Py_ssize_t:
     if point < BASIC_PLANE:
         spelling: uint32_t = _spellings[point]
+        seen[0] |= spelling
         memcpy(out, cython.address(spelling), 4)
         return spelling >> 24
     out[0] = 0xF0 | point >> 18
@@ -258,7 +295,7 @@ def _spell_basic_plane() -> cython.void:
         further: uint32_t = (point >> 6 & 0x3F) << 8 | (point & 0x3F) << 16
         _spellings[point] = 3 << 24 | 0x8080E0 | point >> 12 | further
     for point in range(0xD800, 0xE000):
-        _spellings[point] = _spellings[REPLACEMENT_CHARACTER]
+        _spellings[point] = SURROGATE
 
 
 _spell_basic_plane()

@@ -1,5 +1,6 @@
 """Feeds texts to one thread's chain of steps, and hands back what comes out of its end."""
 
+import re
 from typing import Any
 
 import cython
@@ -40,6 +41,7 @@ class Encoder:
     numbers: list[int | None]  # the `int` of each id, made once
     utf8: Buffer
     origins: Buffer
+    characters: cython.Py_ssize_t  # how many were last numbered
     longest_text = cython.declare(cython.Py_ssize_t, visibility="readonly")
 
     def __init__(
@@ -111,7 +113,10 @@ class Encoder:
         self.words.starts.reserve(likely)
         self.words.ends.reserve(likely)
         self.count(text, False)
-        return self.words.ids.finish(), self.words.starts.finish(), self.words.ends.finish()
+        starts, ends = self.words.starts.finish(), self.words.ends.finish()
+        if self.characters < view(text).length:
+            _widen_surrogate_pairs(text, starts, ends)
+        return self.words.ids.finish(), starts, ends
 
     def encode_share(self, pieces: Pieces, start: int64_t, end: int64_t) -> tuple[Any, int, int]:
         """Encode the words that begin within some bytes of the output of the front steps.
@@ -188,7 +193,16 @@ class Encoder:
                     origins[index] = count - 1
             start = end
         piece.origins = origins
+        self.characters = count
         return 0
+
+
+def _widen_surrogate_pairs(text: Any, starts: Any, ends: Any) -> None:
+    """A pair was numbered as one character, but takes two places in the `str`."""
+    pairs = re.finditer(r"[\ud800-\udbff][\udc00-\udfff]", text)
+    numbers = np.array([pair.start() - earlier for earlier, pair in enumerate(pairs)])
+    starts += numbers.searchsorted(starts)
+    ends += numbers.searchsorted(ends)
 
 
 @cython.cfunc
