@@ -1,4 +1,8 @@
-"""Translates between Oniguruma's patterns, which tokenizer.json has, and those of `regex`."""
+"""Translates patterns: tiktoken's to Oniguruma's, and Oniguruma's to those of `regex`.
+
+A tokenizer.json holds Oniguruma's. A pattern that is given to `load` or `train` is read as
+tiktoken's engine, fancy-regex, reads it.
+"""
 
 import re
 from collections.abc import Iterator
@@ -6,46 +10,48 @@ from typing import Any
 
 import regex
 
-from lexmill.subword.errors import unsupported
+from lexmill.subword.case_folding import begins_long_folding, cases_of, closure, folding_to
+from lexmill.subword.pattern_syntax import Character, Class, Flags, Member, Range, Set, Translator
 
-SECONDS_TO_READ = 2
 _PARTS = regex.compile(
     r"""(?P<look>\(\?[=!](?:(?&set)|(?&escape)|[^\\()\[.^$|])\))
     | (?P<group>\((?:\?(?:[a-z]*(?:-[a-z]+)?[:)]|<?[=!]|>|P?<\w+>))?)
     | (?P<count>\{(?:\d+,?\d*|,\d+)\}[?+]?|[?*+][?+]?)
-    | (?P<set>\[\^?\]?(?:\[:\^?\w+:\]|(?&set)|\\.|[^\\\]])*+\])
+    | (?P<set>\[\^?\]?(?:\\.|[^\\\]])*+\])
     | (?P<anchor>[$^]|\\[AbBGKzZ1-9])
     | (?P<escape>\\(?:[pPx]\{[^}]*\}|x[0-9a-fA-F]{1,2}|u[0-9a-fA-F]{4}|U[0-9a-fA-F]{8}|.))
     | (?P<structure>[|)])
     | (?P<literal>.)""",
     regex.VERBOSE | regex.DOTALL,
 )
-_MEMBERS = regex.compile(r"(?s)(\[\^?\]?(?:(?1)|\\.|[^\\\]])*+\])|&&|\\[pPx]\{[^}]*\}|\\.|.")
+_UNREPEATED = r".(?!\s*(?:[?*+{#]|\(\?#))"
+# The first byte of a character without the rest. Oniguruma refuses such a pattern, so whoever
+# wrote it meant code points, as in the files of lexmill 0.1.0.
+_NOT_BYTES = r"(?i)(?<!\\)\\x[c-e][0-9a-f](?!\\x[89ab{]|\\2)"
 _WORD_MEMBERS = r"\p{Alphabetic}\p{M}\p{Nd}\p{Pc}"
+_HEX_DIGITS = "0-9a-fA-F"
 # Outside a set Oniguruma's \w also takes Latin-1's fractions and superscripts.
 _WORD = f"[{_WORD_MEMBERS}²³¹¼-¾]"
-_SPELLED_IN_SETS = {r"\h": "0-9a-fA-F", r"\w": _WORD_MEMBERS, "^": r"\^", "]": r"\]"}
 _BOUNDARY = "(?:(?<={0})(?!{0})|(?<!{0})(?={0}))"
 _NO_BOUNDARY = "(?:(?<={0})(?={0})|(?<!{0})(?!{0}))"
-_ONIGURUMA_SETS = {
-    r"\h": "[0-9a-fA-F]",
-    r"\H": "[^0-9a-fA-F]",
-    r"\w": _WORD,
-    r"\W": _WORD.replace("[", "[^"),
-}
-_ONIGURUMA_ANCHORS = {
+_FOR_REGEX = {
     "^": r"(?:\A|(?<=\n)(?!\z))",
     "$": "(?m:$)",
     r"\Z": "$",
     r"\b": _BOUNDARY.format(_WORD),
     r"\B": _NO_BOUNDARY.format(_WORD),
+    r"\N": ".",
+    r"\O": "(?s:.)",
+    r"\R": r"(?:\r\n|\r(?!\n)|[\n\v\f\x85\u2028\u2029])",
+    r"\w": _WORD,
+    r"\W": _WORD.replace("[", "[^"),
 }
 # Elsewhere \w takes the two joiners instead.
 _RUST_WORD = r"[\w\x{200C}\x{200D}]"
 _FOR_ONIGURUMA = {
     "^": r"\A",
     "$": r"\z",
-    r"\Z": r"\z",
+    r"\Z": r"(?=\n*\z)",
     r"\w": _RUST_WORD,
     r"\W": _RUST_WORD.replace("[", "[^"),
     r"\b": _BOUNDARY.format(_RUST_WORD),
@@ -54,104 +60,265 @@ _FOR_ONIGURUMA = {
 
 
 def parts_of(pattern: str) -> Iterator[tuple[str, str]]:
-    """The kind and the source of each."""
-    try:
-        # Brackets that never close can be paired in very many ways.
-        for part in _PARTS.finditer(pattern, timeout=SECONDS_TO_READ):
-            yield part.lastgroup or "", part[0]
-    except TimeoutError:
-        raise ValueError("the pattern's brackets do not pair up") from None
+    """The kind and the source of each, in a pattern that `read_pattern` could have written."""
+    for part in _PARTS.finditer(pattern):
+        yield part.lastgroup or "", part[0]
 
 
 def read_pattern(pattern: dict[str, Any]) -> str:
     """A tokenizer.json's {"String": ...} or {"Regex": ...}, in the syntax of `regex`."""
     if "String" in pattern:
-        return str(regex.escape(pattern["String"], literal_spaces=True))
-    return _from_oniguruma(pattern["Regex"])
-
-
-def _from_oniguruma(pattern: str) -> str:
-    translated: list[str] = []
-    for kind, part in parts_of(pattern):
-        if kind == "look":
-            part = f"{part[:3]}{_from_oniguruma(part[3:-1])})"
-        elif kind == "group" and "<" not in part:
-            part = part.replace("m", "s")
-        elif kind == "count" and re.fullmatch(r"\{.*\}\+|\{\d+\}\?", part):
-            # The second sign repeats the repeat; it neither makes it possessive nor lazy.
-            if translated[-1] == ")":
-                raise unsupported(f"{part} after a group in the pattern {pattern!r}")
-            part = f"(?:{translated.pop()}{part[:-1]}){part[-1]}"
-        elif kind == "anchor":
-            part = _ONIGURUMA_ANCHORS.get(part, part)
-        elif kind == "set":
-            part = _plain_set(part)
-        elif kind == "escape":
-            part = _ONIGURUMA_SETS.get(part) or _plain_escape(part)
-        translated.append(part)
-    return "".join(translated)
+        return _escaped(pattern["String"])
+    return _FromOniguruma(pattern["Regex"]).translated()
 
 
 def to_oniguruma(pattern: str) -> str:
-    """A pattern for Rust's engines or `regex`, as a tokenizer.json must have it."""
-    written: list[str] = []
-    for kind, part in parts_of(pattern):
-        if kind == "count" and re.fullmatch(r"\{.*\}\+", part) and written[-1] != ")":
-            part = f"(?>{written.pop()}{part[:-1]})"
-        elif kind == "count" and re.fullmatch(r"\{\d+\}\?", part):
-            part = part[:-1]
-        elif kind == "group" and "<" not in part:
-            if "m" in part:
-                raise unsupported(f"the flag m in the pattern {pattern!r}")
-            part = part.replace("s", "m")
-        elif kind == "look":
-            part = f"{part[:3]}{to_oniguruma(part[3:-1])})"
-        elif kind in ("set", "escape") and part not in _FOR_ONIGURUMA:
-            part = re.sub(r"\\(?:U[0-9a-fA-F]{8}|.)", _escape_for_oniguruma, part)
-        written.append(_FOR_ONIGURUMA.get(part, part))
-    return "".join(written)
+    """A pattern for tiktoken, as a tokenizer.json must have it."""
+    try:
+        return _ToOniguruma(pattern).translated()
+    except RecursionError:
+        raise ValueError("the pattern is nested too deeply; use fewer brackets") from None
 
 
-def _escape_for_oniguruma(escape: re.Match[str]) -> str:
-    if len(escape[0]) > 2:
-        return rf"\x{{{escape[0][2:]}}}"
-    return _RUST_WORD[1:-1] if escape[0] == r"\w" else escape[0]
+class _Folding(Translator):
+    """Under the flag i, Oniguruma alone matches ß with ss, and ss with ß."""
+
+    previous = ""
+
+    def branch(self) -> None:
+        self.previous = ""
+
+    def folds_long(self, member: Member, flags: Flags) -> bool:
+        """Whether a letter is part of such a match, alone or with the one that was read before."""
+        letter = member.value if isinstance(member, Character) and "i" in flags else ""
+        previous, self.previous = self.previous, letter
+        if len(letter.casefold()) > 1:
+            return True
+        return bool(previous and letter) and begins_long_folding(previous + letter)
 
 
-def _plain_escape(escape: str) -> str:
-    digits = re.fullmatch(r"\\x\{([0-9a-fA-F]+)\}", escape)
-    return rf"\U{int(digits[1], 16):08X}" if digits else escape
+class _FromOniguruma(_Folding):
+    """The flags are written out, so that the result has none."""
+
+    flag_letters = "imx"
+
+    def one_of(self, member: Character | Class | Set, flags: Flags) -> str:
+        if self.folds_long(member, flags):
+            raise self.refusal(
+                "ignoring the case of ß, ffi or the like",
+                "write each as a set, such as [sS]",
+            )
+        self._check(member)
+        if isinstance(member, Character):
+            return self._letter(member) if "i" in flags else _escaped(member.value)
+        if isinstance(member, Class):
+            return _FOR_REGEX.get(member.source) or _class(member)
+        body = _plain(member._replace(negated=False))
+        others, long_foldings = closure(body) if "i" in flags else ("", [])
+        if others:
+            body = _union([body, f"[{others}]"])
+        if member.negated:
+            return _negated(body)
+        choices = ["".join(map(_any_case, text)) for text in long_foldings]
+        return f"(?:{'|'.join([body, *choices])})" if choices else body
+
+    def special(self, source: str, flags: Flags) -> str:
+        self.previous = ""
+        return "(?s:.)" if source == "." and "m" in flags else _FOR_REGEX.get(source, source)
+
+    def opening(self, source: str) -> str:
+        return "(?:" if source.endswith(":") else "(" if source[-2:-1].isalnum() else source
+
+    def switched(self, source: str, rest: str, splits_branch: bool) -> str:
+        return f"(?:{rest})"
+
+    def repeated(self, body: str, count: str, suffix: str) -> str:
+        if re.fullmatch(r"\{.*\}\+|\{\d+\}\?", count + suffix):
+            # The second sign repeats the repeat; it neither makes it possessive nor lazy.
+            if suffix == "+" and re.match(r"\{0*[,}]", count):
+                raise self.refusal(f"{count}+")
+            return f"(?:{body}{count}){suffix}"
+        return body + count + suffix
+
+    def can_skip(self, count: str, suffix: str) -> bool:
+        return super().can_skip(count, suffix) or bool(re.fullmatch(r"\{\d+\}\?", count + suffix))
+
+    def _letter(self, letter: Character) -> str:
+        """With the next, if the two are written plainly and one character folds to them."""
+        pair = self.pattern[self.position - 1 : self.position + 1]
+        plain = letter.source == letter.value and pair.isascii() and not self.looking_behind
+        if plain and begins_long_folding(pair) and self.take(_UNREPEATED):
+            self.previous = pair[1]
+            return f"(?:{''.join(map(_any_case, pair))}|[{folding_to(pair)}])"
+        return _any_case(letter.value)
+
+    def _check(self, member: Member) -> None:
+        for part in _leaves(member):
+            if isinstance(part, Class):
+                if part.name and "{" not in part.source:
+                    remedy = f"write {part.source[:2]}{{{part.name}}}"
+                    raise self.refusal(part.source, remedy)
+            elif _unlike_in_oniguruma(part) and not (
+                part.source[1] == "x" and re.search(_NOT_BYTES, self.pattern)
+            ):
+                raise self.refusal(part.source, rf"write \x{{{ord(part.value):X}}} for a character")
 
 
-def _plain_set(source: str) -> str:
-    """A pattern for the set, since `regex` knows neither sets in sets nor their intersection."""
-    opening = "[^" if source.startswith("[^") else "["
-    operands: list[list[str]] = [[]]
-    for member in (found[0] for found in _MEMBERS.finditer(source, len(opening), len(source) - 1)):
-        if re.fullmatch(r"\[:\^?\w+:\]", member):
-            raise unsupported(f"the POSIX class {member}")
-        if member == "&&":
-            operands.append([])
+class _ToOniguruma(_Folding):
+    """What means the same is left as it was written, since a tokenizer's checksum covers it."""
+
+    set_operators = "&&|--|~~"
+    flag_letters = "isx"
+
+    def one_of(self, member: Character | Class | Set, flags: Flags) -> str:
+        folds_long = self.folds_long(member, flags)
+        if isinstance(member, Character):
+            escaped = member.source == "\\" + member.value
+            if escaped and (member.value in "<>" or ("i" in flags and member.value.isalpha())):
+                raise self.refusal(member.source, "leave out the backslash")
+            if folds_long:
+                self.previous = ""
+                return f"(?-i:[{cases_of(member.value)}])"
+            return self._written(member)
+        text = self._written(member)
+        if "i" not in flags:
+            return text
+        if isinstance(member, Set):
+            flat = len(member.operands) == 1 and not any(map(_negates, member.operands[0][1]))
         else:
-            operands[-1].append(member)
-    *conditions, last = map(_union, operands)
-    if not conditions and last.startswith("["):
-        return opening + last[1:]
-    pattern = "".join(f"(?={condition})" for condition in conditions) + last
-    return f"(?:{pattern})" if opening == "[" else f"(?:(?!{pattern})(?s:.))"
+            flat = not _negates(member)
+        if not flat:
+            raise self.refusal("ignoring case in a set that is made by negation or intersection")
+        is_set, negated = text[0] == "[", text.startswith("[^")
+        body = f"[{text[2:]}".replace("[^", r"[\^", text[2] == "^") if negated else text
+        others, long_foldings = closure(_FromOniguruma(body).translated())
+        # Oniguruma ignores case only between brackets.
+        if (long_foldings and not negated) if is_set else others:
+            return f"(?-i:[{'^' * negated}{body}{others}])"
+        return text
+
+    def special(self, source: str, flags: Flags) -> str:
+        self.previous = ""
+        if self.looking_behind and source not in (".", "^", r"\A"):
+            raise self.refusal(f"{source} in a look-behind")
+        return _FOR_ONIGURUMA.get(source, source)
+
+    def opening(self, source: str) -> str:
+        if self.looking_behind and source[-1] != ":":
+            raise self.refusal(f"{source} in a look-behind")
+        return source.replace("s", "m") if source[-1] == ":" else source.replace("?P", "?")
+
+    def switched(self, source: str, rest: str, splits_branch: bool) -> str:
+        # Oniguruma ends the flags with any group, and takes the branches after them as one.
+        if splits_branch or self.position < len(self.pattern):
+            raise self.refusal(f"{source} at this place", f"write {source[:-1]}:…) instead")
+        return source.replace("s", "m") + rest
+
+    def repeated(self, body: str, count: str, suffix: str) -> str:
+        if count[0] == "{" and suffix == "+":
+            return f"(?>{body}{count})"
+        return body + count + ("" if re.fullmatch(r"\{\d+\}", count) else suffix)
+
+    def ignored(self, source: str) -> str:
+        return source
+
+    def _written(self, member: Member) -> str:
+        if isinstance(member, Character):
+            unlike = _unlike_in_oniguruma(member)
+            if member.source.startswith(r"\U"):
+                return rf"\x{{{member.source[2:]}}}"
+            return rf"\x{{{ord(member.value):X}}}" if unlike else member.source
+        if isinstance(member, Range):
+            return "-".join(map(self._written, member))
+        if isinstance(member, Class):
+            if member.name and not re.fullmatch(r"\\.\{[^=]*\}", member.source):
+                name = member.source[2:].strip("{}").rpartition("=")[2]
+                return rf"\{'P' if member.negated else 'p'}{{{name}}}"
+            return _FOR_ONIGURUMA.get(member.source, member.source)
+        text = "[^" if member.negated else "["
+        for operator, members in member.operands:
+            if operator == "~~":
+                raise self.refusal(operator, r"write \~ for a tilde")
+            written = list(map(self._written, members))
+            for index, part in enumerate(members):
+                if part == Class(r"\w"):
+                    written[index] = _RUST_WORD[1:-1]
+                elif written[index] == "-" and 0 < index < len(members) - 1:
+                    # After a class, a hyphen is taken for the middle of a range.
+                    written[index] = r"\-" if isinstance(members[index - 1], Class) else "-"
+            union = "".join(written)
+            text += f"&&[^{union}]" if operator == "--" else operator + union
+        return text + "]"
 
 
-def _union(members: list[str]) -> str:
-    """One set in brackets, if none of those among the members is negated or an intersection."""
-    plain, others = "", []
-    for member in members:
-        if len(member) == 1 or member[0] != "[":
-            plain += _plain_escape(_SPELLED_IN_SETS.get(member, member))
-        elif re.match(r"\[[^^]", nested := _plain_set(member)):
-            plain += nested[1:-1]
-        else:
-            others.append(nested)
-    if not (plain or others):
-        raise ValueError("a set in the pattern is empty")
-    choices = [f"[{plain}]"] * bool(plain) + others
-    return f"(?:{'|'.join(choices)})" if others else choices[0]
+def _unlike_in_oniguruma(character: Character) -> bool:
+    r"""It lacks \U and \u{…}, and takes \xE9 or \351 for one byte of a character."""
+    if re.match(r"\\(?:x[^{]|[0-7])", character.source):
+        return not character.value.isascii()
+    return character.source.startswith((r"\U", r"\u{"))
+
+
+def _leaves(member: Member) -> Iterator[Character | Class]:
+    if isinstance(member, Set):
+        for _, members in member.operands:
+            for part in members:
+                yield from _leaves(part)
+    elif isinstance(member, Range):
+        yield from member
+    else:
+        yield member
+
+
+def _negates(member: Member) -> bool:
+    """Whether it could matter if case is ignored before a negation or after it."""
+    if isinstance(member, Set):
+        [(_, members), *others] = member.operands
+        return member.negated or bool(others) or any(map(_negates, members))
+    return isinstance(member, Class) and bool(member.name) and member.negated
+
+
+def _escaped(text: str) -> str:
+    return str(regex.escape(text, literal_spaces=True))
+
+
+def _any_case(character: str) -> str:
+    cases = cases_of(character)
+    return f"[{cases}]" if cases[1:] else _escaped(character)
+
+
+def _class(member: Class) -> str:
+    """As it is between brackets."""
+    if member.name:
+        return rf"\{'P' if member.negated else 'p'}{{{member.name}}}"
+    if members := {"w": _WORD_MEMBERS, "h": _HEX_DIGITS}.get(member.source[1].lower()):
+        return f"[{'^' * member.negated}{members}]"
+    return member.source
+
+
+def _plain(member: Member) -> str:
+    """A pattern for a set's member, since `regex` knows neither sets in sets nor intersection."""
+    if isinstance(member, Character):
+        return f"[{_escaped(member.value)}]"
+    if isinstance(member, Range):
+        return f"[{_escaped(member.first.value)}-{_escaped(member.last.value)}]"
+    if isinstance(member, Class):
+        return text if (text := _class(member))[0] == "[" else f"[{text}]"
+    *conditions, last = (_union(list(map(_plain, members))) for _, members in member.operands)
+    tests = "".join(f"(?={condition})" for condition in conditions)
+    pattern = f"(?:{tests}{last})" if tests else last
+    return _negated(pattern) if member.negated else pattern
+
+
+def _union(patterns: list[str]) -> str:
+    """One set in brackets, if none of these is negated or an intersection."""
+    plain = "".join(pattern[1:-1] for pattern in patterns if _is_plain(pattern))
+    choices = [f"[{plain}]"] * bool(plain) + [p for p in patterns if not _is_plain(p)]
+    return f"(?:{'|'.join(choices)})" if choices[1:] else choices[0]
+
+
+def _negated(pattern: str) -> str:
+    return f"[^{pattern[1:]}" if _is_plain(pattern) else f"(?:(?!{pattern})(?s:.))"
+
+
+def _is_plain(pattern: str) -> bool:
+    return pattern[0] == "[" and pattern[1] != "^"
