@@ -1,10 +1,12 @@
 """The scanner against a plain loop over `regex.match`, on `str` and on UTF-8."""
 
 import random
+from types import SimpleNamespace
 
 import pyarrow as pa
 import pytest
 import regex
+from generated_texts import documents
 from public_data import CORPORA, corpus
 from reference import LLM_PATTERNS, random_pattern, random_text, reference_spans, triples
 
@@ -63,12 +65,12 @@ def test_strings_and_comments_of_any_length_closed_or_not(seed):
     assert not assert_agrees(rules, texts).fallbacks
 
 
-@pytest.mark.parametrize("name", CORPORA)
+@pytest.mark.parametrize("name", ["generated", *CORPORA])
 @pytest.mark.parametrize("model", LLM_PATTERNS)
 def test_language_model_patterns_on_the_corpora(model, name):
     scanner = Scanner([LLM_PATTERNS[model]])
     oracle = regex.compile(LLM_PATTERNS[model])
-    texts = corpus(name)[::12]
+    texts = documents(24) if name == "generated" else corpus(name)[::12]
     assert not scanner.fallbacks
     for text, pieces in zip(texts, split_column(scanner, texts, None).to_pylist(), strict=True):
         assert pieces == oracle.findall(text)
@@ -165,5 +167,6 @@ def test_invalid_utf8_is_never_read_out_of_bounds(paired, monkeypatch):
     rows = [bytes(rng.choices(b'a"\x80\xbf\xc3\xe2\xf0\xff', k=k)) for k in [*range(60), 9000]]
     rows += [b"\x80" * 5000, b"a" + b"\x80" * 5000 + b"a"]
     column = pa.array(rows, pa.binary()).view(pa.string())
-    pieces = split_column(scanner, column, 1).view(pa.list_(pa.binary())).to_pylist()
+    unchecked = SimpleNamespace(text_columns=lambda: [column])
+    pieces = split_column(scanner, unchecked, 1).view(pa.list_(pa.binary())).to_pylist()
     assert [b"".join(row) for row in pieces] == rows

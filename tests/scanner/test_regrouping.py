@@ -1,6 +1,7 @@
 """Cutting and joining, against plain loops over the reference's spans."""
 
 import random
+from types import SimpleNamespace
 
 import pyarrow as pa
 import pytest
@@ -68,7 +69,8 @@ def test_cutting_invalid_utf8_loses_no_byte():
     scanner = Scanner(["(?s)...", "(?s)."], cuts=[Cut(0, ((1, 0), (1, 0))), Cut(0)])
     rows = [bytes(rng.choices(b"a\x80\xbf\xc3\xe2\xf0\xff", k=k)) for k in [*range(60), 9000]]
     column = pa.array(rows, pa.binary()).view(pa.string())
-    pieces = split_column(scanner, column, 1).view(pa.list_(pa.binary())).to_pylist()
+    unchecked = SimpleNamespace(text_columns=lambda: [column])
+    pieces = split_column(scanner, unchecked, 1).view(pa.list_(pa.binary())).to_pylist()
     assert [b"".join(row) for row in pieces] == rows
 
 

@@ -7,7 +7,13 @@ from typing import Any, TypeAlias
 
 from lexmill.lexer import Lexer, LexError
 from lexmill.resolve import load_tokenizer
-from lexmill.scanner.batches import check_container, python_value, text_batches
+from lexmill.scanner.batches import (
+    check_container,
+    is_arrow_column,
+    python_value,
+    text_batches,
+    values_of,
+)
 from lexmill.scanner.kernels.texts import Texts
 from lexmill.splitters import Splitter, unicode
 from lexmill.splitters.styles import Style, scanner_for
@@ -35,17 +41,20 @@ class Analyzer:
 
     def __init__(self, tokenizer: Any, settings: Settings) -> None:
         self.tokenizer: Any = tokenizer if callable(tokenizer) else load_tokenizer(tokenizer)
+        has_subwords = hasattr(self.tokenizer, "encode_batch") and not callable(self.tokenizer)
+        if settings.lowercase is None:
+            settings = settings._replace(lowercase=not has_subwords)
         self.settings = settings
         self.spaced = True
         self.cut: Callable[[Lexicon, Texts], Stream] = self._by_spans
-        self._lowers_terms = settings.lowercase
+        self._lowers_terms = bool(settings.lowercase)
         if isinstance(self.tokenizer, Splitter):
             self._adopt_splitter(self.tokenizer)
         elif isinstance(self.tokenizer, Lexer) and self.tokenizer.scanner:
             self.cut = self._by_flat_lexer
         elif callable(self.tokenizer):
             self.cut = self._by_function
-        elif hasattr(self.tokenizer, "encode_batch"):
+        elif has_subwords:
             # The text is lowered, not the tokens, in which a capital such as Ġ may be a marker.
             self._lowers_terms = False
             self._subwords = WordList.of(list(self.tokenizer.types))
@@ -131,13 +140,13 @@ class Analyzer:
 
 def _first_present(documents: Iterable[Any]) -> tuple[Any, Iterable[Any]]:
     """The first document that is not missing, and all the documents, none of them used up."""
-    if hasattr(documents, "text_columns"):
+    if hasattr(documents, "text_columns") or is_arrow_column(documents):
         return "", documents
-    remaining = iter(documents)
+    remaining = iter(values_of(documents))
     seen = []
     first = None
     for document in remaining:
         seen.append(document)
-        if (first := python_value(document)) is not None:
+        if (first := python_value(document, len(seen) - 1)) is not None:
             break
     return first, documents if hasattr(documents, "__len__") else chain(seen, remaining)

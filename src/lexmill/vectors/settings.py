@@ -1,9 +1,11 @@
 """A vectorizer's options, checked."""
 
 import math
-from collections.abc import Iterable, Mapping, Set
+from collections.abc import Hashable, Iterable, Mapping, Set
 from numbers import Integral, Real
 from typing import Any, NamedTuple
+
+from lexmill.scanner.batches import values_of
 
 MAX_NGRAM = 64
 # More than any count reaches, and the sum of two fits in 64 bits.
@@ -12,9 +14,12 @@ CHOICES = {"weighting": ("count", "binary", "tfidf"), "norm": ("l2", "l1", None)
 
 
 class Settings(NamedTuple):
-    """Everything but the tokenizer, as data that JSON can hold."""
+    """Everything but the tokenizer, as data that JSON can hold.
 
-    lowercase: bool
+    `Analyzer` settles a `lowercase` of None, once it knows the tokenizer.
+    """
+
+    lowercase: bool | None
     ngram_range: tuple[int, int]
     stop_words: list[str] | None
     min_df: int | float
@@ -51,7 +56,7 @@ def checked(options: Mapping[str, Any]) -> Settings:
             raise ValueError(f"{name} must be one of {choices}, not {options[name]!r}")
     features = options["max_features"]
     return Settings(
-        lowercase=bool(options["lowercase"]),
+        lowercase=None if options["lowercase"] is None else bool(options["lowercase"]),
         ngram_range=_ngram_range(options["ngram_range"]),
         stop_words=_stop_words(options["stop_words"]),
         min_df=_frequency("min_df", options["min_df"]),
@@ -94,7 +99,8 @@ def _ngram_range(value: Any) -> tuple[int, int]:
 
 
 def _strings(name: str, values: Any) -> list[str]:
-    strings = None if isinstance(values, str) or not isinstance(values, Iterable) else list(values)
+    is_list = isinstance(values, Iterable) and not isinstance(values, str)
+    strings = list(values_of(values)) if is_list else None
     if strings is None or not all(isinstance(string, str) for string in strings):
         raise ValueError(f"{name} must be a list of strings")
     return list(map(str, strings))
@@ -117,7 +123,8 @@ def _vocabulary(terms: Any) -> list[str] | None:
         return None
     ordered = _strings("vocabulary", terms)
     if isinstance(terms, Mapping):
-        if set(terms.values()) != set(range(len(terms))):
+        columns = {column for column in terms.values() if isinstance(column, Hashable)}
+        if columns != set(range(len(terms))):
             raise ValueError("vocabulary must give its terms the columns 0, 1, 2 and so on")
         ordered.sort(key=terms.__getitem__)
     elif isinstance(terms, Set):

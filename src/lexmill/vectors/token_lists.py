@@ -5,7 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from lexmill.scanner.batches import column_type, python_value
+from lexmill.scanner.batches import column_type, not_utf8, python_value, values_of
+from lexmill.scanner.kernels.validation import first_invalid
 from lexmill.vocabulary.kernels.words import WordList
 
 BATCH_TOKENS = 1 << 18
@@ -14,7 +15,7 @@ BATCH_TOKENS = 1 << 18
 def is_token_column(documents: object) -> bool:
     """Whether this is an Arrow or Polars column of lists, such as `split_batch` returns."""
     kind = column_type(documents)
-    return kind.startswith(("list", "large_list")) and "string" in kind
+    return kind.startswith(("list", "large_list", "fixed_size_list", "array")) and "string" in kind
 
 
 def token_batches(
@@ -22,8 +23,8 @@ def token_batches(
 ) -> Iterator[tuple[WordList, Any]]:
     tokens: list[Any] = []
     row_ends: list[int] = []
-    for row, document in enumerate(documents, first_row):
-        listed = document if isinstance(document, list) else python_value(document)
+    for row, document in enumerate(values_of(documents), first_row):
+        listed = document if isinstance(document, list) else python_value(document, row)
         if listed is not None:
             if isinstance(listed, str | bytes) or not isinstance(listed, Iterable):
                 raise ValueError(
@@ -52,6 +53,7 @@ def _batch(tokens: list[Any], row_ends: list[int], last_row: int) -> tuple[WordL
 
 def arrow_token_batches(column: Any) -> Iterator[tuple[WordList, Any]]:
     import pyarrow as pa
+    import pyarrow.compute as pc
 
     row = 0
     for chunk in [column] if isinstance(column, pa.Array) else pa.chunked_array(column).chunks:
@@ -62,6 +64,10 @@ def arrow_token_batches(column: Any) -> Iterator[tuple[WordList, Any]]:
             if tokens.null_count or pa.types.is_nested(tokens.type):
                 yield from token_batches(lists, row)
             else:
-                row_ends = np.cumsum(lists.value_lengths().fill_null(0).to_numpy(), dtype=np.int64)
-                yield WordList.of(tokens.cast(pa.large_string())), row_ends
+                lengths = pc.list_value_length(lists).fill_null(0)
+                row_ends = np.cumsum(lengths.to_numpy(), dtype=np.int64)
+                tokens = tokens.cast(pa.large_string())
+                if (index := first_invalid(tokens)) >= 0:
+                    raise not_utf8(row + int(row_ends.searchsorted(index, "right")))
+                yield WordList.of(tokens), row_ends
             row += len(lists)

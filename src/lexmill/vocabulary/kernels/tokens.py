@@ -26,10 +26,15 @@ def _check_string(token: Any) -> cython.int:
 
 
 @cython.cfunc
-def _not_a_string(tokens: Any, name: str) -> Any:
+def _listed(tokens: Any, name: str) -> Any:
     if isinstance(tokens, (str, bytes)):
         raise ValueError(f"{name} must be a list of strings, not one string; split it first")
-    return tokens
+    if isinstance(tokens, list) or not (hasattr(tokens, "dtype") or hasattr(tokens, "type")):
+        return tokens
+    # Imported only for a column, which has brought NumPy or Arrow with it.
+    from lexmill.scanner.batches import values_of
+
+    return values_of(tokens)
 
 
 def numbered(
@@ -37,11 +42,11 @@ def numbered(
 ) -> tuple[tuple[str, ...], tuple[str, ...], dict[str, int]]:
     """Each token once, the special ones before the sorted rest; those alone; and the ids."""
     ids: dict[Any, Any] = {}
-    ordered: list[Any] = _add_new(ids, _not_a_string(specials, "specials"))
+    ordered: list[Any] = _add_new(ids, _listed(specials, "specials"))
     if unknown is not None:
         ordered += _add_new(ids, [unknown])
     reserved = tuple(ordered)
-    ordered += _sorted(_add_new(ids, _not_a_string(tokens, "tokens")))
+    ordered += _sorted(_add_new(ids, _listed(tokens, "tokens")))
     number: cython.Py_ssize_t
     for number in range(len(ordered)):
         ids[ordered[number]] = number
@@ -76,7 +81,7 @@ def _add_new(ids: dict[Any, Any], tokens: Any) -> list[Any]:
 def encode(ids: dict[str, Any], unknown: Any, tokens: Any) -> list[Any]:
     """`unknown` is the id of any other token, or None if that is an error."""
     found: list[Any] = []
-    for token in _not_a_string(tokens, "tokens"):
+    for token in _listed(tokens, "tokens"):
         _check_string(token)
         number = ids.get(token, unknown)
         if number is None:
