@@ -1,11 +1,15 @@
 import io
 import itertools
+import random
 import tracemalloc
 
 import pytest
-from public_data import corpus
+import regex
+from reference import random_pattern, random_text
 
 import lexmill as lm
+from lexmill.scanner import Scanner
+from lexmill.scanner.tree import UNLIMITED
 
 WORDS = lm.Lexer({"ID": "[a-z]+", "WS": r"\s+"}, skip=["WS"])
 
@@ -28,8 +32,9 @@ def test_a_token_may_come_in_pieces():
 
 
 @pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
-def test_a_file_gives_the_tokens_and_places_of_its_text(python, trickle, line_end):
-    text = "\n".join(corpus("code")[:6]).replace("\n", line_end) + "x = '😀' + é"
+def test_a_file_gives_the_tokens_and_places_of_its_text(python, examples, trickle, line_end):
+    code = (examples / "calculator.py").read_text(encoding="utf-8")
+    text = (code * 30).replace("\n", line_end) + "x = '😀' + é"
     expected = described(python.tokenize(text))
     assert described(python.tokenize(io.StringIO(text, newline=""))) == expected
     assert described(python.tokenize(trickle(text, [1, 333, 50]))) == expected
@@ -56,6 +61,61 @@ def test_anchors_see_past_a_window(trickle):
     lexer = lm.Lexer(rules)
     text = "aa\n" * 900
     assert list(lexer.tokenize(trickle(text, [3]))) == list(lexer.tokenize(text))
+
+
+@pytest.mark.parametrize(
+    ("pattern", "text"),
+    [
+        (r"(?<=<a{3000})b", "<" + "a" * 3000 + "b"),
+        (r"(?<=(?<=<a{900})a{900})b", "<" + "a" * 1800 + "b"),
+        (r"(?<=<a*)b", "<" + "a" * 3000 + "b"),
+        (r"(?<!<a*)b", "<" + "a" * 3000 + "b"),
+        (r"(?<=\Aa*)b", "<" + "a" * 3000 + "b"),
+        (r"(?x)(?< =<a*)b", "<" + "a" * 3000 + "b"),
+        (r"(a)(?<=<\1*)b", "<" + "a" * 3000 + "b"),
+        (r"\Ga(?=a*b)", "a" * 3000 + "b"),
+        (r"\X(?=!)", "🇳" * 3002 + "!"),
+        (r"<(?=a{999}\Z)", "<" + "a" * 3000),
+        (r"<(?=a{999}\b)", "<" + "a" * 3000),
+        (r"<(?=a{998}$)", "<" + "a" * 998 + "\n" + "a" * 2000),
+        (r"<(?=(a)+(?!\Zb^))(?!\1*+b)", "<" + "a" * 3000 + "b"),
+        (r"<(?=(?:(a)+(?<!^b))\b)", "<" + "a" * 3000 + "b"),
+    ],
+    ids=lambda value: value[:30],
+)
+def test_a_slow_rule_sees_as_far_in_a_file_as_in_its_text(pattern, text, trickle):
+    lexer = lm.Lexer({"SLOW": pattern, "OTHER": "(?s:.)"})
+    for size in (1000, 333):
+        assert described(lexer.tokenize(trickle(text, [size]))) == described(lexer.tokenize(text))
+
+
+def test_a_slow_rule_that_says_it_has_seen_enough_has():
+    rng = random.Random(0)
+    checked = 0
+    for _ in range(600):
+        first, *rest = (random_pattern(rng, rng.randint(0, 2)) for _ in range(4))
+        anchor = rng.choice(["", "$", r"\b", r"\B", r"\Z", "^"])
+        opener = rng.choice(["(?=", "(?!", "(?<=", "(?<!", "(?>"])
+        pattern = f"(?s:.){first}{opener}{rest[0]}{anchor}{rest[1]}){rest[2]}"
+        scanner = Scanner([pattern])
+        if not scanner.fallbacks or (behind := scanner.reaches[0].behind) == UNLIMITED:
+            continue
+        match, text = regex.compile(pattern).match, random_text(rng, 16)
+        for start, end in itertools.combinations(range(len(text)), 2):
+            origin = max(start - behind, 0)
+            window, whole = text[origin:end], match(text, start)
+            if not scanner.reads_to_end(0, window, start - origin):
+                part = match(window, start - origin)
+                assert (part and part[0]) == (whole and whole[0]), (pattern, text, start, end)
+                checked += 1
+    assert checked > 10_000
+
+
+def test_a_rule_that_looks_back_a_known_way_keeps_the_file_streaming():
+    lexer = lm.Lexer({"AFTER": r"(?<=a.{2000})b\b", "OTHER": "."})
+    endless = Pieces(itertools.repeat("a" + " " * 2000 + "b "))
+    types = [token.type for token in itertools.islice(lexer.tokenize(endless), 2003 * 20)]
+    assert types.count("AFTER") == 20
 
 
 def test_errors_name_the_file_and_read_as_on_the_whole_text(script, tmp_path):

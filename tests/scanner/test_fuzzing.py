@@ -81,7 +81,11 @@ def test_outsized_patterns_are_refused(patterns, message):
 
 
 @pytest.mark.parametrize(
-    "pattern", ["a(?!)|b", r"[^\p{L(a}]", r"\p{a+}", r"\N{a+}", r"(?x)\x6 1", r"(?x)\0 61"]
+    "pattern",
+    [
+        *("a(?!)|b", r"[^\p{L(a}]", r"\p{a+}", r"\N{a+}", r"(?x)\x6 1", r"(?x)\0 61"),
+        *("[[::alpha:]]", "[[:sc:latin:]]+"),
+    ],
 )
 def test_what_fuzzing_found(pattern):
     text = "ab)p{aa}N{aa}1\x0061"

@@ -67,6 +67,12 @@ class Grammar:
         if indent in self.modes[MAIN]:
             self._check_line_ends()
 
+    @property
+    def look_behind(self) -> int:
+        """How far before a token any slow rule may look."""
+        reaches = (reach for scanner in self.scanners for reach in scanner.reaches.values())
+        return max((reach.behind for reach in reaches), default=0)
+
     def _action(self, mode: str, name: str, rule: Rule) -> Action:
         kind = self._kinds.setdefault((name, id(rule.convert)), len(self._kinds))
         if kind == len(self.converters):

@@ -7,14 +7,18 @@ from lexmill.lexer.errors import CONTEXT
 from lexmill.lexer.kernels.source import Source
 
 CHUNK = 1 << 16
-# What a window keeps of the text already taken, for look-behind and for excerpts.
+# What a window keeps of the text already taken, beside what slow rules look back at: for
+# the automaton's look-behind, and for excerpts.
 BEHIND = 1 << 10
 
 
 class Stream:
-    """`passed` has the text around each open mode or bracket that the window has left behind."""
+    """`passed` has the text around each open mode or bracket that the window has left behind.
 
-    def __init__(self, file: Any) -> None:
+    With a `look_behind` of more characters than the file has, it is read whole.
+    """
+
+    def __init__(self, file: Any, look_behind: int = 0) -> None:
         if not hasattr(file, "read"):
             remedy = "decode it first" if isinstance(file, bytes | bytearray) else "pass one text"
             remedy = "open it first" if isinstance(file, os.PathLike) else remedy
@@ -22,6 +26,7 @@ class Stream:
                 f"the text must be a str or an open text file, not {type(file).__name__}; {remedy}"
             )
         self._file = file
+        self._look_behind = look_behind
         name = getattr(file, "name", None)
         self.name = (
             os.fsdecode(name) if name and isinstance(name, str | bytes | os.PathLike) else None
@@ -35,6 +40,7 @@ class Stream:
             offset: self.passed.get(offset) or window.part(offset - CONTEXT, offset + CONTEXT + 1)
             for offset in openers
         }
+        needed -= self._look_behind
         # Doubling what is left over keeps the time for a long token linear.
         left_over = window.origin + len(window.text) - needed
         following: Source = window.part(needed - BEHIND, None, self._read(left_over))
@@ -44,7 +50,7 @@ class Stream:
         pieces = []
         while least >= 0 and not self.ended:
             try:
-                piece = self._file.read(max(least, CHUNK))
+                piece = self._file.read(CHUNK)
             except UnicodeDecodeError as error:
                 raise ValueError(
                     f"{self.name or 'the file'} is not {error.encoding}; "

@@ -18,7 +18,6 @@ QUICK = 0.05
 PATIENCE = 10
 
 _PARTS = r"\\.|\[(?:\\.|[^\\\]])*+\]?|\{[\d\s]+[,}]|[^\\\[(){+]+|."
-_RECURSES = r"\(\?[R0]\)"
 _LONGEST_QUOTE = 200
 
 
@@ -98,13 +97,3 @@ def matcher(pattern: str, label: str, *, partial: bool = False) -> Callable[[str
             raise RuleError(f"{label} {problem} on {text[position : position + 40]!r}; {remedy}")
 
     return match
-
-
-def reads_to_end(pattern: str, label: str, text: str, position: int) -> bool:
-    """Whether the search for a match here may come to the end of the text."""
-    if re.search(_RECURSES, pattern):
-        # The probe would become a part of what recurs.
-        return True
-    # `regex` prefers any whole match to a partial one, so all whole ones must fail. The line end
-    # closes a last comment.
-    return matcher(f"(?>{pattern}(?x)\n)(*FAIL)", label, partial=True)(text, position) is not None

@@ -12,10 +12,12 @@ from lexmill.scanner.errors import RuleError
 from lexmill.scanner.kernels.matcher import token_at
 from lexmill.scanner.kernels.tables import Tables
 from lexmill.scanner.nfa import Nfa
+from lexmill.scanner.reach import Reach, reach_of
 from lexmill.scanner.regrouping import Cut, Joining, cut_table, join_table
 from lexmill.scanner.rules import Pattern, check
 from lexmill.scanner.spans import Spans
 from lexmill.scanner.tree import first_sets
+from lexmill.threads import cached_property
 
 MAX_RULES = 100_000
 
@@ -83,6 +85,11 @@ class Scanner:
         reasons = (rule.fallback_reason for rule in self._rules)
         return {kind: reason for kind, reason in enumerate(reasons) if reason}
 
+    @cached_property
+    def reaches(self) -> dict[int, Reach]:
+        """What each of the `fallbacks` looks at."""
+        return {kind: reach_of(self._rules[kind].source) for kind in self.fallbacks}
+
     def scan(self, text: str) -> Spans:
         """The kept spans."""
         return Spans(text, *array_kernels().scan(self.tables, text))
@@ -105,8 +112,8 @@ class Scanner:
 
     def reads_to_end(self, kind: int, text: str, position: int) -> bool:
         """Whether more text after this one could change what a fallback rule matches here."""
-        rule = self._rules[kind]
-        return backtracking.reads_to_end(rule.source, rule.label, text, position)
+        probe, label = self.reaches[kind].probe, self._rules[kind].label
+        return backtracking.matcher(probe, label, partial=True)(text, position) is not None
 
     def _build_dfa(self, alphabet: Alphabet, *, first_wins: bool) -> Dfa:
         beginnings = alphabet.union(s for rule in self._rules for s in first_sets(rule.tree))

@@ -16,6 +16,7 @@ from lexmill.scanner.tree import (
     EMPTY,
     FINAL_NEWLINE,
     NEWLINE,
+    UNLIMITED,
     Chain,
     Chars,
     Choice,
@@ -23,6 +24,7 @@ from lexmill.scanner.tree import (
     Node,
     Opaque,
     Repeat,
+    most_length,
     unknown,
 )
 
@@ -40,7 +42,8 @@ _SET_ESCAPE = re.compile(
 )
 _OCTAL = re.compile(r"\\(?:0[0-7]{0,2}|[0-7]{3})")
 _BACK_REFERENCE = re.compile(r"\\(?![0-7]{3})[1-9][0-9]?|\(\?P=\w+\)")
-_SET = re.compile(r"\[\^?\]?(?:\[:\^?[\w =&.-]+:\]|\\.|[^\\\]])*\]", re.DOTALL)
+# A POSIX class with an unusual name, as in `[[:sc:latin:]]`, is left to `regex`.
+_SET = re.compile(r"\[\^?\]?(?:\[:\^?[\w =&.-]+:\]|\\.|(?!\[:[^\]]*:\])[^\\\]])*\]", re.DOTALL)
 _ASCII_THROUGHOUT = re.compile(r"\(\?[imsx]*a[imsx]*\)")
 _CASE_PROPERTY = re.compile(r"(?i)(?:\\p\{|\[:)\^?(?:\w+[=:])?(?:L[ult]\b|upper|lower|title)")
 # These three are seldom needed, and so compiled only then.
@@ -58,19 +61,24 @@ class UnknownSyntax(Exception):
 
 
 def parse(pattern: str) -> Node:
-    parser = _Parser(pattern)
-    tree = parser.alternatives()
-    if parser.position < len(pattern):
-        raise UnknownSyntax
-    return tree
+    return Parser(pattern).whole()
 
 
-class _Parser:
+class Parser:
+    """Also notes how far `behind` its start a match may look; an anchor may look one further.
+
+    `group_starts` and `end_anchors` are places in the pattern: of each group's body, and of the
+    anchors that the end of the text can sway, such as `$` and word boundaries.
+    """
+
     def __init__(self, pattern: str) -> None:
         self.pattern = pattern
         self.position = 0
         self.depth = 0
         self.flags: frozenset[str] = frozenset()
+        self.behind = 0
+        self.end_anchors: list[int] = []
+        self.group_starts: list[int] = []
 
     @property
     def ascii_in_part(self) -> bool:
@@ -91,6 +99,12 @@ class _Parser:
         found = bool(self.peek()) and self.pattern.startswith(text, self.position)
         self.position += found * len(text)
         return found
+
+    def whole(self) -> Node:
+        tree = self.alternatives()
+        if self.position < len(self.pattern):
+            raise UnknownSyntax
+        return tree
 
     def alternatives(self) -> Node:
         parts = [self.chain()]
@@ -150,6 +164,7 @@ class _Parser:
         if character == "^":
             return _either([EDGE, NEWLINE] if "m" in self.flags else [EDGE], behind=True)
         if character == "$":
+            self.end_anchors.append(self.position - 1)
             return _either([EDGE, NEWLINE if "m" in self.flags else FINAL_NEWLINE])
         return self.literal(character)
 
@@ -169,10 +184,14 @@ class _Parser:
         if found := self.take(_SET_ESCAPE) or ("x" not in self.flags and self.take(_OCTAL)):
             return self.chars(found[0])
         character = self.pattern[self.position + 1 : self.position + 2]
+        if character in ("Z", "z", "b", "B"):
+            self.end_anchors.append(self.position)
         self.position += 2
         if character in ("A", "Z", "z"):
             return Look(EDGE, behind=character == "A")
         if character == "X":
+            # Where a flag ends depends on how many stand before it.
+            self.behind = UNLIMITED
             return Chain((ANY, unknown()))
         if character in ("b", "B"):
             word = self.chars(r"\w")
@@ -199,13 +218,18 @@ class _Parser:
             body, behind, negated = self.group(outer), bool(found[1]), found[2] == "!"
             test = _as_look(body, behind)
             if test is None:
+                # The sum covers a look-behind inside another.
+                self.behind += most_length(body) if behind else 0
                 return _long_look(body, behind=behind, negated=negated)
             return _negated(test) if negated else test
         if self.accept("(?>"):
             return _atomic(self.group(outer))
         if self.take(_GROUP):
             return self.group(outer)
-        if self.take(re.compile(_CALL)):
+        if found := self.take(re.compile(_CALL)):
+            if not found[0].strip("(?R0)"):
+                # A probe for the end of a window would become a part of what recurs.
+                self.behind = UNLIMITED
             return unknown()
         if self.take(re.compile(_CONDITION)):
             self.group(outer)
@@ -213,6 +237,7 @@ class _Parser:
         raise UnknownSyntax
 
     def group(self, outer_flags: frozenset[str]) -> Node:
+        self.group_starts.append(self.position)
         self.depth += 1
         if self.depth > MAX_NESTING:
             raise RecursionError

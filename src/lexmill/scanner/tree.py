@@ -56,6 +56,8 @@ NEWLINE = Chars("\n")
 # Two sets that only a `Look` can name: what lies outside the text, and a "\n" that ends it.
 EDGE = Chars("<edge>")
 FINAL_NEWLINE = Chars("<final newline>")
+# More characters than any text has.
+UNLIMITED = 1 << 60
 
 
 def unknown(reason: str = "syntax that only the regex package knows") -> Opaque:
@@ -113,6 +115,18 @@ def least_length(node: Node) -> int:
         case Repeat(body, least):
             return least * least_length(body)
     return sum(map(least_length, children(node)))
+
+
+def most_length(node: Node) -> int:
+    """A number of characters that no match exceeds; UNLIMITED or more if there is none."""
+    match node:
+        case Chars():
+            return 1
+        case Choice(parts):
+            return max(map(most_length, parts), default=0)
+        case Repeat(body, most=most):
+            return (UNLIMITED if most is None else most) * most_length(body)
+    return sum(map(most_length, children(node)))
 
 
 def first_sets(node: Node) -> Iterator[Chars]:

@@ -30,7 +30,7 @@ class Feed:
         self.plan = plan
         self.lenient = lenient
         if not isinstance(text, str):
-            self.stream = Stream(text)
+            self.stream = Stream(text, plan.grammar.look_behind)
             file = self.stream.name if file is None else file
             text = ""
         self.source = Source.__new__(Source)
