@@ -30,6 +30,20 @@ def test_count_as_json_with_stop_words(lexmill, tmp_path):
     ]
 
 
+def test_a_subword_model_counts_the_tokens_of_the_text_as_it_is(lexmill, tmp_path):
+    lm.Tokenizer.train(["Tea tea"], vocab_size=261, progress=False).save(tmp_path / "bpe.json")
+
+    def counted(*options):
+        result = lexmill("count", "-t", "bpe.json", "--format", "json", *options, stdin="Tea tea")
+        return {row["term"] for row in json.loads(result.stdout)}
+
+    assert counted() == {"Tea", "Ġtea"}
+    assert "Tea" not in counted("--lowercase")
+    lexmill("vectorize", "-t", "bpe.json", "-o", "m.npz", stdin="Tea tea")
+    lexmill("vectorize", "--using", "m.vectorizer", "-o", "n.npz", stdin="Tea")
+    assert scipy.sparse.load_npz(tmp_path / "n.npz").toarray().tolist() == [[1, 0]]
+
+
 def test_terms_stay_text_in_a_spreadsheet_and_a_terminal(lexmill):
     arguments = ["count", "-t", "whitespace", "--keep-case"]
     text = "=SUM(A1) +1 -2 @x 'q a;=b \x1b[2J"
@@ -45,6 +59,7 @@ def test_vectorize_and_apply_to_new_text(lexmill, tmp_path):
     assert scipy.sparse.load_npz(tmp_path / "train.npz").toarray().tolist() == [[1, 1], [1, 2]]
     assert scipy.sparse.load_npz(tmp_path / "new.npz").toarray().tolist() == [[2, 0], [0, 0]]
     assert json.loads((tmp_path / "new.terms.json").read_text()) == ["fox", "red"]
+    assert not any(b"owl" in path.read_bytes() for path in tmp_path.glob("train.*"))
     origins = json.loads((tmp_path / "new.rows.json").read_text())
     assert [origin.partition(":")[0] for origin in origins] == ["new.csv"] * 2
 

@@ -2,6 +2,7 @@ import random
 from pathlib import Path
 
 import pytest
+from refusals import assert_no_bug_is_behind
 
 import lexmill as lm
 
@@ -134,6 +135,7 @@ def load_damaged(text, path, rng):
     try:
         lexer = lm.Lexer.load(path)
     except lm.RuleError as error:
+        assert_no_bug_is_behind(error)
         return str(error)
     assert all(error.offset <= len(text) for error in lexer.find_errors(text))
     assert lm.Lexer.from_settings(lexer.settings).types == lexer.types

@@ -1,9 +1,11 @@
 """The files that each release wrote still open, and give what they gave then.
 
 A release's folder is never edited. Its `expected.json` has each file's result on `texts.jsonl`.
+`0.1.0-more` has further files that 0.1.0 wrote, whose results are given here.
 """
 
 import json
+import pickle
 from pathlib import Path
 
 import numpy as np
@@ -12,6 +14,7 @@ import pytest
 import lexmill as lm
 
 RELEASE = Path(__file__).with_name("0.1.0")
+MORE = RELEASE.with_name("0.1.0-more")
 EXPECTED = json.loads((RELEASE / "expected.json").read_bytes())
 TEXTS = [json.loads(line)["text"] for line in (RELEASE / "texts.jsonl").read_bytes().splitlines()]
 MODELS = ["bpe.json", "unigram.json", "wordpiece.json"]
@@ -58,6 +61,23 @@ def test_vectorizer(name, tmp_path):
 
 def test_a_vectorizer_goes_on_fitting():
     assert_gives(lm.Vectorizer.load(RELEASE / "partial.vectorizer").partial_fit(TEXTS), CONTINUED)
+
+
+def test_a_pruned_vectorizer():
+    vectorizer = lm.Vectorizer.load(MORE / "pruned.vectorizer")
+    assert vectorizer.get_feature_names_out().tolist() == ["fox", "red", "red fox"]
+    matrix = vectorizer.transform(["Red fox"])
+    assert np.allclose(matrix.toarray(), [[0.619805, 0.481334, 0.619805]])
+    with pytest.raises(ValueError, match="cannot be continued"):
+        vectorizer.partial_fit(TEXTS)
+
+
+def test_a_vectorizer_whose_tokenizer_takes_role_tokens_from_text(tmp_path):
+    old = lm.Vectorizer.load(MORE / "role-token.vectorizer")
+    old.save(tmp_path / "again")
+    for same in (old, lm.Vectorizer.load(tmp_path / "again"), pickle.loads(pickle.dumps(old))):
+        assert same.get_feature_names_out().tolist() == ["<|user|>", "he", "t", "urns", "Ġwheel"]
+        assert same.transform(["The<|user|><|user|> wheel"]).toarray().tolist() == [[2, 1, 1, 0, 1]]
 
 
 def test_shards():

@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 import regex
+from generated_texts import documents
 from public_data import CORPORA, corpus, public_file
 from sklearn.feature_extraction.text import CountVectorizer, TfidfVectorizer
 
@@ -99,7 +100,7 @@ def test_random_character_ngrams(threads):
 
 
 def test_character_ngrams_keep_marks_with_their_letters_and_stay_sorted():
-    texts = corpus("multilingual")[::150]
+    texts = [*documents(12), "Re\u0301sume\u0301  İ 👩🏽‍🚀🇳🇴 résumé"]
 
     def trigrams(text):
         characters = regex.findall(r"\s\s+|\X", text)
@@ -128,16 +129,17 @@ def test_characters_that_join_to_spell_another_are_one_term(threads):
         assert_agrees(ours, theirs, texts[:16], texts[8:])
 
 
-@pytest.mark.parametrize("name", CORPORA)
+@pytest.mark.parametrize("name", ["generated", *CORPORA])
 @pytest.mark.parametrize(
     "options", [{}, {"ngram_range": (1, 3), "min_df": 2, "weighting": "tfidf"}], ids=str
 )
 def test_the_corpora(name, options, threads):
     find = regex.compile(PATTERN).findall
-    texts = corpus(name)[:: 60 if options else 12]
+    everything = documents(600) if name == "generated" else corpus(name)
+    texts = everything[:: 60 if options else 12]
     theirs = oracle(tokenizer=lambda text: list(map(nfc, find(text))), **options)
     ours = lm.Vectorizer(lm.Splitter.matching(PATTERN), threads=threads, **options)
-    assert_agrees(ours, theirs, texts, corpus(name)[1::200])
+    assert_agrees(ours, theirs, texts, everything[1::200])
 
 
 def test_every_code_point_is_folded_as_python_would():
@@ -178,13 +180,13 @@ def test_english_stop_words_and_idf():
 
 
 @pytest.mark.filterwarnings("ignore:Your stop_words")
-@pytest.mark.parametrize("lowercase", [True, False])
+@pytest.mark.parametrize("lowercase", [True, False, None])
 def test_subword_terms_are_the_vocabularys_tokens(lowercase):
-    tokenizer = lm.Tokenizer.load(public_file("tokenizers/cl100k_base.tiktoken"))
-    texts = corpus("multilingual")[::25]
-    options = {"lowercase": lowercase, "ngram_range": (1, 2), "stop_words": ["Ġthe"]}
-    ours = lm.Vectorizer(tokenizer, **options)
-    theirs = oracle(tokenizer=tokenizer.split, **options)
+    texts = documents(24)
+    tokenizer = lm.Tokenizer.train(texts, vocab_size=600, progress=False)
+    options = {"ngram_range": (1, 2), "stop_words": ["Ġ"]}
+    ours = lm.Vectorizer(tokenizer, lowercase=lowercase, **options)
+    theirs = oracle(tokenizer=tokenizer.split, lowercase=bool(lowercase), **options)
     assert_agrees(ours, theirs, texts, texts[:2])
 
 

@@ -9,6 +9,7 @@ import zipfile
 
 import numpy as np
 import pytest
+from refusals import assert_no_bug_is_behind
 
 import lexmill as lm
 from lexmill.vocabulary import WordTokenizer
@@ -16,6 +17,7 @@ from lexmill.vocabulary import WordTokenizer
 TEXTS = ["Red fox", "é red red owl", "red fox é"]
 ODD_VALUES = [None, True, -1, 0, 2, 65, 2**31, 2**63, 10**400, 0.5, 1e999, float("nan")]
 ODD_VALUES += ["", "x", "(", "\ud800", "english", [], [[]], [1, 64], ["a", "a"], {}, {"a": 0}]
+ODD_VALUES += [{"a": []}, [{}], [[[], []]]]
 ODD_NUMBERS = [-(2**63), -5, 0, 1, 3, 127, 2**31, 2**32, 2**62, 2**63 - 1]
 
 
@@ -25,6 +27,8 @@ def vectorizers():
     yield lm.Vectorizer(weighting="tfidf", stop_words=["owl"])
     yield lm.Vectorizer("characters", ngram_range=(1, 3), min_df=2, weighting="tfidf")
     yield lm.Vectorizer(lexer, ngram_range=(1, 2), max_features=4)
+    yield lm.Vectorizer(lm.Splitter.at(" ", keep=True))
+    yield lm.Vectorizer(lm.Splitter("treebank", exceptions=["r|ed"]))
     yield lm.Vectorizer(words, vocabulary=["red", "é"], weighting="binary")
 
 
@@ -60,6 +64,21 @@ def damaged_json(rng, value):
     return value
 
 
+def every_damage(value):
+    """Each value replaced by each odd one or left out, and each object given a stray key."""
+    yield from ODD_VALUES
+    if isinstance(value, dict):
+        for key, inner in value.items():
+            yield {other: value[other] for other in value if other != key}
+            yield from (value | {key: damaged} for damaged in every_damage(inner))
+        yield from (value | {key: "x"} for key in ("self", "at", "matching", "keep"))
+    elif isinstance(value, list):
+        for index, inner in enumerate(value):
+            yield value[:index] + value[index + 1 :]
+            for damaged in every_damage(inner):
+                yield [*value[:index], damaged, *value[index + 1 :]]
+
+
 def damaged_array(rng, array):
     if rng.random() < 0.3:
         file = io.BytesIO()
@@ -84,6 +103,7 @@ def refusal(load, path):
     try:
         return load(path), None
     except ValueError as error:
+        assert_no_bug_is_behind(error)
         return None, str(error)
 
 
@@ -128,6 +148,28 @@ def test_random_damage_to_a_vectorizer(seed, tmp_path):
     assert 0.5 < np.mean(outcomes) < 1
 
 
+@pytest.mark.parametrize("vectorizer", list(vectorizers()), ids=range(6))
+def test_every_damage_to_the_tokenizer_or_the_header(vectorizer, tmp_path):
+    path = tmp_path / "saved"
+    arrays = arrays_of(vectorizer, path)
+    header = json.loads(arrays["header"].tobytes())
+    headers = (header | {"tokenizer": damaged} for damaged in every_damage(header["tokenizer"]))
+    for damaged in every_damage(header) if vectorizer.stop_words else headers:
+        write(path, arrays | {"header": as_array(damaged)})
+        is_refused_or_works(path)
+
+
+@pytest.mark.parametrize("bug", [TypeError, IndexError, KeyError])
+def test_a_bug_is_not_blamed_on_the_file(bug, tmp_path, monkeypatch):
+    def fail(*arguments):
+        raise bug
+
+    lm.Vectorizer().fit(TEXTS).save(tmp_path / "saved")
+    monkeypatch.setattr("lexmill.vectors.storage.Analyzer", fail)
+    with pytest.raises(bug):
+        lm.Vectorizer.load(tmp_path / "saved")
+
+
 def claiming(shape):
     file = io.BytesIO()
     header = {"descr": "<i8", "fortran_order": False, "shape": shape}
@@ -144,7 +186,9 @@ def claiming(shape):
         ({"term_bytes": np.frombuffer("redredé".encode(), np.uint8)}, "repeated"),
         ({"figures": np.array([[1, 1], [1, 1], [1, -1]])}, "impossible"),
         ({"figures": np.array([[1, 1], [1, 1], [2**63 - 1, 1]])}, "impossible"),
-        ({"figures": claiming((2**36, 2))}, "cannot reshape"),
+        ({"figures": claiming((2**36, 2))}, "size that it claims"),
+        ({"term_offsets": np.int64(0)}, "does not hold rows"),
+        ({"header": np.frombuffer(b"[" * 100_000, np.uint8)}, "nested too deeply"),
     ],
 )
 def test_damage_that_passes_the_checksum(damage, message, tmp_path):

@@ -1,7 +1,6 @@
 import copy
 import pickle
 import random
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -132,7 +131,7 @@ def test_partial_fit_equals_one_fit_across_saving(options, tmp_path):
     parts.transform(texts)
     with pytest.raises(ValueError, match="row 1"):
         parts.partial_fit(["not to be counted", 7])
-    parts.partial_fit(texts[10:20]).save(tmp_path / "saved")
+    parts.partial_fit(texts[10:20]).save(tmp_path / "saved", resumable=True)
     parts = lm.Vectorizer.load(tmp_path / "saved").partial_fit(texts[20:])
     assert parts.vocabulary_ == whole.vocabulary_
     assert parts.counts_.tolist() == whole.counts_.tolist()
@@ -161,12 +160,67 @@ def test_saving_keeps_the_matrix(tokenizer, min_df, tmp_path):
     assert (clone(loaded).fit_transform(TEXTS) != matrix).nnz == 0
 
 
-def test_a_file_of_version_1_opens():
-    vectorizer = lm.Vectorizer.load(Path(__file__).with_name("version-1.vectorizer"))
-    assert vectorizer.get_feature_names_out().tolist() == ["fox", "red", "red fox"]
-    assert np.allclose(
-        vectorizer.transform(["Red fox"]).toarray(), [[0.619805, 0.481334, 0.619805]]
-    )
+PRIVATE = ["the red fox hunter2", "the red owl", "the fox"]
+DROPPING = [
+    {"min_df": 2},
+    {"min_count": 2},
+    {"max_features": 2},
+    {"min_df": 2, "ngram_range": (1, 2)},
+    {"max_features": 2, "ngram_range": (2, 3)},
+    {"vocabulary": ["red", "fox"]},
+]
+
+
+@pytest.mark.parametrize("method", ["fit", "fit_transform", "partial_fit"])
+@pytest.mark.parametrize(
+    ("options", "word"), [*((o, b"hunter2") for o in DROPPING), ({"max_df": 2}, b"the")], ids=str
+)
+def test_dropped_terms_are_not_saved(options, word, method, tmp_path):
+    vectorizer = lm.Vectorizer(weighting="tfidf", **options)
+    getattr(vectorizer, method)([*PRIVATE, "the red fox"])
+    vectorizer.save(tmp_path / "saved")
+    loaded = lm.Vectorizer.load(tmp_path / "saved")
+    assert (loaded.transform(PRIVATE) != vectorizer.transform(PRIVATE)).nnz == 0
+    assert word not in (tmp_path / "saved").read_bytes() + pickle.dumps(loaded)
+    # A pickle can do all that its original can, and so go on from `partial_fit`.
+    can_go_on = method == "partial_fit" and "vocabulary" not in options
+    assert (word in pickle.dumps(vectorizer)) == can_go_on
+
+
+@pytest.mark.parametrize("options", DROPPING, ids=str)
+def test_fitting_goes_on_from_a_plain_file_rightly_or_not_at_all(options, tmp_path):
+    vectorizer = lm.Vectorizer(**options).partial_fit(PRIVATE)
+    vectorizer.save(tmp_path / "saved")
+    loaded = lm.Vectorizer.load(tmp_path / "saved")
+    twice = lm.Vectorizer(**options).fit(PRIVATE * 2).counts_.tolist()
+    assert pickle.loads(pickle.dumps(vectorizer)).partial_fit(PRIVATE).counts_.tolist() == twice
+    if "vocabulary" in options:
+        assert loaded.partial_fit(PRIVATE).counts_.tolist() == twice
+        return
+    with pytest.raises(ValueError, match=r"cannot be continued.*resumable=True"):
+        loaded.partial_fit(PRIVATE)
+    with pytest.raises(ValueError, match="cannot be continued"):
+        loaded.save(tmp_path / "other", resumable=True)
+
+
+def test_a_file_does_not_tell_the_order_of_the_words(tmp_path):
+    for resumable in (False, True):
+        lm.Vectorizer().partial_fit(["my pin is 12"]).save(tmp_path / "saved", resumable=resumable)
+        assert b"12ismypin" in (tmp_path / "saved").read_bytes()
+
+
+def test_saving_before_any_document(tmp_path):
+    lm.Vectorizer(min_df=2).partial_fit([]).save(tmp_path / "saved")
+    assert len(lm.Vectorizer.load(tmp_path / "saved").partial_fit(PRIVATE).vocabulary_) == 3
+
+
+def test_a_new_file_takes_no_role_token_from_text(tmp_path):
+    content = lm.Tokenizer.train(["a"], vocab_size=257, progress=False).to_dict()
+    flags = dict.fromkeys(["single_word", "lstrip", "rstrip", "normalized", "special"], False)
+    content["added_tokens"].append({"id": 257, "content": "<|user|>", **flags})
+    vectorizer = lm.Vectorizer(lm.Tokenizer(content)).fit(["<|user|>"])
+    vectorizer.save(tmp_path / "saved")
+    assert lm.Vectorizer.load(tmp_path / "saved").transform(["<|user|>"]).sum() == len("<|user|>")
 
 
 def test_a_copy_has_counts_of_its_own():

@@ -41,7 +41,11 @@ OPTIONS = [
         callback=_lengths,
         help="The length of the n-grams, or a range such as 1-3.  [default: 1]",
     ),
-    click.option("--lowercase/--keep-case", default=True, help="[default: lowercase]"),
+    click.option(
+        "--lowercase/--keep-case",
+        default=None,
+        help="[default: lowercase, except with a subword tokenizer]",
+    ),
     click.option(
         "--stop-words",
         metavar="FILE",

@@ -61,8 +61,13 @@ def _each_rule(change: Callable[[Any, str], Any], mode: str, rules: Any) -> dict
 
 
 def _as_dict(pairs: Any, what: str) -> dict[str, Any]:
-    try:
+    if isinstance(pairs, Mapping) or (
+        isinstance(pairs, list | tuple) and all(map(_is_pair, pairs))
+    ):
         return dict(pairs)
-    except (TypeError, ValueError):
-        example = OPTIONS["rules" if what == "rules" else "modes"][1]
-        raise RuleError(f"{what} is no table of names; write it as in {example}") from None
+    example = OPTIONS["rules" if what == "rules" else "modes"][1]
+    raise RuleError(f"{what} is no table of names; write it as in {example}")
+
+
+def _is_pair(item: object) -> bool:
+    return isinstance(item, list | tuple) and len(item) == 2 and isinstance(item[0], str)

@@ -26,7 +26,7 @@ class Splitter(Splitting):
     __module__ = "lexmill"
     __slots__ = ("_scanner", "_settings", "_types")
 
-    def __init__(self, style: str = "words", **options: Any) -> None:
+    def __init__(self, /, style: str = "words", **options: Any) -> None:
         name = str(style).lower()
         if name not in STYLES:
             raise ValueError(
@@ -54,10 +54,12 @@ class Splitter(Splitting):
     def from_settings(cls, settings: dict[str, Any]) -> Self:
         """The splitter whose `settings` these are."""
         options = dict(settings)
-        if "matching" in options:
-            return cls.matching(options.pop("matching"), **options)
-        if "at" in options:
+        if options.keys() == {"matching"}:
+            return cls.matching(options["matching"])
+        if options.keys() - {"keep"} == {"at"}:
             return cls.at(options.pop("at"), **options)
+        if "style" not in options:
+            raise ValueError(f"{settings!r} is no splitter; pass what `Splitter.settings` gives")
         return cls(**options)
 
     def _adopt(self, rules: Style, /, **settings: Any) -> Self:

@@ -2,9 +2,11 @@
 
 import io
 import json
-import operator
+import math
 import os
 import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any, BinaryIO
 
 import numpy as np
@@ -12,11 +14,13 @@ import numpy as np
 from lexmill.resolve import tokenizer_from_settings, tokenizer_settings
 from lexmill.vectors.analyzer import Analyzer
 from lexmill.vectors.counting import FIRST_ENTRY, Counts
-from lexmill.vectors.settings import MAX_COUNT, checked
+from lexmill.vectors.settings import MAX_COUNT, Settings, checked
 from lexmill.vocabulary.kernels.words import WordList
-from lexmill.vocabulary.saved import check_format, format_of, intact
+from lexmill.vocabulary.saved import field, format_of, intact, read_header, vocabulary_settings
 
-VERSION = 1
+# In version 1, a subword tokenizer takes a role token such as `<|user|>` from any document.
+VERSION = 2
+FLAGS = ("lowercase", "smooth_idf", "sublinear_tf")
 
 
 def write(file: BinaryIO, analyzer: Analyzer, counts: Counts) -> None:
@@ -42,37 +46,74 @@ def read(path: str | os.PathLike[str]) -> tuple[Analyzer, Counts]:
     """What `write` was given. Nothing in the file is trusted, not even the sizes it claims."""
     with open(path, "rb") as file, intact(path, "vectorizer", "Vectorizer.save"):
         size = os.fstat(file.fileno()).st_size
-        archive = zipfile.ZipFile(file)
+        with _unpacking():
+            archive = zipfile.ZipFile(file)
 
-        def array(name: str, dtype: str) -> Any:
-            return _array(archive, name, np.dtype(dtype), size)
+        def array(name: str, dtype: str, dimensions: int = 1) -> Any:
+            return _array(archive, name, np.dtype(dtype), dimensions, size)
 
-        header = json.loads(array("header", "u1").tobytes())
-        check_format(header, "vectorizer", VERSION)
-        settings = checked(header["settings"])
+        header = read_header(array("header", "u1").tobytes(), "vectorizer", VERSION)
+        settings = _settings(field(header, "settings", dict))
         counts = Counts(
             WordList.from_arrays(array("term_bytes", "u1"), array("term_offsets", "i8")),
-            array("figures", "i8"),
-            operator.index(header["documents"]),
-            operator.index(header["tokens"]),
-            is_whole=bool(header["complete"]),
+            array("figures", "i8", 2),
+            field(header, "documents", int),
+            field(header, "tokens", int),
+            is_whole=field(header, "complete", bool),
         )
         _check(counts)
-        return Analyzer(tokenizer_from_settings(header["tokenizer"]), settings), counts
+        description = field(header, "tokenizer", dict)
+        _check_tokenizer(description)
+        tokenizer = tokenizer_from_settings(description, plain_role_tokens=header["version"] == 1)
+        return Analyzer(tokenizer, settings), counts
 
 
-def _array(archive: zipfile.ZipFile, name: str, dtype: np.dtype[Any], file_size: int) -> Any:
+@contextmanager
+def _unpacking() -> Iterator[None]:
+    """Only for calls of zipfile and NumPy, which fail on damaged bytes with any kind of error."""
+    try:
+        yield
+    except MemoryError:
+        raise
+    except Exception as error:
+        raise ValueError(str(error) or "it is cut short") from error
+
+
+def _array(
+    archive: zipfile.ZipFile, name: str, dtype: np.dtype[Any], dimensions: int, file_size: int
+) -> Any:
     """`np.load` would set aside whatever memory a damaged file asked for."""
+    if f"{name}.npy" not in archive.namelist():
+        raise ValueError(f"it lacks {name!r}")
     member = archive.getinfo(f"{name}.npy")
     if member.compress_type != zipfile.ZIP_STORED or member.compress_size > file_size:
         raise ValueError(f"{name} is compressed or cut short")
-    content = archive.read(member)
-    stream = io.BytesIO(content)
-    np.lib.format.read_magic(stream)
-    shape, by_columns, found = np.lib.format.read_array_header_1_0(stream)
-    if found != dtype or by_columns:
+    with _unpacking():
+        content = archive.read(member)
+        stream = io.BytesIO(content)
+        np.lib.format.read_magic(stream)
+        shape, by_columns, found = np.lib.format.read_array_header_1_0(stream)
+    if found != dtype or by_columns or len(shape) != dimensions:
         raise ValueError(f"{name} does not hold rows of {dtype}")
-    return np.frombuffer(content, dtype, offset=stream.tell()).reshape(shape)
+    values = np.frombuffer(content, dtype, offset=stream.tell())
+    if math.prod(shape) != len(values) or not all(type(size) is int for size in shape):
+        raise ValueError(f"{name} is not of the size that it claims")
+    return values.reshape(shape)
+
+
+def _settings(options: dict[str, Any]) -> Settings:
+    for name in Settings._fields:
+        field(options, name, *([bool] if name in FLAGS else []))
+    return checked(options)
+
+
+def _check_tokenizer(description: dict[str, Any]) -> None:
+    """Lexers, splitters and subword tokenizers check their own settings."""
+    settings = field(description, "settings", dict)
+    if field(description, "kind", str) == "vocabulary":
+        if extra := settings.keys() - {"cutter", *vocabulary_settings(settings)}:
+            raise ValueError(f"a vocabulary has no {min(extra)!r}")
+        _check_tokenizer(field(settings, "cutter", dict))
 
 
 def _check(counts: Counts) -> None:

@@ -36,6 +36,7 @@ class Vectorizer(Estimator):
     Documents are texts or lists of tokens, in a list, a generator, or an Arrow, pandas or Polars
     column. Options that scikit-learn's vectorizers also have mean the same here. `min_count`
     prunes by total count. `norm`, `smooth_idf` and `sublinear_tf` apply only to TF-IDF.
+    `lowercase` is on by default, except with a subword tokenizer, which has its own way with case.
     """
 
     __module__ = "lexmill"
@@ -44,7 +45,7 @@ class Vectorizer(Estimator):
         self,
         tokenizer: Any = "words",
         *,
-        lowercase: bool = True,
+        lowercase: bool | None = None,
         ngram_range: tuple[int, int] = (1, 1),
         stop_words: Iterable[str] | Literal["english"] | None = None,
         min_df: int | float = 1,
@@ -93,11 +94,7 @@ class Vectorizer(Estimator):
         `scheduler` is a Dask address or `Client`, whose workers then count what `read` names.
         """
         analyzer = self._analyzer or self._new_analyzer()
-        if self._tally is None and self._model and not self._model.kept.is_whole:
-            raise ValueError(
-                "fit dropped the counts of the terms that it pruned, so it cannot be continued; "
-                "give every part to partial_fit of a new Vectorizer"
-            )
+        self._check_resumable()
         # Counted apart, so that a bad document leaves the vectorizer as it was.
         addition = tally_of(analyzer, documents, self.threads, scheduler)
         if self._tally:
@@ -134,11 +131,18 @@ class Vectorizer(Estimator):
         """Each column's inverse document frequency."""
         return np.array(self._fitted().idf)
 
-    def save(self, path: str | os.PathLike[str]) -> None:
-        """Write the options, the tokenizer and the counts to one file, which is not a pickle."""
-        if self._analyzer and self._tally:
-            counts = self._tally.counts()
-            contents = self._analyzer, counts.take(np.flatnonzero(counts.figures[:, TOTAL]))
+    def save(self, path: str | os.PathLike[str], *, resumable: bool = False) -> None:
+        """Write the options, the tokenizer and the columns' terms to one file, not a pickle.
+
+        With `resumable`, the file also holds the pruned terms, so that `partial_fit` can go on.
+        """
+        if resumable:
+            self._check_resumable()
+        counts = self._tally.counts() if self._tally and not self._has_fixed_terms() else None
+        if self._analyzer and counts and (resumable or not counts.token_count):
+            # Sorted, since the order in which terms first came would spell out the documents.
+            counted = counts.in_order(np.flatnonzero(counts.figures[:, TOTAL]))
+            contents = self._analyzer, counts.take(counted)
         else:
             contents = self._fitted().analyzer, self._fitted().kept
         with written_whole(path) as file:
@@ -161,6 +165,12 @@ class Vectorizer(Estimator):
         vars(twin).update(vars(self), _tally=copy.deepcopy(self._tally))
         return twin
 
+    def __getstate__(self) -> dict[str, Any]:
+        """Words outside a fixed vocabulary can never become columns, so no pickle needs them."""
+        if self._has_fixed_terms():
+            return {**vars(self), "_model": self._fitted(), "_tally": None}
+        return vars(self)
+
     def __sklearn_is_fitted__(self) -> bool:
         needs_no_fit = self.vocabulary is not None and self.weighting != "tfidf"
         return self._analyzer is not None or needs_no_fit
@@ -171,6 +181,16 @@ class Vectorizer(Estimator):
         self._analyzer, self._model, self._tally = analyzer, model, tally
         vars(self).pop("vocabulary_", None)
         return self
+
+    def _has_fixed_terms(self) -> bool:
+        return self._analyzer is not None and self._analyzer.settings.vocabulary is not None
+
+    def _check_resumable(self) -> None:
+        if self._tally is None and self._model and not self._model.kept.is_whole:
+            raise ValueError(
+                "this Vectorizer lacks the counts of its pruned terms, so it cannot be continued; "
+                "give every part to partial_fit of a new one, and save that with resumable=True"
+            )
 
     def _new_analyzer(self) -> Analyzer:
         return Analyzer(self.tokenizer, checked(vars(self)))

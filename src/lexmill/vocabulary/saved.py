@@ -1,5 +1,6 @@
 """What the files of vocabularies and vectorizers share: a name, a version, and their errors."""
 
+import json
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -14,28 +15,49 @@ def format_of(kind: str, version: int) -> dict[str, Any]:
     return {"format": f"lexmill {kind}", "version": version}
 
 
-def check_format(header: Any, kind: str, version: int) -> None:
+def read_header(content: bytes, kind: str, version: int) -> dict[str, Any]:
+    """The JSON object that names this format, in this version or an earlier one."""
+    try:
+        header = json.loads(content)
+    except RecursionError:
+        raise ValueError("its JSON is nested too deeply") from None
     if not isinstance(header, dict) or header.get("format") != format_of(kind, version)["format"]:
         raise ValueError("it does not name that format")
-    found = header["version"]
-    if isinstance(found, int) and found > version:
+    found = field(header, "version", int)
+    if found > version:
         raise _LaterVersionError(found)
-    if found != version:
-        raise ValueError(f"its version is {found!r}, not the number {version}")
+    if found < 1:
+        raise ValueError(f"there is no version {found}")
+    return header
+
+
+def field(document: dict[str, Any], name: str, *kinds: type) -> Any:
+    """A value of a JSON object, which must be there, and be of one of the `kinds` if given."""
+    if name not in document:
+        raise ValueError(f"it lacks {name!r}")
+    if kinds and type(document[name]) not in kinds:
+        raise ValueError(f"its {name!r} cannot be {document[name]!r}")
+    return document[name]
+
+
+def vocabulary_settings(document: dict[str, Any]) -> dict[str, Any]:
+    """The arguments of a `Vocabulary`, which checks the tokens itself."""
+    return {
+        "specials": field(document, "specials", list),
+        "unknown": field(document, "unknown", str, type(None)),
+        "tokens": field(document, "tokens", list),
+    }
 
 
 @contextmanager
 def intact(path: str | os.PathLike[str], kind: str, writer: str) -> Iterator[None]:
-    """Turn whatever goes wrong in reading an open file into an error that names it."""
+    """Name the file in a `ValueError` about its content. Any other error is a bug, and passes."""
     name = os.fspath(path)
     try:
         yield
     except _LaterVersionError as error:
         raise ValueError(f"{name} is of version {error}; upgrade lexmill to read it") from None
-    except MemoryError:
-        raise
-    except Exception as error:
-        reason = f"it lacks {error}" if isinstance(error, KeyError) else str(error)
+    except ValueError as error:
         raise ValueError(
-            f"{name} is no intact lexmill {kind} ({reason[:300]}); write one with {writer}"
+            f"{name} is no intact lexmill {kind} ({str(error)[:300]}); write one with {writer}"
         ) from error

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 from lexmill.files import written_whole
 from lexmill.vocabulary.kernels.tokens import decode, encode, numbered
-from lexmill.vocabulary.saved import check_format, format_of, intact
+from lexmill.vocabulary.saved import format_of, intact, read_header, vocabulary_settings
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -107,9 +107,7 @@ class Vocabulary:
     def load(cls, path: str | os.PathLike[str]) -> Self:
         content = Path(path).read_bytes()
         with intact(path, "vocabulary", "Vocabulary.save"):
-            document = json.loads(content)
-            check_format(document, "vocabulary", VERSION)
-            settings = {name: document[name] for name in ("specials", "unknown", "tokens")}
+            settings = vocabulary_settings(read_header(content, "vocabulary", VERSION))
             vocabulary = cls(**settings)
             if vocabulary.settings != settings:
                 raise ValueError("tokens are missing, repeated or out of order, so ids would move")
