@@ -209,6 +209,12 @@ def test_an_unfinished_long_string_is_blamed_on_its_start(python):
 
 
 @only_311
+def test_the_python_rules_agree_with_tokenize_on_the_examples(python, examples):
+    text = (examples / "calculator.py").read_text(encoding="utf-8")
+    assert [(*t, t.line, t.column) for t in python.tokenize(text)] == pythons_tokens(text)
+
+
+@only_311
 def test_the_python_rules_agree_with_tokenize_on_the_corpus(python):
     assert python.slow_rules == {}
     agreed = 0

@@ -6,6 +6,7 @@ import random
 
 import pytest
 import regex
+from generated_texts import documents
 from public_data import CORPORA, corpus
 
 import lexmill as lm
@@ -26,10 +27,14 @@ def random_texts():
     return ["".join(rng.choices(PIECES, k=k)) for k in [*range(40)] * 30 + [5000] * 5]
 
 
+@pytest.mark.parametrize("real", [False, True], ids=["generated", "real"])
 @pytest.mark.parametrize(("style", "options"), SPLITTERS)
-def test_every_interface_gives_the_same_slices_and_loses_only_white_space(style, options):
+def test_every_interface_gives_the_same_slices_and_loses_only_white_space(style, options, real):
     splitter = lm.Splitter(style, **options)
-    texts = random_texts() + [text for name in CORPORA for text in corpus(name)[::200]]
+    if real:
+        texts = [text for name in CORPORA for text in corpus(name)[::200]]
+    else:
+        texts = random_texts() + documents(12)
     for text, from_batch in zip(texts, splitter.split_batch(texts).to_pylist(), strict=True):
         spans = splitter.scan(text)
         tokens = [text[start:end] for start, end in zip(spans.starts, spans.ends, strict=True)]

@@ -2,6 +2,8 @@ import random
 import re
 
 import pytest
+import regex
+from generated_texts import documents
 from public_data import CORPORA, corpus, public_file
 
 import lexmill as lm
@@ -38,6 +40,14 @@ def test_words_pass_unicodes_break_tests():
         assert splitter.split("".join(case)) == [word for word in case if not word.isspace()]
 
 
+def test_characters_agree_with_the_regex_package():
+    rng = random.Random(0)
+    parts = "a \r\n\u0301\u200d👩🏽🚀🇳🇴\ufe0f각각क्षि"
+    for _ in range(1000):
+        text = "".join(rng.choices(parts, k=8))
+        assert lm.Splitter("characters").split(text) == regex.findall(r"\X", text)
+
+
 @pytest.mark.parametrize(
     ("story", "tokens", "distinct"),
     [("the-queen-of-spades.txt", 11_883, 2_192), ("the-verdict.txt", 4_690, 1_130)],
@@ -59,10 +69,10 @@ def test_simple_styles_agree_with_the_standard_library(style, oracle):
         assert lm.Splitter(style).split(text) == oracle(text)
 
 
-@pytest.mark.parametrize("name", CORPORA)
-def test_words_lose_only_white_space_on_real_text(name):
+@pytest.mark.parametrize("name", ["generated", *CORPORA])
+def test_words_lose_only_white_space(name):
     splitter = lm.Splitter("words")
-    texts = corpus(name)[::100]
+    texts = documents(24) if name == "generated" else corpus(name)[::100]
     words = [splitter.split(text) for text in texts]
     assert splitter.split_batch(texts).to_pylist() == words
     for text, found in zip(texts, words, strict=True):
