@@ -1,7 +1,10 @@
+import random
+import string
+
 import pytest
 from click.testing import CliRunner
-from public_data import public_file
 
+import lexmill as lm
 from lexmill.cli import lexmill
 
 
@@ -18,9 +21,27 @@ def inspect(tmp_path, monkeypatch):
     return run
 
 
+@pytest.fixture(scope="session")
+def models(tmp_path_factory):
+    """Files of small models, by kind. Outside ASCII, all is bytes, or unknown to `wordpiece`."""
+    folder = tmp_path_factory.mktemp("models")
+    paths = {kind: folder / f"{kind}.json" for kind in ("bpe", "wordpiece", "unigram")}
+    texts = ["The mill turns all day, and the miller sleeps.", " ".join(string.ascii_letters)] * 9
+    for kind, path in paths.items():
+        size = {"bpe": 280, "wordpiece": 90, "unigram": 325}[kind]
+        lm.Tokenizer.train(texts, model=kind, vocab_size=size, progress=False).save(path)
+    return paths
+
+
 @pytest.fixture
-def story():
-    return public_file("stories/the-queen-of-spades.txt")
+def story(tmp_path):
+    """Many lines, of many lengths."""
+    rng = random.Random(0)
+    words = ["mill", "turns", "all", "day,", "and", "the", "miller", "sleeps."]
+    lines = (" ".join(rng.choices(words, k=rng.randrange(1, 30))) for _ in range(400))
+    path = tmp_path / "story.txt"
+    path.write_text("There was a card party.\n" + "\n".join(lines))
+    return path
 
 
 @pytest.fixture

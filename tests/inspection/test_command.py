@@ -1,5 +1,6 @@
 import os
 import pty
+import random
 import re
 import subprocess
 import sys
@@ -7,16 +8,16 @@ from itertools import pairwise
 from pathlib import Path
 
 import pytest
-from public_data import hub_file, public_file
+from public_data import public_file
 
 from lexmill.display import columns
-from lexmill.display.visible import label
+from lexmill.display.visible import clusters, label, parts
 
 STYLE = re.compile(r"\x1b\[(?:0|1|2|38;5;\d+;48;5;\d+)m")
 
 
-def test_the_story(inspect, story):
-    output = inspect(story, "-t", "punctuation")
+def test_the_story(inspect):
+    output = inspect(public_file("stories/the-queen-of-spades.txt"), "-t", "punctuation")
     assert "1 document, 56,053 characters" in output
     assert re.search(r"Tokens +11,883\nDistinct tokens +2,192\n", output)
     assert "First 30 tokens\n  There was a card party " in output
@@ -48,13 +49,58 @@ def test_paths_are_shortened_while_they_stay_distinct(inspect):
     assert "  a/x/r.toml   b/x/r.toml\n" in inspect("--text=z", "-ta/x/r.toml", "-tb/x/r.toml")
 
 
-def test_parts_of_a_character_are_shown_as_bytes(inspect):
-    output = inspect("--text", "Hi 🙂 é\n", "-t", hub_file("openai-community/gpt2"))
-    assert "[Hi][␣🙂][␣é][↵]" in output
-    output = inspect("--text", "a 数", "-t", hub_file("openai-community/gpt2"))
-    assert "[a][␣‹E6›][‹95›][‹B0›]" in output
-    output = inspect("--text", "a🦩", "-t", public_file("tokenizers/mistral/tokenizer.model"))
-    assert "[‹F0›][‹9F›][‹A6›][‹A9›]" in output
+def test_parts_of_a_character_are_listed_as_bytes_and_sampled_whole(inspect, models):
+    output = inspect("--text", "a数", "-t", models["bpe"])
+    assert "First 4 tokens\n  a ‹E6› ‹95› ‹B0›\n" in output
+    assert "Sample\n  [a][数]³\n" in output
+
+
+def test_byte_fallback_is_listed_as_bytes(inspect, models):
+    output = inspect("--text", "a🦩", "-t", models["unigram"])
+    assert "‹F0› ‹9F› ‹A6› ‹A9›" in output
+
+
+@pytest.mark.parametrize(
+    ("text", "count"),
+    [("مُحَمَّد", "¹⁶"), ("❤\ufe0f", "⁶"), ("🇯🇵", "⁸"), ("स्ते", "¹²"), ("می\u200c", "⁷")],
+)
+def test_clusters_and_joined_letters_stay_whole(inspect, models, text, count):
+    arguments = ["--text", text, "-t", models["bpe"]]
+    assert f"Sample\n  [{text}]{count}\n" in inspect(*arguments)
+    assert f"m{text}\x1b[0m\x1b[2m{count}\x1b" in inspect(*arguments, "--color")
+
+
+def test_no_cut_falls_inside_a_cluster(inspect):
+    output = inspect("--text", "a" * 99 + "🇯🇵🇫🇷", "-t", "characters", "--sample", 100)
+    assert "a🇯🇵\n\nFirst 30" in output
+    assert re.search(r"\[🇯🇵\]²?…", output)
+
+
+def test_unknown_texts_are_listed(inspect, models):
+    output = inspect("--text", "the 数 mill é 数", "-t", models["wordpiece"])
+    assert "unknown texts\n  Count  Share  Text\n      2  66.7%  数\n      1  33.3%  é\n" in output
+    assert "unknown texts" not in inspect("--text", "the mill", "-t", models["wordpiece"])
+
+
+def test_the_key_explains_the_marks_in_use(inspect, models):
+    def marks(text, tokenizer):
+        key = inspect("--text", text, "-t", tokenizer).partition("\nKey\n")[2]
+        return re.findall(r"^  (\S.*?)  ", key, re.MULTILINE)
+
+    assert marks("##mill", "whitespace") == []
+    assert marks("a\x1b\n", "words") == ["↵", r"\u200b"]
+    assert marks("a é", models["bpe"]) == ["[é]²", "␣", "‹E0 B8›"]
+    assert marks("mills é", models["wordpiece"]) == ["[a]?", "##"]
+    Path("vocab.txt").write_text("[UNK]\n[CLS]\n[SEP]\n▁a\n", encoding="utf-8")
+    assert marks("▁a", "vocab.txt") == ["▁"]
+
+
+@pytest.mark.parametrize(
+    ("text", "cells"),
+    [("数a", 3), ("e\u0301", 1), ("می\u200cخ", 3), ("❤\ufe0f", 2), ("👩🏽\u200d🚀", 2), ("🇯🇵", 2)],
+)
+def test_widths_in_a_terminal(text, cells):
+    assert columns(text) == cells
 
 
 @pytest.mark.parametrize(
@@ -68,6 +114,15 @@ def test_parts_of_a_character_are_shown_as_bytes(inspect):
         ("👩🏽\u200d🚀❤\ufe0f", "👩🏽\u200d🚀❤\ufe0f"),
         ("👩\u200d", r"👩\u200d"),
         ("🙂\U000e0068\U000e0069", r"🙂\U000e0068\U000e0069"),
+        ("می\u200cخواهم", "می\u200cخواهم"),
+        ("क्\u200dष", "क्\u200dष"),
+        ("葛\U000e0100", "葛\U000e0100"),
+        ("葛\U000e0100\U000e0101", "葛\U000e0100" + r"\U000e0101"),
+        ("می\u200c", "می" + r"\u200c"),
+        ("می\u200c\u200cخ", "می\u200c" + r"\u200c" + "خ"),
+        ("م\u200f\u061c\u2067ی", "م" + r"\u200f\u061c\u2067" + "ی"),
+        ("a\u200cb\u200dc\ufe0f", r"a\u200cb\u200dc\ufe0f"),
+        ("a" * 39 + "🇯🇵🇫🇷", "a" * 39 + "🇯🇵…"),
         ("", "∅"),
         ("a" * 99, "a" * 40 + "…"),
     ],
@@ -89,6 +144,21 @@ def test_text_stays_text_and_fits(inspect, hostile, monkeypatch, width, colour):
     joined = re.sub(r"\s", "", output)
     for shown in [r"\x1b[31mred", "[bold]x[/bold]", r"\u202eevil"]:
         assert shown in joined
+
+
+def test_cutting_between_clusters_hides_and_reveals_nothing():
+    rng = random.Random(0)
+    alphabet = (
+        "a1 \r\nمیَक्ष葛❤👩🏽🇯🇵\u200c\u200d\u202e\u200f\ufe0f\u20e3\u0301\u0600\U000e0061\U000e0100"
+    )
+
+    def marks(text):
+        return [shown for shown, is_mark in parts(text) if is_mark]
+
+    for _ in range(5000):
+        text = "".join(rng.choices(alphabet, k=rng.randrange(8)))
+        assert "".join(clusters(text)) == text
+        assert [mark for cluster in clusters(text) for mark in marks(cluster)] == marks(text)
 
 
 def test_neighbours_differ_in_colour(inspect):

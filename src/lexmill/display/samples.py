@@ -1,22 +1,34 @@
 """The start of a document, with its tokens as objects. Only what is shown takes this form."""
 
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from typing import NamedTuple
+
+from lexmill.display.visible import clusters, label, start_of
 
 LEAST_SHARE = 100
 
 
 class Token(NamedTuple):
-    """In `label`, a byte that is no whole character is held as `surrogateescape` holds it."""
+    """In `label`, a byte that is no whole character is held as `surrogateescape` holds it.
+
+    `id` and `spelling` are a vocabulary's; `type` and `type_id` are a style's or a lexer's.
+    """
 
     start: int
     end: int
     id: int | None
     label: str
     type: str = ""
+    type_id: int | None = None
+    spelling: str = ""
     unknown: bool = False
+
+    @property
+    def stand_in(self) -> str:
+        """What to show for a token that covers no text."""
+        return label(self.label or self.type)
 
 
 class Sample(NamedTuple):
@@ -31,13 +43,22 @@ class Sample(NamedTuple):
     def is_cut(self) -> bool:
         return len(self.text) < self.length
 
-    def runs(self) -> Iterator[tuple[str, list[int]]]:
-        """The text in order, cut at each token's edges, with the numbers of the tokens on it.
+    def spans(self) -> list[tuple[int, int]]:
+        """Each token's place, widened to whole grapheme clusters. An empty one stays empty."""
+        edges = list(accumulate(map(len, clusters(self.text)), initial=0))
+        spans = []
+        for token in self.tokens:
+            end = edges[bisect_left(edges, min(token.end, len(self.text)))]
+            start = edges[bisect_right(edges, token.start) - 1] if token.start < token.end else end
+            spans.append((start, end))
+        return spans
 
-        Skipped text has none, a split character has several, and an empty token has no text.
+    def runs(self) -> Iterator[tuple[str, list[int]]]:
+        """The text in order, cut at the edges of `spans`, with the numbers of the tokens on it.
+
+        Skipped text has none, a split cluster has several, and an empty token has no text.
         """
-        size = len(self.text)
-        spans = [(min(token.start, size), min(token.end, size)) for token in self.tokens]
+        size, spans = len(self.text), self.spans()
         edges = sorted({0, size, *(edge for span in spans for edge in span)})
         covering: list[list[int]] = [[] for _ in edges]
         empty: list[list[int]] = [[] for _ in edges]
@@ -62,6 +83,7 @@ def shortened(samples: Iterable[Sample], size: int) -> Iterator[Sample]:
         if size >= len(sample.text):
             yield sample
         elif size > 0:
-            tokens = [token for token in sample.tokens if token.start < size]
-            yield sample._replace(text=sample.text[:size], tokens=tokens)
+            text = start_of(sample.text, size)
+            tokens = [token for token in sample.tokens if token.start < len(text)]
+            yield sample._replace(text=text, tokens=tokens)
         size -= share_of(sample.text)

@@ -1,6 +1,7 @@
 """Spells out whatever a screen would hide or act on."""
 
 from collections.abc import Iterator
+from itertools import accumulate
 
 import regex
 
@@ -9,21 +10,50 @@ MARKS = {" ": SPACE, "\n": NEWLINE, "\t": TAB}
 # What a combining mark sits on when its letter is in another token.
 DOTTED_CIRCLE = "◌"
 LONGEST_LABEL = 40
+# A grapheme cluster can be of any length, but no real one is longer.
+LONGEST_CLUSTER = 32
 
 # The joiners, selectors and tags inside an emoji stay, since the picture shows their effect.
 _EMOJI = r"""
     🏴 [\U000E0061-\U000E007A]{5} \U000E007F
   | [#*0-9] \uFE0F \u20E3
-  | \p{ExtPict} (?: \uFE0F | \p{EMod} )? (?: \u200D \p{ExtPict} (?: \uFE0F | \p{EMod} )? )*
+  | \p{ExtPict} (?: [\uFE0E\uFE0F] | \p{EMod} )? (?: \u200D \p{ExtPict} (?: \uFE0F | \p{EMod} )? )*
+"""
+# So do those that a script spells with: one joiner after a cursive letter or beside a virama, one
+# selector after an ideograph or a Mongolian letter, and an Arabic sign that spans a number.
+_SPELLING = r"""
+    (?= [\u200C\u200D] ) (?<= [\p{jt=D}\p{jt=R}] [^\P{Mn}\p{DI}]{0,4} | \p{ccc=Virama} ) .
+  | \u200D \p{ccc=Virama}
+  | \p{Variation_Selector} (?<= [\p{Ideographic}\u1820-\u18AA] . )
+  | \p{Prepended_Concatenation_Mark} \d
 """
 # A mark in the text itself is spelled out too, so that a mark always means what it stands for.
 _HIDDEN = regex.compile(
-    rf"""(?: {_EMOJI} ) (*SKIP)(*FAIL)
+    rf"""(?: {_EMOJI} | {_SPELLING} ) (*SKIP)(*FAIL)
       | (?P<bytes> [\uDC80-\uDCFF]+ )
       | [\p{{C}}\p{{Z}}\p{{Default_Ignorable_Code_Point}}{SPACE}{NEWLINE}{TAB}]""",
     regex.VERBOSE,
 )
 _LOOSE_MARK = regex.compile(r"\p{M}")
+_CLUSTER = regex.compile(r"\X")
+
+
+def clusters(text: str) -> list[str]:
+    """The grapheme clusters. A character that is spelled out is one by itself."""
+    found: list[str] = []
+    position = 0
+    for hidden in _HIDDEN.finditer(text):
+        found += [*_CLUSTER.findall(text[position : hidden.start()]), *hidden[0]]
+        position = hidden.end()
+    return found + _CLUSTER.findall(text[position:])
+
+
+def start_of(text: str, size: int) -> str:
+    """The first `size` characters, and the rest of the cluster that they end in."""
+    if len(text) <= size:
+        return text
+    ends = accumulate(map(len, clusters(text[: size + LONGEST_CLUSTER])), initial=0)
+    return text[: next(end for end in ends if end >= size)]
 
 
 def parts(text: str) -> Iterator[tuple[str, bool]]:
@@ -34,7 +64,7 @@ def parts(text: str) -> Iterator[tuple[str, bool]]:
         if hidden["bytes"]:
             yield f"‹{hidden[0].encode(errors='surrogateescape').hex(' ').upper()}›", True
         else:
-            yield MARKS.get(hidden[0]) or hidden[0].encode("unicode_escape").decode(), True
+            yield MARKS.get(hidden[0]) or _escaped(hidden[0]), True
         position = hidden.end()
     yield from _plain(text[position:])
 
@@ -42,6 +72,10 @@ def parts(text: str) -> Iterator[tuple[str, bool]]:
 def _plain(text: str) -> Iterator[tuple[str, bool]]:
     if text:
         yield DOTTED_CIRCLE + text if _LOOSE_MARK.match(text) else text, False
+
+
+def _escaped(text: str) -> str:
+    return text.encode("unicode_escape").decode()
 
 
 def visible(text: str) -> str:
@@ -53,6 +87,14 @@ def readable(text: str) -> str:
     return visible(text).replace(SPACE, " ")
 
 
+def label_parts(token: str) -> list[tuple[str, bool]]:
+    """The `parts` of a token for a list: short, and never blank."""
+    start = start_of(token, LONGEST_LABEL)
+    # With no letter after it, a joiner might have no effect to see.
+    body = start.rstrip("\u200c\u200d")
+    ending = _escaped(start[len(body) :]) + "…" * (start != token) + EMPTY * (not token)
+    return [*parts(body), *[(ending, True)] * bool(ending)]
+
+
 def label(token: str) -> str:
-    """A token for a list: short, and never blank."""
-    return visible(token[:LONGEST_LABEL]) + "…" * (len(token) > LONGEST_LABEL) or EMPTY
+    return "".join(shown for shown, _ in label_parts(token))

@@ -1,23 +1,25 @@
-"""The page's two plots, as SVG whose size does not grow with the corpus."""
+"""The page's two plots, as SVG whose size does not grow with the corpus.
+
+Across, places are percentages; down, they are pixels. So a plot fits any width, and its text keeps
+its size.
+"""
 
 import math
 from collections.abc import Iterator
-from html import escape
 from itertools import count, pairwise, takewhile
 
 import numpy as np
 
 from lexmill.display import counted
-from lexmill.display.visible import readable
 from lexmill.inspection.summary import Findings
 
-WIDTH, HEIGHT = 480, 300
-LEFT, RIGHT, TOP, BOTTOM = 52, 18, 12, 44
+HEIGHT = 240
+# Room below a plot for the numbers and the title of its axis.
+BOTTOM = 42
 SERIES = 6
 POINTS = 200
 BINS = 40
-ROW_GAP = 22
-LEAST_ROW = 64
+LEAST_ROW = 48
 # The longest document may be this many times the median before the axis turns logarithmic.
 MOST_SKEW = 12
 
@@ -31,7 +33,7 @@ class Axis:
 
     def place(self, value: float) -> float:
         low, value, high = (math.log(v) if self.log else v for v in (self.low, value, self.high))
-        return round(self.first + (self.last - self.first) * (value - low) / (high - low), 1)
+        return round(self.first + (self.last - self.first) * (value - low) / (high - low), 2)
 
     def ticks(self) -> Iterator[int]:
         if self.log:
@@ -51,26 +53,23 @@ def rank_frequency(all_findings: list[Findings]) -> str:
     """A line for each tokenizer, through ranks that are evenly spread on a logarithmic axis."""
     most_ranks = max(len(findings.frequencies) for findings in all_findings)
     highest = max(int(findings.frequencies.max(initial=0)) for findings in all_findings)
-    across = Axis(1, max(most_ranks, 10), LEFT, WIDTH - RIGHT, log=True)
-    up = Axis(0.8, max(highest, 10), HEIGHT - BOTTOM, TOP, log=True)
-    shapes = [_across(across, HEIGHT, "Rank"), _upward_title("Occurrences", HEIGHT)]
-    for tick in up.ticks():
-        y = up.place(tick)
-        shapes.append(f'<path class="grid" d="M{LEFT} {y}H{WIDTH - RIGHT}"/>')
-        shapes.append(_text(LEFT - 6, y + 4, _short(tick), "end"))
+    across = Axis(1, max(most_ranks, 10), 0, 100, log=True)
+    up = Axis(0.8, max(highest, 10), HEIGHT, 0, log=True)
+    shapes = [_grid(across, HEIGHT), _numbers(across, HEIGHT, "Rank")]
+    shapes += [_level(up.place(tick), _short(tick)) for tick in up.ticks()]
+    lines = []
     for number, findings in enumerate(all_findings):
         if distinct := len(findings.frequencies):
             ranks = sorted({round(distinct ** (step / POINTS)) for step in range(POINTS + 1)})
             points = (f"{across.place(r)} {up.place(findings.frequencies[r - 1])}" for r in ranks)
-            shapes.append(
-                f'<path class="line {series_class(number)}" d="M{"L".join(points)}h0">'
-                f"<title>{escape(readable(findings.name))}</title></path>"
-            )
-    return _svg("Occurrences of each token by its rank", HEIGHT, shapes)
+            lines.append(f'<path class="line {series_class(number)}" d="M{"L".join(points)}h0"/>')
+    stretched = f'viewBox="0 0 100 {HEIGHT}" height="{HEIGHT}" preserveAspectRatio="none"'
+    shapes.append(f"<svg {stretched}>{''.join(lines)}</svg>")
+    return _svg("Occurrences of each token by its rank", HEIGHT + BOTTOM, shapes)
 
 
-def length_spread(all_findings: list[Findings]) -> str:
-    """A histogram for each tokenizer, one above the other, over the same bins."""
+def length_spread(all_findings: list[Findings]) -> Iterator[str]:
+    """A histogram for each tokenizer, over the same bins. The last has the axis for them all."""
     longest = max(findings.length_at(1) for findings in all_findings)
     median = min(findings.length_at(0.5) for findings in all_findings)
     log = longest > max(MOST_SKEW * median, 5 * BINS)
@@ -80,47 +79,42 @@ def length_spread(all_findings: list[Findings]) -> str:
         step = longest // BINS + 1
         edges = list(range(0, max(longest, 9) + step + 1, step))
     # Empty documents have no logarithm, and are drawn just below 1.
-    across = Axis(0.7 if log else 0, edges[-1], LEFT, WIDTH - RIGHT, log=log)
-    row = max((HEIGHT - BOTTOM) // len(all_findings), LEAST_ROW)
-    height = row * len(all_findings) + BOTTOM
-    shapes = [_across(across, height, "Tokens in a document"), _upward_title("Documents", height)]
+    across = Axis(0.7 if log else 0, edges[-1], 0, 100, log=log)
+    floor = max(HEIGHT // len(all_findings) - 24, LEAST_ROW)
     for number, findings in enumerate(all_findings):
-        top, floor = number * row + ROW_GAP, (number + 1) * row
         lengths, weights = zip(*findings.lengths.items(), strict=True)
         bars = np.histogram(lengths, edges, weights=weights)[0].tolist()
-        shapes.append(_text(LEFT - 6, top + 8, _short(max(bars)), "end"))
-        shapes.append(_text(LEFT + 4, top - 6, readable(findings.name), "start"))
+        shapes = [_grid(across, floor), _level(0, _short(max(bars))), _level(floor, "0")]
         for (low, high), documents in zip(pairwise(edges), bars, strict=True):
             if documents:
                 left, right = across.place(max(low, across.low)), across.place(high)
-                size = max((floor - top) * documents / max(bars), 1.5)
+                size = max(floor * documents / max(bars), 1.5)
                 extent = counted(high - 1, "token")
                 extent = f"{low:,} to {extent}" if high - low > 1 else extent
                 shapes.append(
-                    f'<rect class="{series_class(number)}" x="{left}" y="{floor - size:.1f}" '
-                    f'width="{max(right - left - 1, 1):.1f}" height="{size:.1f}">'
+                    f'<rect class="{series_class(number)}" x="{left}%" y="{floor - size:.1f}" '
+                    f'width="{max(right - left - 0.2, 0.3):.2f}%" height="{size:.1f}">'
                     f"<title>{counted(documents, 'document')} of {extent}</title></rect>"
                 )
-        shapes.append(f'<path class="grid" d="M{LEFT} {floor}H{WIDTH - RIGHT}"/>')
-    return _svg("Documents by their number of tokens", height, shapes)
+        if is_last := findings is all_findings[-1]:
+            shapes.append(_numbers(across, floor, "Tokens in a document"))
+        yield _svg("Documents by their number of tokens", floor + BOTTOM * is_last, shapes)
 
 
-def _across(axis: Axis, height: int, title: str) -> str:
-    floor = height - BOTTOM
-    shapes = [_text((axis.first + axis.last) / 2, height - 6, title)]
-    for tick in axis.ticks():
-        x = axis.place(tick)
-        shapes.append(f'<path class="grid" d="M{x} {TOP}V{floor + 4}"/>')
-        shapes.append(_text(x, floor + 18, _short(tick)))
-    return "".join(shapes)
+def _grid(across: Axis, floor: int) -> str:
+    places = map(across.place, across.ticks())
+    return "".join(f'<line x1="{x}%" x2="{x}%" y2="{floor}"/>' for x in places)
 
 
-def _upward_title(title: str, height: int) -> str:
-    return f'<g transform="rotate(-90)">{_text((BOTTOM - TOP - height) / 2, 11, title)}</g>'
+def _numbers(across: Axis, floor: int, title: str) -> str:
+    texts = [(across.place(tick), floor + 18, _short(tick)) for tick in across.ticks()]
+    texts.append((50, floor + BOTTOM - 4, title))
+    return "".join(f'<text x="{x}%" y="{y}">{text}</text>' for x, y, text in texts)
 
 
-def _text(x: float, y: float, text: str, anchor: str = "middle") -> str:
-    return f'<text x="{x:g}" y="{y:g}" text-anchor="{anchor}">{escape(text)}</text>'
+def _level(y: float, number: str) -> str:
+    text = f'<text class="level" x="-6" y="{y + 4:g}">{number}</text>'
+    return f'<line x2="100%" y1="{y}" y2="{y}"/>{text}'
 
 
 def _short(number: int) -> str:
@@ -131,5 +125,5 @@ def _short(number: int) -> str:
 
 
 def _svg(description: str, height: int, shapes: list[str]) -> str:
-    opening = f'<svg viewBox="0 0 {WIDTH} {height}" role="img" aria-label="{description}">'
-    return f"{opening}{''.join(shapes)}</svg>"
+    opening = f'<svg height="{height}" role="img" aria-label="{description}">'
+    return f'<div class="plot">{opening}{"".join(shapes)}</svg></div>'

@@ -2,13 +2,14 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from typing import TYPE_CHECKING, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from lexmill.display.samples import Token
 from lexmill.inspection.kernels.counting import count_tokens
+from lexmill.inspection.unknown import UnknownTexts
 from lexmill.lexer import Lexer
 from lexmill.resolve import AnyTokenizer
 from lexmill.scanner import Spans
@@ -27,26 +28,61 @@ Numbers: TypeAlias = NDArray[np.int64]
 
 # Tokens this far from where a text was cut are taken to be those of the whole text.
 MARGIN = 1 << 12
+NO_ROWS: Numbers = np.zeros(0, np.int64)
 
 
-class Totals(NamedTuple):
+class Counts(NamedTuple):
     """`counts` has one for each distinct token; `labels` gives the tokens at some of its places.
 
     `order` sorts such places, so that ties fall the same way however the threads ran.
     """
 
     counts: Numbers
-    unknown: int
     labels: Callable[[Numbers], list[str]]
     order: Callable[[Numbers], Numbers]
+
+    @staticmethod
+    def of(counter: WordCounter) -> "Counts":
+        words = counter.index.words
+        return Counts(
+            counter.figures().ravel(),
+            labels=lambda places: words.take(places).strings(),
+            order=lambda places: places[words.take(places).argsort()],
+        )
+
+    def most_frequent(self, top: int) -> list[tuple[str, int]]:
+        if not (top := min(top, int(np.count_nonzero(self.counts)))):
+            return []
+        least = np.partition(self.counts, -top)[-top]
+        places = self.order(np.flatnonzero(self.counts >= least))
+        places = places[np.argsort(-self.counts[places], kind="stable")[:top]]
+        return list(zip(self.labels(places), self.counts[places].tolist(), strict=True))
+
+
+class Totals(NamedTuple):
+    """`unknown` is always exact, and `is_estimate` is about `unknown_texts`."""
+
+    tokens: Counts
+    unknown: int
+    unknown_texts: Counts
+    is_estimate: bool = False
+
+
+class Counted(NamedTuple):
+    """The number of tokens in each text of a batch, and the rows to pass to `add_unknown`."""
+
+    lengths: Numbers
+    unknown_rows: Numbers = NO_ROWS
 
 
 class TokenCounter(ABC):
     """Each thread counts by itself, and `totals` joins their counts."""
 
     @abstractmethod
-    def add(self, texts: Texts) -> Numbers:
-        """Count a batch, and return the number of tokens in each text."""
+    def add(self, texts: Texts) -> Counted: ...
+
+    def add_unknown(self, column: Any, sizes: Numbers, rows: Numbers) -> None:  # noqa: B027
+        """Called for each batch in order, after `add`. Only a model's ids hide their texts."""
 
     @abstractmethod
     def totals(self) -> Totals: ...
@@ -84,25 +120,25 @@ class SliceCounter(TokenCounter):
 
     def totals(self) -> Totals:
         counter = joined(self._counters.take_all())
-        index, counts = counter.index, counter.figures().ravel()
-        unknown = 0
-        if self._vocabulary is not None:
-            known = index.find(WordList.of(list(self._vocabulary)))
-            unknown = int(counts.sum() - counts[known[known >= 0]].sum())
-        return Totals(
-            counts,
-            unknown,
-            labels=lambda places: index.words.take(places).strings(),
-            order=lambda places: places[index.words.take(places).argsort()],
-        )
+        tokens = Counts.of(counter)
+        unknown = self._unknown_among(counter, tokens)
+        return Totals(tokens, int(unknown.counts.sum()), unknown)
+
+    def _unknown_among(self, counter: WordCounter, tokens: Counts) -> Counts:
+        if self._vocabulary is None:
+            return tokens._replace(counts=NO_ROWS)
+        known = counter.index.find(WordList.of(list(self._vocabulary)))
+        counts = tokens.counts.copy()
+        counts[known[known >= 0]] = 0
+        return tokens._replace(counts=counts)
 
     def scan(self, text: str) -> Spans:
         return self._cutter.scan(text)
 
     def token(self, text: str, start: int, end: int, number: int) -> Token:
-        token = Token(start, end, number, text[start:end], self._cutter.types[number])
+        token = Token(start, end, None, text[start:end], self._cutter.types[number])
         if (vocabulary := self._vocabulary) is None:
-            return token
+            return token._replace(type_id=number)
         if token.label in vocabulary:
             return token._replace(id=vocabulary[token.label])
         stand_in = None if vocabulary.unknown is None else vocabulary[vocabulary.unknown]
@@ -112,10 +148,8 @@ class SliceCounter(TokenCounter):
 class SplitterCounter(SliceCounter):
     _cutter: Splitter
 
-    def add(self, texts: Texts) -> Numbers:
-        tables = self._cutter.scanner.tables
-        lengths: Numbers = count_tokens(self._counters.own(), tables, texts)
-        return lengths
+    def add(self, texts: Texts) -> Counted:
+        return Counted(count_tokens(self._counters.own(), self._cutter.scanner.tables, texts))
 
 
 class LexerCounter(SliceCounter):
@@ -124,20 +158,25 @@ class LexerCounter(SliceCounter):
     def __init__(self, lexer: Lexer) -> None:
         super().__init__(Lexer.from_settings({**lexer.settings, "errors": "token"}))
         self._error = self._cutter.types.index("ERROR")
-        self._errors: list[int] = []
+        self._errors = PerThread(WordCounter)
 
-    def add(self, texts: Texts) -> Numbers:
+    def add(self, texts: Texts) -> Counted:
         words = WordList()
-        kinds = []
+        lengths, kinds = [], []
         for spans in map(self.scan, texts.strings()):
+            before = len(words)
             words.add_spans(spans)
-            kinds.append(spans.ids)
+            # A token with no text adds no word.
+            has_all = len(words) - before == len(spans)
+            lengths.append(len(spans))
+            kinds.append(spans.ids if has_all else spans.ids[spans.starts < spans.ends])
         self._counters.own().count_words(words)
-        self._errors.append(int(np.count_nonzero(np.concatenate(kinds) == self._error)))
-        return np.fromiter(map(len, kinds), np.int64)
+        errors = np.concatenate(kinds) == self._error
+        self._errors.own().count_words(words.take(np.flatnonzero(errors)))
+        return Counted(np.array(lengths, np.int64))
 
-    def totals(self) -> Totals:
-        return super().totals()._replace(unknown=sum(self._errors))
+    def _unknown_among(self, counter: WordCounter, tokens: Counts) -> Counts:
+        return Counts.of(joined(self._errors.take_all()))
 
     def token(self, text: str, start: int, end: int, number: int) -> Token:
         return super().token(text, start, end, number)._replace(unknown=number == self._error)
@@ -154,20 +193,27 @@ class SubwordCounter(TokenCounter):
         self._tokenizer = tokenizer
         self._unknown = tokenizer.unknown_id
         self._counts = PerThread(lambda: np.zeros(tokenizer.vocab_size, np.int64))
+        self._unknown_texts = UnknownTexts(tokenizer)
 
-    def add(self, texts: Texts) -> Numbers:
+    def add(self, texts: Texts) -> Counted:
         batch = self._tokenizer.encode_batch(texts.source, add_special_tokens=False, threads=1)
         np.add.at(self._counts.own(), batch.ids, 1)
-        return batch.lengths
+        if self._unknown is None:
+            return Counted(batch.lengths)
+        before_rows = np.flatnonzero(batch.ids == self._unknown).searchsorted(batch.offsets)
+        return Counted(batch.lengths, np.flatnonzero(np.diff(before_rows)))
+
+    def add_unknown(self, column: Any, sizes: Numbers, rows: Numbers) -> None:
+        self._unknown_texts.add(column, sizes, rows)
 
     def totals(self) -> Totals:
         counts = np.sum(self._counts.take_all(), axis=0)
         used = np.flatnonzero(counts)
         return Totals(
-            counts[used],
+            Counts(counts[used], lambda at: list(map(self._label, used[at].tolist())), np.sort),
             0 if self._unknown is None else int(counts[self._unknown]),
-            labels=lambda places: list(map(self._label, used[places].tolist())),
-            order=np.sort,
+            Counts.of(self._unknown_texts.counter),
+            self._unknown_texts.is_estimate,
         )
 
     def scan(self, text: str) -> Spans:
@@ -175,7 +221,8 @@ class SubwordCounter(TokenCounter):
 
     def token(self, text: str, start: int, end: int, number: int) -> Token:
         spelling = self._tokenizer.id_to_token(number) or ""
-        return Token(start, end, number, self._label(number), spelling, number == self._unknown)
+        token = Token(start, end, number, self._label(number), spelling=spelling)
+        return token._replace(unknown=number == self._unknown)
 
     def _label(self, number: int) -> str:
         """The vocabulary's spelling, unless it is a code for bytes, like `Ġthe` or `<0x0A>`."""

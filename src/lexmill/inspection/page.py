@@ -6,15 +6,14 @@ from collections.abc import Iterable
 from html import escape
 
 from lexmill.display import counted
-from lexmill.display.markup import asset, sample_html, token_styles
-from lexmill.display.visible import label, readable
+from lexmill.display.key import key_to
+from lexmill.display.markup import asset, key_html, label_html, name_html, sample_html, token_styles
+from lexmill.display.samples import Token
+from lexmill.display.visible import readable
 from lexmill.inspection.charts import length_spread, rank_frequency, series_class
-from lexmill.inspection.summary import Findings, Summary, percent
+from lexmill.inspection.summary import Findings, Ranking, Summary, percent
 
-SAMPLE_HELP = (
-    "Point at a token, or use Tab and the arrows, for details. "
-    "Stripes mark a character split among tokens; a wavy line, an unknown token."
-)
+SAMPLE_HELP = "Point at a token or tap it for its details, or use Tab and the arrow keys."
 
 
 def draw_page(summary: Summary) -> str:
@@ -37,7 +36,7 @@ def draw_page(summary: Summary) -> str:
 </head>
 <body>
 <main>
-<header><h1>{title}</h1><p>{" · ".join(summary.extent())}</p></header>
+<header><h1>{name_html(summary.title)}</h1><p>{" · ".join(summary.extent())}</p></header>
 {body}
 </main>
 <div id="tip" role="tooltip" hidden></div>
@@ -50,19 +49,40 @@ def draw_page(summary: Summary) -> str:
 def _token_sections(summary: Summary) -> list[str]:
     names = [_name(number, findings) for number, findings in enumerate(summary.findings)]
     samples = (_samples(findings, summary.documents > 1) for findings in summary.findings)
-    legend = f'<p class="legend">{"".join(names)}</p>'
-    spread = length_spread(summary.findings)
+    sections = [_section("Sample", f"<p>{SAMPLE_HELP}</p>{_cards(names, samples)}")]
+    for title, rankings in summary.rankings():
+        lists = (_ranking(number, ranking) for number, ranking in rankings.items())
+        sections.append(_section(title, _cards([names[number] for number in rankings], lists)))
+    sections.insert(1, _section("Key", _key(summary, "".join(sections))))
+    return [*sections, _section("Spread", _plots(summary, names))]
+
+
+def _key(summary: Summary, drawn: str) -> str:
+    tokens = [token for findings in summary.findings for token in _sampled(findings)]
+    key = key_to(drawn, summary.subwords(_sampled))
+    if any(token.spelling not in ("", token.label) for token in tokens):
+        key["spelled"] = "The vocabulary's code for its bytes"
+    if any(token.id is not None for token in tokens):
+        key["id"] = "The token's number in the vocabulary"
+    if any(token.type_id is not None for token in tokens):
+        key["type id"] = "The number of the token's type"
+    key["position"] = "Start and end, in characters from 0"
+    return f'<div class="card">{key_html(drawn, key)}</div>'
+
+
+def _sampled(findings: Findings) -> list[Token]:
+    return [token for sample in findings.samples for token in sample.tokens]
+
+
+def _plots(summary: Summary, names: list[str]) -> str:
+    ranks = f"<p>How often each token occurs</p>{rank_frequency(summary.findings)}"
+    ranks += f'<p class="legend">{"".join(names)}</p>'
+    histograms = zip(names, length_spread(summary.findings), strict=True)
+    lengths = "<p>How many documents have each length</p>"
+    lengths += "".join(f'<p class="legend">{name}</p>{plot}' for name, plot in histograms)
     if summary.documents == 1:
-        spread += "<p>There is one document. <code>--per line</code> makes one of each line.</p>"
-    plots = [rank_frequency(summary.findings) + legend, spread]
-    sections = [
-        _section("Sample", f"<p>{SAMPLE_HELP}</p>{_cards(names, samples)}"),
-        _section("Spread", _cards(["Frequency by rank", "Tokens per document"], plots)),
-    ]
-    if any(findings.most_frequent for findings in summary.findings):
-        lists = map(_most_frequent, summary.findings)
-        sections.append(_section("Most frequent", _cards(names, lists)))
-    return sections
+        lengths += "<p>There is one document. <code>--per line</code> makes one of each line.</p>"
+    return _cards(["Frequency by rank", "Tokens per document"], [ranks, lengths])
 
 
 def _section(heading: str, content: str) -> str:
@@ -77,41 +97,45 @@ def _cards(headings: list[str], contents: Iterable[str]) -> str:
 
 
 def _name(number: int, findings: Findings) -> str:
-    return f'<span class="name {series_class(number)}">{escape(readable(findings.name))}</span>'
+    return f'<span class="name {series_class(number)}">{name_html(findings.name)}</span>'
 
 
 def _table(summary: Summary) -> str:
     most = max(findings.tokens for findings in summary.findings)
     first, *others = (f"<th>{heading}</th>" for heading in summary.figures(summary.findings[0]))
-    rows = [f"<tr><th>Tokenizer</th>{first}<td></td>{''.join(others)}</tr>"]
+    head = f"<thead><tr><th>Tokenizer</th>{first}<td></td>{''.join(others)}</tr></thead>"
+    rows = []
     for number, findings in enumerate(summary.findings):
-        first, *others = (f"<td>{escape(f)}</td>" for f in summary.figures(findings).values())
-        bar = f'<td class="bar {series_class(number)}">{_bar(findings.tokens, most)}</td>'
+        # On a narrow screen, each figure stands under its own copy of the heading.
+        figures = summary.figures(findings).items()
+        first, *others = (f'<td data-heading="{h}">{escape(figure)}</td>' for h, figure in figures)
         name = f'<th scope="row">{_name(number, findings)}</th>'
-        rows.append(f"<tr>{name}{first}{bar}{''.join(others)}</tr>")
-    return f'<div class="card"><table class="figures">{"".join(rows)}</table></div>'
+        rows.append(f"<tr>{name}{first}{_bar(number, findings.tokens, most)}{''.join(others)}</tr>")
+    return f'<div class="card"><table class="figures">{head}{"".join(rows)}</table></div>'
 
 
-def _bar(part: int, whole: int) -> str:
-    return f'<div style="width:{part / max(whole, 1):.1%}"></div>'
+def _bar(number: int, part: int, whole: int) -> str:
+    bar = f'<div style="width:{part / max(whole, 1):.1%}"></div>'
+    return f'<td class="bar {series_class(number)}">{bar}</td>'
 
 
 def _samples(findings: Findings, with_origins: bool) -> str:
     pieces = []
     for sample in findings.samples:
-        notes = [escape(readable(sample.origin))] if with_origins else []
+        notes = [name_html(sample.origin)] if with_origins else []
         if sample.is_cut:
             notes.append(f"first {len(sample.text):,} of {counted(sample.length, 'character')}")
         pieces += [f"<p>{' · '.join(notes)}</p>" if notes else "", sample_html(sample)]
     return f'<div class="sample">{"".join(pieces)}</div>'
 
 
-def _most_frequent(findings: Findings) -> str:
-    total = findings.tokens
+def _ranking(number: int, ranking: Ranking) -> str:
+    amount, share, what = (f"<th>{heading}</th>" for heading in ranking.headings)
     rows = "".join(
-        f'<tr><th scope="row"><bdi>{escape(label(token))}</bdi></th><td>{count:,}</td>'
-        f"<td>{escape(percent(count, total))}</td>"
-        f'<td class="bar">{_bar(count, int(findings.frequencies[0]))}</td></tr>'
-        for token, count in findings.most_frequent
+        f'<tr><th scope="row">{label_html(text)}</th><td>{count:,}</td>'
+        f"<td>{escape(percent(count, ranking.total))}</td>"
+        f"{_bar(number, count, ranking.rows[0][1])}</tr>"
+        for text, count in ranking.rows
     )
-    return f'<table class="frequent">{rows}</table>'
+    head = f"<thead><tr>{what}{amount}{share}<td></td></tr></thead>"
+    return f'<table class="frequent">{head}{rows}</table>'

@@ -1,16 +1,19 @@
 """One pass over the documents that gathers all there is to show."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 
 from lexmill.corpus.batches import Batch, Origin
 from lexmill.display import counted
 from lexmill.display.samples import Sample, Token, share_of
-from lexmill.inspection.counters import Numbers, TokenCounter, Totals, counter_for
+from lexmill.display.visible import start_of
+from lexmill.inspection.counters import Counted, Numbers, TokenCounter, counter_for
 from lexmill.inspection.kernels.counting import measure
+from lexmill.inspection.unknown import text_at
 from lexmill.resolve import AnyTokenizer
 from lexmill.scanner.kernels.texts import Texts
 from lexmill.threads import map_in_order
@@ -19,12 +22,25 @@ FIRST_CHARACTERS = 100
 FIRST_TOKENS = 30
 
 
+class Ranking(NamedTuple):
+    """A list of texts by their counts, which are shares of `total`. `what` heads the texts."""
+
+    what: str
+    rows: list[tuple[str, int]]
+    total: int
+    is_estimate: bool = False
+
+    @property
+    def headings(self) -> list[str]:
+        return ["Estimate" if self.is_estimate else "Count", "Share", self.what]
+
+
 @dataclass
 class Findings:
     """What one tokenizer made of the documents.
 
     `frequencies` falls from the most frequent token's, and `lengths` says how many documents
-    have each number of tokens.
+    have each number of tokens. `is_estimate` is about the counts of `unknown_texts`.
     """
 
     name: str
@@ -33,6 +49,8 @@ class Findings:
     lengths: Counter[int] = field(default_factory=Counter)
     first_tokens: list[Token] = field(default_factory=list)
     most_frequent: list[tuple[str, int]] = field(default_factory=list)
+    unknown_texts: list[tuple[str, int]] = field(default_factory=list)
+    is_estimate: bool = False
     samples: list[Sample] = field(default_factory=list)
 
     @property
@@ -60,6 +78,25 @@ class Summary:
     def extent(self) -> list[str]:
         amounts = {"document": self.documents, "character": self.characters, "byte": self.size}
         return [counted(amount, unit) for unit, amount in amounts.items()]
+
+    def rankings(self) -> Iterator[tuple[str, dict[int, Ranking]]]:
+        """Each kind of list that has rows: its title, and the lists by their tokenizer's number."""
+        kinds = {
+            "Most frequent": [Ranking("Token", f.most_frequent, f.tokens) for f in self.findings],
+            "Most frequent unknown texts": [
+                Ranking("Text", f.unknown_texts, f.unknown, f.is_estimate) for f in self.findings
+            ],
+        }
+        for title, rankings in kinds.items():
+            if filled := {number: r for number, r in enumerate(rankings) if r.rows}:
+                yield title, filled
+
+    def subwords(self, tokens_of: Callable[[Findings], Iterable[Token]]) -> Iterator[str]:
+        """The labels of these and of the most frequent tokens, for each subword model."""
+        for findings in self.findings:
+            if any(token.spelling for token in findings.first_tokens):
+                yield from (token.label for token in tokens_of(findings))
+                yield from (label for label, _ in findings.most_frequent)
 
     def figures(self, findings: Findings) -> dict[str, str]:
         """A tokenizer's part of the comparison, under its headings."""
@@ -94,15 +131,16 @@ def summarize(
     counters = [counter_for(tokenizer) for tokenizer in tokenizers.values()]
     pairs = list(zip(counters, summary.findings, strict=True))
 
-    def count(batch: Batch) -> tuple[Batch, tuple[Numbers, int], list[Numbers]]:
+    def count(batch: Batch) -> tuple[Batch, tuple[Numbers, int], list[Counted]]:
         texts = Texts(batch.texts)
         return batch, measure(texts), [counter.add(texts) for counter in counters]
 
-    for batch, (characters, size), all_lengths in map_in_order(count, batches, threads):
+    for batch, (characters, size), all_counted in map_in_order(count, batches, threads):
         summary.documents += len(batch)
         summary.characters += int(characters.sum())
         summary.size += size
-        for (counter, findings), lengths in zip(pairs, all_lengths, strict=True):
+        for (counter, findings), (lengths, unknown_rows) in zip(pairs, all_counted, strict=True):
+            counter.add_unknown(batch.texts, characters, unknown_rows)
             _add_lengths(findings, lengths)
             _add_first_tokens(findings, counter, batch, lengths)
         filled = np.flatnonzero(characters)
@@ -110,24 +148,26 @@ def summarize(
         for row in map(int, filled):
             if sample_size <= 0:
                 break
-            origin, text = _origin(batch, row), _text(batch, row)
+            origin, text = _origin(batch, row), text_at(batch.texts, row)
+            start = start_of(text, sample_size)
             for counter, findings in pairs:
-                tokens = counter.first_tokens(text, before=sample_size)
-                findings.samples.append(Sample(origin, text[:sample_size], len(text), tokens))
+                tokens = counter.first_tokens(text, before=len(start))
+                findings.samples.append(Sample(origin, start, len(text), tokens))
             sample_size -= share_of(text)
     for counter, findings in pairs:
         totals = counter.totals()
-        findings.unknown = totals.unknown
-        findings.frequencies = np.sort(totals.counts)[::-1]
-        findings.most_frequent = _most_frequent(totals, findings.frequencies[:top])
+        findings.unknown, findings.is_estimate = totals.unknown, totals.is_estimate
+        findings.frequencies = np.sort(totals.tokens.counts)[::-1]
+        findings.most_frequent = totals.tokens.most_frequent(top)
+        findings.unknown_texts = totals.unknown_texts.most_frequent(top)
     return summary
 
 
 def _add_openings(openings: list[str], batch: Batch, rows: Numbers) -> None:
     for row in map(int, rows):
-        if not (room := FIRST_CHARACTERS - sum(map(len, openings))):
+        if (room := FIRST_CHARACTERS - sum(map(len, openings))) <= 0:
             break
-        openings.append(_text(batch, row)[:room])
+        openings.append(start_of(text_at(batch.texts, row), room))
 
 
 def _add_lengths(findings: Findings, lengths: Numbers) -> None:
@@ -140,7 +180,7 @@ def _add_first_tokens(
 ) -> None:
     for row in np.flatnonzero(lengths)[:FIRST_TOKENS].tolist():
         if missing := min(FIRST_TOKENS - len(findings.first_tokens), lengths[row]):
-            findings.first_tokens += counter.first_tokens(_text(batch, row), count=missing)
+            findings.first_tokens += counter.first_tokens(text_at(batch.texts, row), count=missing)
 
 
 def _origin(batch: Batch, row: int) -> str:
@@ -149,16 +189,3 @@ def _origin(batch: Batch, row: int) -> str:
             return str(Origin(source, rows[row]))
         row -= len(rows)
     raise IndexError(row)
-
-
-def _text(batch: Batch, row: int) -> str:
-    value = batch.texts[row]
-    return value if isinstance(value, str) else str(value.as_py())
-
-
-def _most_frequent(totals: Totals, highest: Numbers) -> list[tuple[str, int]]:
-    if not len(highest):
-        return []
-    places = totals.order(np.flatnonzero(totals.counts >= highest[-1]))
-    places = places[np.argsort(-totals.counts[places], kind="stable")[: len(highest)]]
-    return list(zip(totals.labels(places), highest.tolist(), strict=True))

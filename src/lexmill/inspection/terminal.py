@@ -7,9 +7,10 @@ from typing import NamedTuple
 import regex
 
 from lexmill.display import columns, counted
-from lexmill.display.samples import Sample, shortened
-from lexmill.display.visible import NEWLINE, label, readable, visible
-from lexmill.inspection.summary import Findings, Summary, percent
+from lexmill.display.key import key_to
+from lexmill.display.samples import Sample, Token, shortened
+from lexmill.display.visible import NEWLINE, clusters, label, readable, visible
+from lexmill.inspection.summary import Findings, Ranking, Summary, percent
 
 BOLD, DIM = "1", "2"
 # Both colours of a token are set, so that it reads the same on a light and a dark terminal.
@@ -20,7 +21,8 @@ GUTTER = "   "
 NARROWEST = 20
 _LINE_END = regex.compile(f"(?<={NEWLINE})(?=[^{NEWLINE}\\]])")
 _WORD = regex.compile(r" +|[^ ]+")
-_GRAPHEME = regex.compile(r"\X")
+_CURSIVE_JOIN = regex.compile(r"(?<=\p{jt=D}\p{Mn}*)[\p{jt=D}\p{jt=R}]")
+_RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
 class Piece(NamedTuple):
@@ -29,6 +31,15 @@ class Piece(NamedTuple):
     text: str
     style: str = ""
     ends_line: bool = False
+    note: str = ""
+
+
+class Group(NamedTuple):
+    """Tokens shown as one, since a bracket or a colour between them would split a cluster."""
+
+    start: int
+    end: int
+    tokens: list[Token]
 
 
 class TerminalView:
@@ -54,15 +65,22 @@ class TerminalView:
             heading = f"First {counted(len(findings.first_tokens), 'token')}"
             labels = _spaced(label(token.label) for token in findings.first_tokens)
             blocks.append([*self._heading(heading, findings, named), *self._flow(labels, INDENT)])
-        if any(findings.most_frequent for findings in cut):
-            blocks.append([*self._prose("Most frequent", BOLD), *self._most_frequent(cut, named)])
+        for title, rankings in summary.rankings():
+            names = [summary.findings[number].name if named else "" for number in rankings]
+            blocks.append([*self._prose(title, BOLD), *self._rankings(names, rankings.values())])
+        groups: list[Group] = []
         for findings in cut:
             lines = self._heading("Sample", findings, named)
             for sample in shortened(findings.samples, sample_size):
                 if summary.documents > 1:
                     lines += self._prose(readable(sample.origin), DIM, INDENT)
-                lines += self._flow(self._sample(sample), INDENT)
+                groups += (own := _groups(sample))
+                lines += self._flow(self._sample(sample, own), INDENT)
             blocks.append(lines)
+        drawn = "\n".join(map("\n".join, blocks))
+        key = key_to(drawn, summary.subwords(lambda findings: findings.first_tokens))
+        if key := self._sample_key(groups) | key:
+            blocks.append([*self._prose("Key", BOLD), *self._key(key)])
         return "\n\n".join(map("\n".join, blocks)) + "\n"
 
     def _heading(self, heading: str, findings: Findings, named: bool) -> list[str]:
@@ -85,18 +103,34 @@ class TerminalView:
                 lines += self._flow(_spaced([f"{heading}:", figure]), INDENT)
         return lines
 
-    def _most_frequent(self, all_findings: list[Findings], named: bool) -> list[str]:
+    def _rankings(self, names: list[str], rankings: Iterable[Ranking]) -> list[str]:
         room = self.width - len(INDENT)
         tables = []
-        for findings in all_findings:
-            tokens, counts = zip(*findings.most_frequent, strict=True)
-            total = findings.tokens
-            amounts = _aligned([f"{count:,}" for count in counts], right=True)
-            shares = _aligned([percent(count, total) for count in counts], right=True)
-            rows = map("  ".join, zip(amounts, shares, map(label, tokens), strict=True))
-            heading = [_elided(readable(findings.name), room)] if named else []
+        for name, ranking in zip(names, rankings, strict=True):
+            cells = [(f"{n:,}", percent(n, ranking.total), label(text)) for text, n in ranking.rows]
+            counts, shares, labels = zip(ranking.headings, *cells, strict=True)
+            figures = (_aligned(list(column), right=True) for column in (counts, shares))
+            rows = map("  ".join, zip(*figures, labels, strict=True))
+            heading = [_elided(readable(name), room)] if name else []
             tables.append(_aligned([*heading, *(_clipped(row, room) for row in rows)]))
-        return [(INDENT + line).rstrip() for line in self._side_by_side(tables, [], named)]
+        return [(INDENT + line).rstrip() for line in self._side_by_side(tables, [], any(names))]
+
+    def _sample_key(self, groups: list[Group]) -> dict[str, str]:
+        key = {}
+        if any(group.tokens[1:] for group in groups):
+            key["é²" if self.colour else "[é]²"] = "That many tokens, which split a character"
+        if any(token.unknown for group in groups for token in group.tokens):
+            key["Red" if self.colour else "[a]?"] = "An unknown token"
+        return key
+
+    def _key(self, key: dict[str, str]) -> list[str]:
+        lines = []
+        for mark, meaning in zip(_aligned(list(key)), key.values(), strict=True):
+            first = f"{INDENT}{mark}  "
+            indent = " " * columns(first)
+            wrapped = self._prose(meaning, indent=indent)
+            lines += [first + wrapped[0].removeprefix(indent), *wrapped[1:]]
+        return lines
 
     def _side_by_side(
         self, tables: list[list[str]], stub: list[str], headed: bool = True
@@ -122,22 +156,22 @@ class TerminalView:
             lines += ["", self._styled(rows[0], BOLD if headed else ""), *rows[1:]]
         return lines[1:]
 
-    def _sample(self, sample: Sample) -> Iterator[Piece]:
+    def _sample(self, sample: Sample, groups: list[Group]) -> Iterator[Piece]:
         """Without colour, brackets mark the tokens."""
         position = 0
-        for number, token in enumerate(sample.tokens):
-            yield from _skipped(sample.text[position : token.start])
-            following = sample.tokens[number + 1 : number + 2]
-            shares_text = token.start < position or any(t.start < token.end for t in following)
-            # Part of a character, or nothing at all, cannot be shown as a slice of the text.
-            own_text = "" if shares_text else sample.text[token.start : token.end]
-            text = visible(own_text or token.label) or readable(token.type)
-            if not self.colour:
-                yield from _lines(f"[{text}]{'?' * token.unknown}", "")
+        for number, (start, end, tokens) in enumerate(groups):
+            yield from _skipped(sample.text[position:start])
+            text = visible(sample.text[start:end]) or tokens[0].stand_in
+            unknown = any(token.unknown for token in tokens)
+            note = str(len(tokens)).translate(_RAISED) if tokens[1:] else ""
+            if self.colour:
+                style = UNKNOWN_STYLE if unknown else TOKEN_STYLES[number % len(TOKEN_STYLES)]
+                *lines, last = _lines(text, style)
             else:
-                style = TOKEN_STYLES[number % len(TOKEN_STYLES)]
-                yield from _lines(text, UNKNOWN_STYLE if token.unknown else style)
-            position = max(position, token.end)
+                *lines, last = _lines(f"[{text}]", "")
+                note += "?" * unknown
+            yield from [*lines, last._replace(note=note)]
+            position = end
         yield from _skipped(sample.text[position:])
         if sample.is_cut:
             yield Piece("…", DIM)
@@ -150,14 +184,19 @@ class TerminalView:
         lines: list[list[Piece]] = [[]]
         used = 0
         for piece in pieces:
-            fits_a_line = columns(piece.text) <= room
-            for text in [piece.text] if fits_a_line else _GRAPHEME.findall(piece.text):
+            whole = [(piece.text, piece.style), (piece.note, DIM)]
+            if (needed := columns(piece.text + piece.note)) > room:
+                whole = [(text, style) for part, style in whole for text in clusters(part)]
+            elif piece.note and used + needed > room:
+                lines.append([])
+                used = 0
+            for text, style in filter(lambda part: part[0], whole):
                 if used and used + columns(text) > room:
                     lines.append([])
                     used = 0
                     if text == " ":
                         continue
-                lines[-1].append(Piece(text, piece.style))
+                lines[-1].append(Piece(text, style))
                 used += columns(text)
             if piece.ends_line:
                 lines.append([])
@@ -170,6 +209,20 @@ class TerminalView:
 
     def _styled(self, text: str, style: str) -> str:
         return f"\x1b[{style}m{text}\x1b[0m" if self.colour and style else text
+
+
+def _groups(sample: Sample) -> list[Group]:
+    """A group also takes in the letters that its last one joins, which its count would part."""
+    groups: list[Group] = []
+    for token, (start, end) in zip(sample.tokens, sample.spans(), strict=True):
+        last = groups[-1] if groups else Group(0, 0, [])
+        joins = len(last.tokens) > 1 and _CURSIVE_JOIN.match(sample.text, start)
+        if start < last.end or (start == last.end and joins):
+            last.tokens.append(token)
+            groups[-1] = last._replace(end=max(end, last.end))
+        else:
+            groups.append(Group(start, end, [token]))
+    return groups
 
 
 def _spaced(texts: Iterable[str]) -> list[Piece]:
@@ -193,14 +246,15 @@ def _aligned(cells: list[str], *, right: bool = False) -> list[str]:
     return [padding + cell if right else cell + padding for cell, padding in padded]
 
 
-def _clipped(text: str, width: int) -> str:
+def _clipped(text: str, width: int, *, keep_end: bool = False) -> str:
     if columns(text) <= width:
         return text
-    while text and columns(text) >= width:
-        text = text[:-1]
-    return text + "…"
+    kept = clusters(text)
+    while kept and columns("".join(kept)) >= width:
+        kept.pop(0 if keep_end else -1)
+    return "…" + "".join(kept) if keep_end else "".join(kept) + "…"
 
 
 def _elided(name: str, width: int) -> str:
     """The end of a name, which says the most about a path or a model."""
-    return _clipped(name[::-1], max(width, 8))[::-1]
+    return _clipped(name, max(width, 8), keep_end=True)
