@@ -10,7 +10,7 @@ import lexmill
 ROOT = Path(lexmill.__file__).parent
 # A package may import from earlier layers, and not from its own.
 LAYERS = [
-    {"display", "files", "threads"},
+    {"display", "files", "links", "threads"},
     {"download", "scanner"},
     {"lexer", "splitters", "vocabulary"},
     {"chunks"},

@@ -1,20 +1,29 @@
 """Files fetched once into the user's cache."""
 
 import hashlib
+import math
 import os
 import re
 import sys
+import time
+import zlib
+from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO
-from urllib.parse import urlsplit
 
 from lexmill.files import written_whole
+from lexmill.links import without_secrets
 
 if TYPE_CHECKING:
     from requests import Response
 
 TIMEOUT_SECONDS = 30
 CHUNK_BYTES = 1 << 16
+BUSY = (429, 502, 503, 504)
+RETRY_SECONDS = (0.5, 1.0, 2.0)  # The pauses between tries, unless the server asks for longer.
+LONGEST_RETRY_SECONDS = 60
+GZIP_OR_ZLIB = 32 + zlib.MAX_WBITS
 WEB_PAGE = re.compile(
     rb"(\xef\xbb\xbf)?\s*(<[?!][^>]*>\s*)*<(!doctype html|html|head|body)\b", re.I
 )
@@ -41,19 +50,12 @@ def download(
     with written_whole(path) as file:
         content_type = _fetch(url, file)
         file.flush()
-        partial = Path(file.name)
-        if not allow_html and _is_web_page(partial, content_type):
+        draft = Path(file.name)
+        if not allow_html and _is_web_page(draft, content_type):
             raise _failure(url, "the server sent a web page", "Use the link to the raw file")
-        if not _matches(partial, sha256):
+        if not _matches(draft, sha256):
             raise _failure(url, f"its SHA-256 is not {sha256}", "Get the file from its publisher")
     return path
-
-
-def without_secrets(url: str) -> str:
-    """The link as it may be shown: passwords and signed queries stay out of output and logs."""
-    parts = urlsplit(url)
-    host = parts.netloc.rpartition("@")[2]
-    return f"{parts.scheme}://{host}{parts.path}{'?...' if parts.query else ''}"
 
 
 def _cache_folder() -> Path:
@@ -65,39 +67,86 @@ def _cache_folder() -> Path:
 
 def _fetch(url: str, target: BinaryIO) -> str:
     """Write the body to `target` and return its content type."""
-    import pooch
     import requests
-    from urllib3.exceptions import LocationParseError
+    import urllib3.exceptions as transport
 
-    responses: list[Response] = []
-    fetch = pooch.HTTPDownloader(
-        progressbar=sys.stderr is not None and sys.stderr.isatty(),
-        chunk_size=CHUNK_BYTES,
-        timeout=TIMEOUT_SECONDS,
-        hooks={"response": lambda response, **_: responses.append(response)},
-    )
-    # The library's own messages quote the whole link, so they are not chained.
+    # The libraries' own messages quote the whole link, so they are not chained.
     try:
-        fetch(url, target, None)
-    except requests.HTTPError:
-        pass  # Reported below, with the other statuses that bring no whole file.
+        with _answer(url) as response:
+            target.writelines(_body(url, response))
+        return response.headers.get("content-type", "")
     except requests.exceptions.SSLError:
         remedy = "If you trust its issuer, set REQUESTS_CA_BUNDLE"
         raise _failure(url, "the server's certificate was not accepted", remedy) from None
-    except requests.Timeout:
+    except (requests.Timeout, transport.TimeoutError):
         raise _failure(url, f"no answer in {TIMEOUT_SECONDS} seconds", "Try again") from None
-    except (requests.exceptions.InvalidURL, LocationParseError):
+    except (requests.exceptions.InvalidURL, transport.LocationParseError):
         raise _failure(url, "it is no valid link", "Check its host and port") from None
     except requests.TooManyRedirects:
         raise _failure(url, "it redirects without end", "Check the link") from None
     except requests.RequestException as error:
-        cause = "the transfer broke off" if responses else "the server could not be reached"
-        remedy = "Check the link and the connection"
-        raise _failure(url, f"{cause} ({type(error).__name__})", remedy) from None
-    response = responses[-1]
-    if response.status_code != requests.codes.ok:
-        raise _failure(url, f"the server answered HTTP {response.status_code}", "Check the link")
-    return response.headers.get("content-type", "")
+        cause = f"the server could not be reached ({type(error).__name__})"
+        raise _failure(url, cause, "Check the link and the connection") from None
+    except (transport.HTTPError, zlib.error, EOFError):
+        raise _failure(url, "the transfer broke off, or was damaged", "Try again") from None
+
+
+def _answer(url: str) -> "Response":
+    """The response that brings the file. A busy server is asked a few times."""
+    import requests
+
+    pauses = iter(RETRY_SECONDS)
+    while True:
+        response = requests.get(
+            url, headers={"Accept-Encoding": "gzip"}, stream=True, timeout=TIMEOUT_SECONDS
+        )
+        if (status := response.status_code) == requests.codes.ok:
+            return response
+        response.close()
+        pause = next(pauses, math.inf) if status in BUSY else math.inf
+        if (pause := max(pause, _retry_after(response))) > LONGEST_RETRY_SECONDS:
+            remedy = "Try again later" if status in BUSY or status >= 500 else "Check the link"
+            raise _failure(url, f"the server answered HTTP {status}", remedy)
+        time.sleep(pause)
+
+
+def _retry_after(response: "Response") -> float:
+    import urllib3
+
+    try:
+        return urllib3.Retry().get_retry_after(response.raw) or 0
+    except urllib3.exceptions.InvalidHeader:
+        return 0
+
+
+def _body(url: str, response: "Response") -> Iterator[bytes]:
+    from tqdm import tqdm
+
+    length = response.raw.length_remaining
+    # With disable=None there is a bar only on a terminal.
+    hidden = True if sys.stderr is None else None
+    with tqdm.wrapattr(response.raw, "read", length, leave=False, disable=hidden) as raw:
+        chunks: Iterator[bytes] = iter(partial(raw.read, CHUNK_BYTES), b"")
+        for coding in reversed(response.headers.get("content-encoding", "").lower().split(",")):
+            if coding.strip() in ("gzip", "x-gzip", "deflate"):
+                chunks = _inflated(chunks)
+            elif coding.strip() in ("br", "zstd", "compress"):
+                cause = f"the server sent it as {coding.strip()}, which was not asked for"
+                raise _failure(url, cause, "Download it with another program")
+        yield from chunks
+
+
+def _inflated(chunks: Iterator[bytes]) -> Iterator[bytes]:
+    """urllib3's own decoder does not tell a stream that stops short from a whole one."""
+    inflater = zlib.decompressobj(GZIP_OR_ZLIB)
+    for chunk in chunks:
+        while chunk:
+            if inflater.eof:
+                inflater = zlib.decompressobj(GZIP_OR_ZLIB)
+            yield inflater.decompress(chunk)
+            chunk = inflater.unused_data
+    if not inflater.eof:
+        raise EOFError
 
 
 def _is_web_page(path: Path, content_type: str) -> bool:

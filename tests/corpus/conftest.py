@@ -9,13 +9,15 @@ import pytest
 class Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         self.server.requests.append(self.path)
-        status, headers, body = self.server.pages[self.path]
+        early = self.server.first_answers
+        status, headers, body = early.pop(0) if early else self.server.pages[self.path]
         if status is None:
             self.server.closing.wait()
             return
         self.send_response(status)
         for name, value in {"Content-Length": len(body), **headers}.items():
-            self.send_header(name, value)
+            if value is not None:
+                self.send_header(name, value)
         self.end_headers()
         self.wfile.write(body)
 
@@ -27,6 +29,7 @@ class Server(ThreadingHTTPServer):
     def __init__(self):
         super().__init__(("127.0.0.1", 0), Handler)
         self.pages = {}
+        self.first_answers = []
         self.requests = []
         self.closing = threading.Event()
 

@@ -14,6 +14,7 @@ def test_output_shows_each_documents_origin(lexmill, write):
     assert origins == ["in/a.csv:4", "in/b.txt:1", "in/b.txt:3"]
     assert result.stderr.splitlines() == [
         "lexmill: Kept 1 missing value as empty text.",
+        "lexmill: Passed over 1 title row at the top of in/a.csv",
         "lexmill: Left out 1 binary file: in/c.bin",
     ]
 
@@ -50,7 +51,7 @@ def test_help_and_text_files_import_neither_arrow_nor_the_download_stack(write):
         log = subprocess.run(command, capture_output=True, text=True, check=True).stderr
         modules = {line.rpartition("|")[2].strip() for line in log.splitlines()}
         assert "click" in modules
-        assert not {"pyarrow", "pooch", "requests", "tqdm"} & modules
+        assert not {"pyarrow", "requests", "tqdm"} & modules
 
 
 def test_kernels_take_a_table_without_a_string_for_each_document(write, monkeypatch):

@@ -1,11 +1,22 @@
+import gzip
 import hashlib
 import traceback
+import zlib
+from types import SimpleNamespace
 
 import pytest
 
 from lexmill.download import DownloadError, download
 
 PAGE = b"<!DOCTYPE html>\n<html><body>Please log in</body></html>"
+ROWS = b"".join(b"row %d\n" % number for number in range(50_000))
+
+
+@pytest.fixture(autouse=True)
+def pauses(monkeypatch):
+    taken = []
+    monkeypatch.setattr("lexmill.download.time", SimpleNamespace(sleep=taken.append))
+    return taken
 
 
 def test_a_link_is_fetched_once_until_refreshed(server):
@@ -29,6 +40,7 @@ def test_redirects_are_followed(server):
         (b"busy", 503, {}, "HTTP 503"),
         (b"part", 206, {}, "HTTP 206"),
         (b"half", 200, {"Content-Length": 100}, "broke off"),
+        (b"\x0b\x00", 200, {"Content-Encoding": "br"}, "not asked for"),
         (PAGE, 200, {}, "web page"),
         (b"<h1>Not found</h1>", 200, {"Content-Type": "text/html"}, "web page"),
         (b"", None, {}, "no answer"),
@@ -40,6 +52,42 @@ def test_failures_are_never_cached(server, cache, monkeypatch, body, status, hea
     with pytest.raises(DownloadError, match=rf"/a\.txt: .*{cause}"):
         download(server.offer("/a.txt", body, status, headers))
     assert list(cache.iterdir()) == []
+
+
+@pytest.mark.parametrize("length", [{}, {"Content-Length": None}], ids=["its length", "none"])
+@pytest.mark.parametrize(
+    ("coding", "packed"),
+    [
+        ("gzip", gzip.compress(ROWS)),
+        ("X-GZIP", gzip.compress(ROWS[:99]) + gzip.compress(ROWS[99:])),
+        ("deflate", zlib.compress(ROWS)),
+    ],
+    ids=["gzip", "two members", "deflate"],
+)
+def test_a_compressed_transfer_is_whole_or_an_error(server, cache, coding, packed, length):
+    headers = {"Content-Encoding": coding, **length}
+    flipped = packed[:-5] + bytes([packed[-5] ^ 1]) + packed[-4:]
+    for body in [packed[: len(packed) // 2], packed[:-1], b"", flipped]:
+        with pytest.raises(OSError, match="broke off"):
+            download(server.offer("/a.txt", body, 200, headers))
+        assert list(cache.iterdir()) == []
+    assert download(server.offer("/a.txt", packed, 200, headers)).read_bytes() == ROWS
+
+
+def test_a_busy_server_is_asked_again(server, pauses):
+    server.first_answers += [(503, {"Retry-After": 7}, b""), (429, {"Retry-After": "soon"}, b"")]
+    assert download(server.offer("/a.txt", b"text")).read_bytes() == b"text"
+    assert pauses == [7, 1]
+
+
+@pytest.mark.parametrize(
+    ("status", "headers", "tries", "remedy"),
+    [(503, {}, 4, "later"), (503, {"Retry-After": 3600}, 1, "later"), (404, {}, 1, "the link")],
+)
+def test_retries_end(server, status, headers, tries, remedy):
+    with pytest.raises(DownloadError, match=f"HTTP {status}.*{remedy}"):
+        download(server.offer("/a.txt", b"", status, headers))
+    assert len(server.requests) == tries
 
 
 def test_a_failed_refresh_keeps_the_earlier_copy(server):

@@ -1,6 +1,7 @@
 import json
 import random
 
+import pandas as pd
 import pytest
 from public_data import corpus, public_file
 
@@ -146,6 +147,45 @@ def test_a_field_with_dots_reaches_into_objects(write, name, odd):
         list(lm.read(name, field="meta.body"))
     with pytest.raises(lm.ReadError, match=r"holds an object.*'meta\.text'"):
         list(lm.read(name, field="meta"))
+
+
+@pytest.mark.parametrize("indent", [None, 2])
+@pytest.mark.parametrize("index", [[0, 1], ["x", "y"]])
+@pytest.mark.parametrize(("orient", "field"), [(None, None), ("table", "data.text")])
+def test_a_table_that_pandas_wrote(write, orient, field, index, indent):
+    frame = pd.DataFrame({"id": [7, 8], "Text": ["red fox", "old owl"]}, index)
+    name = write("a.json", frame.to_json(orient=orient, indent=indent))
+    assert list(lm.read(name, field=field).with_origins()) == [
+        ((name, 1), "red fox"),
+        ((name, 2), "old owl"),
+    ]
+
+
+def test_a_table_of_lists(write):
+    assert list(lm.read(write("a.json", '{"id": [1, 2], "text": ["a", "b"]}\n'))) == ["a", "b"]
+
+
+@pytest.mark.parametrize("content", ['{"id": 1, "text": {"0": "a"}}', '{"text": {"0": "a"}}\n{}'])
+def test_a_record_is_not_taken_for_a_table(write, content):
+    with pytest.raises(lm.ReadError, match="line 1: the field 'text' holds an object"):
+        list(lm.read(write("a.json", content)))
+
+
+def test_a_field_with_dots_reaches_into_lists(write):
+    page = '{"next": null, "data": [{"text": "tea"}, {"text": "milk"}]}\n'
+    assert list(lm.read(write("a.json", page), field="data.text")) == ["tea", "milk"]
+    pages = lm.read(write("a.jsonl", page * 2), field="data.text").with_origins()
+    assert [(row, text) for (_, row), text in pages] == [
+        (row, text) for row in (1, 2) for text in ("tea", "milk")
+    ]
+    with pytest.raises(lm.ReadError, match=r"Perhaps it is 'data\.text'"):
+        list(lm.read("a.json"))
+
+
+def test_a_broken_item_of_a_list_costs_only_itself(write):
+    name = write("a.json", '{"data": [{"text": "tea"}, 7, {"text": "milk"}]}')
+    with pytest.warns(lm.ReadWarning, match=r"1 broken row: a\.json, record 2"):
+        assert list(lm.read(name, field="data.text", skip_broken=True)) == ["tea", "milk"]
 
 
 def test_a_key_with_a_dot_comes_before_a_nested_one(write):

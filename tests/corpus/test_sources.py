@@ -1,11 +1,10 @@
-import bz2
 import gzip
 import io
-import lzma
 import os
 import pickle
 import subprocess
 import sys
+import traceback
 from pathlib import Path
 
 import pyarrow as pa
@@ -15,27 +14,6 @@ import lexmill as lm
 
 ROWS = b'{"text": "one"}\n{"text": "two"}\n'
 PNG = b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR"
-CODECS = {
-    "gz": gzip.compress,
-    "zst": lambda data: pa.compress(data, "zstd", asbytes=True),
-    "bz2": bz2.compress,
-    "xz": lzma.compress,
-}
-
-
-def test_folders_are_recursive_and_sorted_without_hidden_files(write):
-    for name in ["b.txt", "a/z.txt", "a.txt", "a/b/c.md", ".git/x", "a/.DS_Store", "_SUCCESS"]:
-        write(f"in/{name}", name)
-    os.symlink("..", "in/a/up")
-    assert list(lm.read("in")) == ["a/b/c.md", "a/z.txt", "a.txt", "b.txt"]
-
-
-def test_globs(write):
-    for name in ["in/b.txt", "in/sub/a.txt", "in/c.md", "in/[1].md"]:
-        write(name, name)
-    assert list(lm.read("in/**/*.txt")) == ["in/b.txt", "in/sub/a.txt"]
-    assert list(lm.read("in/**")) == list(lm.read("in"))
-    assert list(lm.read("in/[1].md")) == ["in/[1].md"]
 
 
 def test_inputs_of_mixed_formats_keep_their_order_and_origins(write):
@@ -82,14 +60,6 @@ def test_a_binary_file_given_by_name_is_an_error(write):
         list(lm.read(write("b.png", PNG)))
 
 
-@pytest.mark.parametrize("codec", CODECS)
-def test_compressed_files(write, codec):
-    packed = CODECS[codec](ROWS)
-    assert list(lm.read(write(f"a.JSONL.{codec.upper()}", packed * 2))) == ["one", "two"] * 2
-    with pytest.raises(lm.ReadError, match=r"cut\.jsonl.*cannot decompress"):
-        list(lm.read(write(f"cut.jsonl.{codec}", packed[:-4]), skip_broken=True))
-
-
 @pytest.mark.parametrize(
     ("data", "options", "texts"),
     [
@@ -102,14 +72,71 @@ def test_compressed_files(write, codec):
         (b"id\tbody\n1\tone\n", {"field": "body"}, ["one"]),
         (b"id,text\n1,one\n", {}, ["one"]),
         (b"Yes, text\nme\n", {}, ["Yes, text\nme\n"]),
+        (b"user id,text\nx@y.z,a\n", {}, ["a"]),
+        (b"\xef\xbb\xbfPrice (EUR);Text\r\n1,5;a\r\n", {}, ["a"]),
+        (b",text\n0,a\n", {}, ["a"]),
+        (b'{"html": "%s", "text": "a"}\n' % (b"x" * 9000), {}, ["a"]),
+        (b'{"html": "%s", "text": "a"}\n{"text": "b"}' % (b"x" * 5_000_000), {}, ["a", "b"]),
+        (b'{"text":{"0":"a","1":"b"}}', {}, ["a", "b"]),
+        (b"print(a,text,b)\n", {}, ["print(a,text,b)\n"]),
+        (b"Hi\nWords, text, sound,\nand a, b, c\n", {}, ["Hi\nWords, text, sound,\nand a, b, c\n"]),
+        (b'",' * 40 + b"\n", {}, ['",' * 40 + "\n"]),
+        (b'",' * 4000 + b"context!", {}, ['",' * 4000 + "context!"]),
     ],
-    ids=range(9),
+    ids=range(19),
 )
 def test_standard_input(pipe, data, options, texts):
     documents = lm.read(pipe(data), **options)
     assert list(documents) == texts
     with pytest.raises(lm.ReadError, match="only once"):
         list(documents)
+
+
+def test_a_title_on_standard_input(pipe):
+    with pytest.warns(lm.ReadWarning, match="1 title row"):
+        assert list(lm.read(pipe(b"My export\n\nid;text\n1;a\n"))) == ["a"]
+
+
+def test_what_may_be_a_table_or_a_sentence_is_asked_about(pipe):
+    with pytest.raises(lm.ReadError, match="--input-format csv or text"):
+        list(lm.read(pipe(b"Yes, text\nNo, call\n")))
+
+
+@pytest.mark.parametrize("name", ["part-00000", "dump.1", "a.jsonl-00000-of-00002", "part-0.gz"])
+@pytest.mark.parametrize("field", ["text", "body"])
+def test_a_nameless_table_in_a_folder(write, name, field):
+    rows = f'{{"email": "x@y.z", "{field}": "a"}}\n{{"{field}": "b"}}\n'.encode()
+    write(f"in/{name}", gzip.compress(rows) if name.endswith(".gz") else rows)
+    write("in/z.csv", f"id,{field}\n1,c\n")
+    assert list(lm.read("in", field=field)) == ["a", "b", "c"]
+
+
+def test_closed_standard_input(monkeypatch):
+    monkeypatch.setattr("sys.stdin", None)
+    with pytest.raises(OSError, match="standard input is closed"):
+        list(lm.read("-"))
+
+
+@pytest.mark.parametrize(
+    "link",
+    [
+        "s3://name:hush@bucket/x?sig=hush",
+        " gs://name:hu/hush?+@bucket/x",
+        "hf://hush@bucket/x#hush",
+        "https:/name:hush@bucket/x?sig=hush",
+        "name:hush@bucket/x?sig=hush",
+        "https://name:hush@[bucket/x",
+        "https://name:hush/hush@bucket/x",
+    ],
+)
+def test_no_link_shows_its_secrets(cache, link):
+    with pytest.raises((OSError, ValueError), match="bucket/x") as caught:
+        lm.read(link)
+    assert "hush" not in "".join(traceback.format_exception(caught.value))
+
+
+def test_a_link_with_spaces_around_it(server):
+    assert list(lm.read(f" {server.offer('/a.txt?key=hush', b'text')}\n")) == ["text"]
 
 
 def test_a_field_is_for_the_tables_among_the_inputs(write):
@@ -142,7 +169,15 @@ def test_escapes_in_a_name_are_spelled_out(write):
 
 
 @pytest.mark.parametrize(
-    "options", [{"field": 0}, {"encoding": "hex"}, {"per": "word"}, {"format": "xlsx"}]
+    "options",
+    [
+        {"field": 0},
+        {"encoding": "hex"},
+        {"per": "word"},
+        {"format": "xlsx"},
+        {"quote": "ab"},
+        {"escape": ";"},
+    ],
 )
 def test_bad_options_are_refused_at_once(write, options):
     with pytest.raises(ValueError, match=str(*options.values())):
@@ -174,4 +209,4 @@ def test_progress_is_shown_only_on_a_terminal(write, monkeypatch, terminal):
 def test_text_files_need_no_heavy_imports():
     script = f"import sys, lexmill; list(lexmill.read({__file__!r})); print(*sys.modules)"
     modules = subprocess.check_output([sys.executable, "-c", script], text=True).split()
-    assert not {"numpy", "pyarrow", "pooch", "requests", "tqdm"} & set(modules)
+    assert not {"numpy", "pyarrow", "requests", "tqdm"} & set(modules)

@@ -8,6 +8,7 @@ import pytest
 from public_data import public_file
 
 import lexmill as lm
+from lexmill.corpus.blocks import Block
 
 TEXTS = ["Hello, you", 'Say "hi"\nagain', "a;b"]
 BODY = '1,"Hello, you",x\n2,"Say ""hi""\nagain",y\n3,a;b,z\n'
@@ -48,6 +49,7 @@ VARIANTS = {
 }
 
 
+@pytest.mark.filterwarnings("ignore:Passed over")
 @pytest.mark.parametrize("name", ["a.csv", "a.TSV"])
 @pytest.mark.parametrize("field", [None, 2])
 @pytest.mark.parametrize("variant", VARIANTS)
@@ -83,13 +85,14 @@ def test_the_sms_table_has_bare_quotes_and_no_header():
 
 @pytest.mark.parametrize("field", ["v2", 2])
 def test_the_spam_table_is_latin1(field):
+    header = True if field == 2 else None
     path = public_file("tables/spam.csv")
     with pytest.raises(lm.ReadError, match=r"spam\.csv, line \d+: .*--encoding"):
         list(lm.read(path, field=field))
     with path.open(encoding="latin-1", newline="") as file:
         expected = [row["v2"] for row in csv.DictReader(file)]
     assert len(expected) == 5572
-    assert list(lm.read(path, field=field, encoding="latin-1")) == expected
+    assert list(lm.read(path, field=field, header=header, encoding="latin-1")) == expected
 
 
 def test_cells_are_never_retyped_and_stay_in_arrow(write):
@@ -176,12 +179,131 @@ def test_a_first_row_like_the_others_is_data(write, content):
     assert list(lm.read(write("a.csv", content), field=2)) == ["red", "blue"]
 
 
-def test_a_doubtful_header_is_asked_about(write):
-    name = write("a.csv", "fox,red\nowl,grey\n")
-    with pytest.raises(lm.ReadError, match="--header or --no-header"):
-        list(lm.read(name, field=2))
-    assert list(lm.read(name, field=2, header=True)) == ["grey"]
-    assert list(lm.read(name, field=2, header=False)) == ["red", "grey"]
+@pytest.mark.parametrize(
+    "rows",
+    [
+        ["fox,red", "owl,grey"],
+        ["hello world,NA", "foo bar,1", "baz qux,2"],
+        ["Thanks", *(f"phrase number {n}" for n in range(30))],
+        ["comment", "so be it"],
+        ["review,good stuff", "mail,bad stuff"],
+        ["0,1", "red fox,5", "old owl,6"],
+        ["name,2024", "fox,1", "name,2024", "owl,2"],
+    ],
+)
+def test_a_doubtful_header_is_asked_about(write, rows):
+    name = write("a.csv", "\n".join([*rows, ""]))
+    texts = [row.split(",")[0] for row in rows]
+    with pytest.raises(lm.ReadError, match=r"line 1: .*--header or --no-header"):
+        list(lm.read(name, field=1))
+    assert list(lm.read(name, field=1, header=True)) == texts[1:]
+    assert list(lm.read(name, field=1, header=False)) == texts
+
+
+@pytest.mark.parametrize("header", [None, True])
+def test_a_first_row_that_may_be_a_title_is_asked_about(write, header):
+    name = write("a.csv", "name,\nbob,hello\nann,hi\n")
+    with pytest.raises(lm.ReadError, match=r"line 1: .*--skip-lines, and add --no-header"):
+        list(lm.read(name, field=2, header=header))
+    assert list(lm.read(name, field=2, header=False, skip_lines=1)) == ["hello", "hi"]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "ham,hello there\nspam,win money\n\nham,text\nham,bye\n",
+        "ham,hello there\n\nspam,text\neggs,bye\n",
+        "hello\n\ntext\nbye\n",
+        "1,hello,\n2,text,x\n3,bye,y\n",
+        "ham,\nham,text\nspam,bye\n",
+    ],
+)
+def test_rows_do_not_pass_for_titles(write, content):
+    with pytest.raises(lm.ReadError, match="--skip-lines"):
+        list(lm.read(write("a.csv", content)))
+
+
+def test_titles_are_counted(write):
+    documents = lm.read(write("a.csv", VARIANTS["details"]), write("b.csv", CLEAN))
+    with pytest.warns(lm.ReadWarning, match=r"Passed over 2 title rows at the top of a\.csv$"):
+        assert list(documents) == TEXTS * 2
+    assert documents.report.titles == 2
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "text\tlabel\n1\tred fox\ta\n2\towl\tb\n",
+        '"label"\t"text"\n"x"\t"a"\t"red fox"\n"y"\t"b"\t"owl"\n',
+        '"text","n"\n"1","red fox",5\n"2","owl",NA\n',
+        "text\n1\tred fox\n2\towl\n",
+    ],
+)
+def test_row_names_as_r_writes_them(write, content):
+    assert list(lm.read(write("a.tsv", content))) == ["red fox", "owl"]
+
+
+def test_a_bare_comma_in_every_text_is_not_taken_for_row_names(write):
+    with pytest.raises(lm.ReadError, match="line 2: the row has 3 cells"):
+        list(lm.read(write("a.csv", "id,text\n1,Hello,you\n2,No,thanks\n")))
+
+
+@pytest.mark.parametrize(
+    ("content", "options", "text"),
+    [
+        ('id,text\n1,"say \\"hi\\" now"\n', {"escape": "\\"}, 'say "hi" now'),
+        ('id,text\n1,"two\nlines \\"hi\\""\n', {"escape": "\\"}, 'two\nlines "hi"'),
+        ("id;text\nsport;'They won; fans cheered'\n", {"quote": "'"}, "They won; fans cheered"),
+        ("'id','text'\n'1','it''s \"so\"'\n", {"quote": "'"}, 'it\'s "so"'),
+    ],
+)
+def test_other_quoting_is_named_and_then_read(write, content, options, text):
+    with pytest.raises(lm.ReadError, match=f"give --{next(iter(options))} ") as caught:
+        list(lm.read(write("a.csv", content)))
+    assert "--skip-broken" not in str(caught.value)
+    assert "--no-quotes" not in str(caught.value)
+    assert list(lm.read("a.csv", **options)) == [text]
+
+
+def test_apostrophes_do_not_cut_a_text_unnoticed_where_there_is_no_header(write):
+    name = write("a.csv", "sport;'They won; fans cheered'\n")
+    with pytest.raises(lm.ReadError, match="give --quote "):
+        list(lm.read(name, field=2, header=False))
+    assert list(lm.read(name, field=2, header=False, quote="'")) == ["They won; fans cheered"]
+
+
+def test_a_backslash_that_escapes_nothing_stays(write):
+    name = write("a.csv", 'id,text\n1,C:\\dir\n2,"C:\\\\dir, \\d"\n')
+    assert list(lm.read(name, escape="\\")) == ["C:\\dir", "C:\\dir, \\d"]
+
+
+@pytest.mark.parametrize(
+    "dialect", [{"quotechar": "'"}, {"quotechar": "^"}, {"escapechar": "\\", "doublequote": False}]
+)
+def test_other_dialects_of_the_csv_module_come_back(write, block_bytes, dialect):
+    chance = random.Random(5)
+    options = {"quote": dialect.get("quotechar"), "escape": dialect.get("escapechar")}
+    for _ in range(100):
+        texts = ["a" + "".join(chance.choices("a ,\"'^\\\n", k=6)) for _ in range(8)]
+        content = table([["id", "text"], *enumerate(texts)], **dialect)
+        block_bytes(chance.randint(22, 200))
+        assert list(lm.read(write("a.csv", content), **options)) == texts, content
+
+
+def test_rows_that_each_open_a_quote_are_read_a_few_times_each(write, monkeypatch):
+    lines_read = []
+    lines = Block.lines
+
+    def counted_lines(block, first=0):
+        for line in lines(block, first):
+            lines_read.append(line)
+            yield line
+
+    monkeypatch.setattr(Block, "lines", counted_lines)
+    name = write("a.csv", "id,text\n" + 'a","b\n1,sound\n' * 1000)
+    with pytest.warns(lm.ReadWarning, match="Skipped 1,000 broken rows"):
+        assert list(lm.read(name, skip_broken=True)) == ["sound"] * 1000
+    assert len(lines_read) < 20 * 2000
 
 
 def test_lines_can_be_skipped(write):

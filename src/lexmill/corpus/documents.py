@@ -31,6 +31,8 @@ def read(
     header: bool | None = None,
     skip_lines: int = 0,
     quotes: bool | None = None,
+    quote: str | None = None,
+    escape: str | None = None,
     skip_broken: bool = False,
     refresh: bool = False,
     progress: bool = True,
@@ -46,6 +48,8 @@ def read(
         header: Whether a CSV or TSV file has one, where that is not evident.
         skip_lines: Lines to pass over at the top of a CSV or TSV file.
         quotes: Whether quotes in a CSV or TSV file wrap cells, or are just text.
+        quote: The mark that wraps cells, if it is not `"`.
+        escape: A mark that makes the quote or separator after it text, as Spark's backslash does.
         skip_broken: Count broken rows and go on, rather than raise `ReadError`.
         refresh: Download links again.
         progress: Show a bar during long jobs, if standard error is a terminal.
@@ -59,6 +63,8 @@ def read(
         header=header,
         skip_lines=skip_lines,
         quotes=quotes,
+        quote=quote,
+        escape=escape,
         skip_broken=skip_broken,
         refresh=refresh,
     )
@@ -181,7 +187,7 @@ class Documents:
 
     def _format(self, source: Source, stream: Stream) -> str | None:
         """None for a binary file that is to be left out."""
-        format = detect_format(source, stream.head, self.options, self._wants_table)
+        format = detect_format(source, stream, self.options, self._wants_table)
         if format is None and not source.found:
             remedy = "Export it as text, CSV, JSON Lines or Parquet, or give --input-format."
             raise error_at(source.name, None, f"this is a binary file. {remedy}")

@@ -1,10 +1,12 @@
 """What a caller may say about its input and its shards."""
 
 import io
+import string
 from dataclasses import dataclass
 
 FORMATS = ("text", "jsonl", "json", "csv", "tsv", "parquet")
 UNITS = ("file", "line", "paragraph")
+QUOTING_MARKS = tuple(mark for mark in string.punctuation if mark not in ",;|")
 DTYPES = ("uint8", "uint16", "uint32")
 SHARD_TOKENS = 100_000_000
 
@@ -21,6 +23,8 @@ class Options:
     header: bool | None = None
     skip_lines: int = 0
     quotes: bool | None = None
+    quote: str | None = None
+    escape: str | None = None
     skip_broken: bool = False
     refresh: bool = False
 
@@ -37,9 +41,19 @@ class Options:
             raise TypeError("header is True or False; skip_lines passes over lines above it.")
         if self.skip_lines < 0:
             raise ValueError("skip_lines cannot be negative.")
+        self._check_quoting()
         try:
             io.TextIOWrapper(io.BytesIO(), self.encoding)
         except LookupError:
             raise ValueError(
                 f"Unknown encoding {self.encoding!r}; use a name such as utf-8, cp1252 or utf-16."
             ) from None
+
+    def _check_quoting(self) -> None:
+        for name, mark in (("quote", self.quote), ("escape", self.escape)):
+            if mark is not None and mark not in QUOTING_MARKS:
+                raise ValueError(
+                    f"{name} is one ASCII mark that is no separator, such as ' or \\, not {mark!r}."
+                )
+        if self.quote and self.quotes is False:
+            raise ValueError("--quote and --no-quotes (quote= and quotes=False) clash; drop one.")

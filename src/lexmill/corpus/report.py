@@ -37,6 +37,8 @@ class Report:
     missing: int = 0  # Rows with no value, read as empty documents.
     skipped: int = 0  # Broken rows left out on request.
     first_skipped: list[str] = field(default_factory=list)
+    titles: int = 0  # Rows above the headers of tables.
+    titled_files: list[str] = field(default_factory=list)
     binary_files: list[str] = field(default_factory=list)
     empty_files: list[str] = field(default_factory=list)
 
@@ -50,6 +52,8 @@ class Report:
         self.missing += later.missing
         self.skipped += later.skipped
         self.first_skipped = (self.first_skipped + later.first_skipped)[:EXAMPLES]
+        self.titles += later.titles
+        self.titled_files += later.titled_files
         self.binary_files += later.binary_files
         self.empty_files += later.empty_files
 
@@ -65,10 +69,16 @@ class Report:
         if self.skipped:
             places = listed(self.first_skipped, self.skipped, separator="; ")
             notes.append(f"Skipped {counted(self.skipped, 'broken row')}: {places}")
+        if self.titles:
+            count = counted(self.titles, "title row")
+            notes.append(f"Passed over {count} at the top of {_names(self.titled_files)}")
         if self.binary_files:
             count = counted(len(self.binary_files), "binary file")
             notes.append(f"Left out {count}: {', '.join(map(printable, self.binary_files))}")
         if self.empty_files:
-            names = listed([*map(printable, self.empty_files)], len(self.empty_files))
-            notes.append(f"Found no documents in {names}")
+            notes.append(f"Found no documents in {_names(self.empty_files)}")
         return notes
+
+
+def _names(files: list[str]) -> str:
+    return listed([*map(printable, files)], len(files))

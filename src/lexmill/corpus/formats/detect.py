@@ -3,10 +3,16 @@
 import codecs
 import re
 from importlib import import_module
+from itertools import pairwise
 from typing import Any
 
+from lexmill.corpus.blocks import BLOCK_BYTES, MAX_ROW_BYTES
+from lexmill.corpus.formats.reading import DEFAULT_FIELD, named
+from lexmill.corpus.formats.table_dialect import SEPARATORS
 from lexmill.corpus.options import Options
+from lexmill.corpus.report import error_at
 from lexmill.corpus.sources import Source
+from lexmill.corpus.streams import Stream
 
 SUFFIXES = {
     ".jsonl": "jsonl",
@@ -26,15 +32,19 @@ SPREAD_JSON = {
     "json": re.compile(r"\s*(\[|\{[^\r\n]*[^}\s][ \t]*[\r\n]|\{\s*[\r\n])"),
     "jsonl": re.compile(r'\s*(\[\s*[{"]|\[\s*\]\s*\Z|\{[ \t]*[\r\n]+[ \t]+")'),
 }
-HEADER = re.compile(r'("?\w*"?[,;\t])+"?\w+"?[\r\n]')
-TEXT_KEY = re.compile(r'"text"\s*:', re.I)
+HEADER_LINES = 10  # Titles may come first.
+COLUMN_NAME = re.compile(r"[\w .#/%&:?'-]*(\([^()]*\))?")
+MOST_NAME_WORDS = 4
 
 
-def detect_format(source: Source, head: bytes, options: Options, wants_table: bool) -> str | None:
+def detect_format(
+    source: Source, stream: Stream, options: Options, wants_table: bool
+) -> str | None:
     """The format as given, else by name, else by content; None for a binary file.
 
     `wants_table` says that the caller gave a field, and no input has a name that explains why.
     """
+    head = stream.head
     format = options.format or SUFFIXES.get(source.suffix)
     if format is None and head.startswith(PARQUET):
         return "parquet"
@@ -45,16 +55,49 @@ def detect_format(source: Source, head: bytes, options: Options, wants_table: bo
         return None
     if format:
         return format
-    # Pipes and many links have no name to go by, so there a `text` field is taken as a sign.
-    nameless = not source.suffix and not source.found
-    if JSON_OBJECTS.match(start):
-        return "jsonl" if wants_table or (nameless and TEXT_KEY.search(start)) else "text"
-    return "csv" if wants_table or (nameless and _has_text_column(start)) else "text"
+    is_json = JSON_OBJECTS.match(start)
+    if wants_table:
+        return "jsonl" if is_json else "csv"
+    if source.suffix:
+        return "text"
+    # Pipes, the parts of Spark's tables and many links have no name to go by, but the field.
+    field = str(options.field or DEFAULT_FIELD)
+    if is_json:
+        return "jsonl" if _has_key(stream, field.rpartition(".")[2], options.encoding) else "text"
+    return "csv" if _has_header(stream, field, options.encoding) else "text"
 
 
-def _has_text_column(start: str) -> bool:
-    header = HEADER.match(start)
-    return header is not None and "text" in re.findall(r"\w+", header[0].lower())
+def _has_key(stream: Stream, name: str, encoding: str) -> bool:
+    """As far in as the readers of JSON look for it: one block, and at least the first line."""
+    key = re.compile(rf'(?<!\\)" *{re.escape(name)} *"\s*:', re.I)
+    while not key.search(_head_text(head := stream.head, encoding)):
+        is_enough = len(head) >= (BLOCK_BYTES if b"\n" in head else MAX_ROW_BYTES)
+        if is_enough or not stream.look_further():
+            return False
+    return True
+
+
+def _has_header(stream: Stream, field: str, encoding: str) -> bool:
+    """Whether one of the first lines has the field among its cells, and heads rows like itself."""
+    text = _head_text(stream.head, encoding)
+    if not re.search(re.escape(field), text, re.I):
+        return False
+    lines = [line for line in re.split(r"[\r\n]+", text, maxsplit=HEADER_LINES) if line.strip()]
+    for number, (line, below) in enumerate(pairwise([*lines, ""][: HEADER_LINES + 1])):
+        for separator in SEPARATORS["csv"]:
+            names = [cell.strip(" \"'") for cell in line.split(separator)]
+            if len(names) < 2 or not named(field, names):
+                continue
+            is_named = all(map(COLUMN_NAME.fullmatch, names))
+            has_row = sum(map(bool, names)) > 1 and below.count(separator) >= len(names) - 1
+            if f"{separator} " not in line:
+                if (is_named and has_row) if number else (is_named or has_row):
+                    return True
+            elif not number and has_row and all(len(n.split()) <= MOST_NAME_WORDS for n in names):
+                problem = "this may be the header of a table, or a line of text."
+                remedy = "Say which with --input-format csv or text (format= in Python)."
+                raise error_at(stream.name, 1, f"{problem} {remedy}")
+    return False
 
 
 def parser(format: str, head: bytes, encoding: str) -> Any:

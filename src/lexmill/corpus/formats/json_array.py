@@ -19,8 +19,12 @@ MARGIN = 16
 def parts(reading: Reading) -> Iterator[Part]:
     records, window = Records(reading, "record"), _Window(reading)
     held: list[Record] = []
+    is_array = window.peek() == "["
     for record in enumerate(_values(window), 1):
         held.append(record)
+        if record[0] == 1 and not (is_array or window.peek()):
+            yield records.part(held, is_sole=True)
+            return
         if window.taken >= BATCH_BYTES:
             yield records.part(held)
             held, window.taken = [], 0

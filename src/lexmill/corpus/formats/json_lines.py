@@ -9,13 +9,16 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.json
 
-from lexmill.corpus.blocks import Block
+from lexmill.corpus.blocks import MAX_ROW_BYTES, Block
 from lexmill.corpus.columns import joined, without_nulls
 from lexmill.corpus.extents import Extent, line_extents
 from lexmill.corpus.formats.json_records import DECODER, Record, Records, syntax_problem
 from lexmill.corpus.formats.reading import Part, Reading
+from lexmill.corpus.streams import Stream
 
 LINE = re.compile(rb"[^\r\n]+")
+# The NULs are those of UTF-16.
+SECOND_LINE = re.compile(rb"[\s\0]*+[^\r\n]++[\s\0]++.")
 # Arrow allocates some times this much for each step, which must also hold the longest line.
 PARSER_BYTES = 1 << 19
 UNPARSABLE = (ValueError, RecursionError)
@@ -24,7 +27,12 @@ UNPARSABLE = (ValueError, RecursionError)
 def parts(reading: Reading) -> Iterator[Part]:
     records = Records(reading, "line")
     records.path = reading.extent.path if reading.extent else ()
+    is_sole = not reading.extent and _is_one_line(reading.stream)
     for block in reading.blocks():
+        if is_sole:
+            values = list(_by_line(block, reading))
+            yield records.part(values, is_sole=len(values) == 1)
+            continue
         records.settle(_valid_values(block))
         yield _by_arrow(block, records) or records.part(list(_by_line(block, reading)))
 
@@ -32,12 +40,19 @@ def parts(reading: Reading) -> Iterator[Part]:
 def extents(reading: Reading, start: int, size: int) -> Iterator[Extent]:
     """The file's first records settle the path for all of it."""
     records = Records(reading, "line")
-    if block := next(reading.blocks(), None):
+    if not _is_one_line(reading.stream) and (block := next(reading.blocks(), None)):
         records.settle(_valid_values(block))
     if records.path:
         for extent in line_extents(reading.stream, reading.options.encoding, start, size):
             extent.path = records.path
             yield extent
+
+
+def _is_one_line(stream: Stream) -> bool:
+    while not SECOND_LINE.match(stream.head) and len(stream.head) <= MAX_ROW_BYTES:
+        if not stream.look_further():
+            return True
+    return False
 
 
 def _by_arrow(block: Block, records: Records) -> Part | None:

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from lexmill.corpus.formats.reading import Part, Reading, named
@@ -34,8 +34,16 @@ class Records:
         self.path: tuple[str, ...] = ()  # The keys that lead to the text.
         self.bare = False  # The records are strings rather than objects.
 
-    def part(self, records: list[Record]) -> Part:
+    def part(self, records: list[Record], is_sole: bool = False) -> Part:
+        """`is_sole` says that the file is this one value, which may then wrap a whole table."""
         self.settle(value for _, value in records)
+        if is_sole and self.path:
+            whole = records[0][1]
+            if len(self.path) > 1 or _is_by_columns(whole):
+                inner = _unnested(whole, self.path) if self.path[1:] else _cells(whole, *self.path)
+                records, self.unit = list(enumerate(inner, 1)), "record"
+        elif len(self.path) > 1:
+            records = [(row, r) for row, outer in records for r in _unnested(outer, self.path)]
         texts, rows = [], []
         for row, record in records:
             try:
@@ -50,14 +58,16 @@ class Records:
             return
         paths: dict[str, tuple[str, ...]] = {}
         has_strings = False
+        advice = None
         for value in values:
             has_strings |= type(value) is str
             if isinstance(value, dict):
                 paths |= _paths(value, self.reading.depth)
                 if self.reading.field in paths:
                     break
+                advice = self._advice(value) if advice is None else advice
         if paths:
-            self.path = list(paths.values())[self.reading.column(list(paths), AS_TEXT)]
+            self.path = list(paths.values())[self.reading.column(list(paths), f"{advice}{AS_TEXT}")]
         else:
             self.bare = has_strings and self.reading.options.field is None
 
@@ -65,11 +75,15 @@ class Records:
         for depth, key in enumerate(self.path):
             if not isinstance(record, dict):
                 raise TypeError(f"{self._holder(depth)} is not a JSON object")
-            if key not in record and (found := named(key, list(record))):
-                key = list(record)[found[0]]
-            if (record := record.get(key)) is None:
+            if (record := _get(record, key)) is None:
                 break
         return record
+
+    def _advice(self, record: dict[str, Any]) -> str:
+        """For a field that is not there, unless one level further in."""
+        inner = _paths(record, self.reading.depth + 1)
+        found = [name for name, path in inner.items() if path[1:] == (self.reading.field,)]
+        return f" Perhaps it is {found[0]!r}." if len(found) == 1 else ""
 
     def _holder(self, depth: int) -> str:
         return f"the field {'.'.join(self.path[:depth])!r}" if depth else "the row"
@@ -98,14 +112,44 @@ class Records:
         return str(value)
 
 
+def _get(record: dict[str, Any], key: str) -> Any:
+    if key not in record and (found := named(key, list(record))):
+        key = list(record)[found[0]]
+    return record.get(key)
+
+
 def _paths(record: dict[str, Any], depth: int) -> dict[str, tuple[str, ...]]:
     """The record's fields, then those up to `depth` objects further in, by their dotted names."""
     paths: dict[str, tuple[str, ...]] = {key: (key,) for key in record}
     for key, value in record.items() if depth else ():
-        if isinstance(value, dict):
-            for name, path in _paths(value, depth - 1).items():
+        for inner in value if isinstance(value, list) else [value]:
+            for name, path in _paths(inner, depth - 1).items() if isinstance(inner, dict) else ():
                 paths.setdefault(f"{key}.{name}", (key, *path))
     return paths
+
+
+def _unnested(record: Any, path: tuple[str, ...]) -> Iterator[Any]:
+    """A record for each item of the lists that the path leads through.
+
+    With the path a.b, {"a": [{"b": 1}, {"b": 2}]} gives {"a": {"b": 1}} and {"a": {"b": 2}}.
+    """
+    if len(path) < 2 or not isinstance(record, dict):
+        yield record
+        return
+    value = _get(record, path[0])
+    for item in value if isinstance(value, list) else [value]:
+        yield from ({path[0]: inner} for inner in _unnested(item, path[1:]))
+
+
+def _is_by_columns(table: dict[str, Any]) -> bool:
+    """Whether each field is a column of one length: a list, or an object as pandas writes it."""
+    columns = table.values()
+    return all(isinstance(c, dict | list) for c in columns) and len(set(map(len, columns))) == 1
+
+
+def _cells(table: dict[str, Any], name: str) -> Iterator[Any]:
+    column = table[name]
+    return ({name: cell} for cell in (column.values() if isinstance(column, dict) else column))
 
 
 def syntax_problem(error: Exception) -> str:

@@ -50,11 +50,14 @@ class Reading:
     def error(self, line: int | None, problem: str) -> ReadError:
         return error_at(self.stream.name, line, problem)
 
-    def broken(self, number: int, problem: str, unit: str = "line") -> None:
-        """Stop at a broken row, or count it if the caller asked to go on."""
+    def broken(self, number: int, problem: str, unit: str = "line", advice: str = "") -> None:
+        """Stop at a broken row, or count it if the caller asked to go on.
+
+        `advice` is a way to read the row after all. It takes the place of the usual remedy.
+        """
         where = place(self.stream.name, number, unit)
         if not self.options.skip_broken:
-            remedy = "Mend the row, or leave such rows out with --skip-broken."
+            remedy = advice or "Mend the row, or leave such rows out with --skip-broken."
             raise ReadError(f"{where}: {problem}. {remedy}") from None
         self.report.skip(where)
 

@@ -6,13 +6,16 @@ a line, so from the first irregular row to the end of its block the strict `csv`
 
 import csv
 from collections.abc import Iterator
+from itertools import islice
 
 from lexmill.corpus.blocks import MAX_ROW_BYTES, Block, LineBlocks
 from lexmill.corpus.formats.reading import Part, Reading
 from lexmill.corpus.formats.table_layout import Layout, find_layout
-from lexmill.corpus.formats.table_quoting import is_quoted
-from lexmill.corpus.formats.table_rows import UNCLOSED, regular_rows, strict_rows
-from lexmill.corpus.kernels.search import has_quote
+from lexmill.corpus.formats.table_quoting import is_quoted, without_quotes
+from lexmill.corpus.formats.table_rows import STRAY_QUOTE, UNCLOSED, regular_rows, strict_rows
+from lexmill.corpus.kernels.search import has_byte
+
+ADVICE_LINES = 100
 
 
 def parts(reading: Reading) -> Iterator[Part]:
@@ -24,6 +27,9 @@ def parts(reading: Reading) -> Iterator[Part]:
         block.check()
         block = block.without_lines(reading.options.skip_lines + 1 - block.line)
         if not table and (layout := find_layout(block, reading)):
+            if layout.titles:
+                reading.report.titles += layout.titles
+                reading.report.titled_files.append(reading.stream.name)
             table = _Table(layout, reading, blocks)
             block = block.without_lines(layout.lines_above)
         if table:
@@ -35,32 +41,44 @@ class _Table:
         self.layout = layout
         self.reading = reading
         self.blocks = blocks
-        self.quotes = reading.options.quotes
         # Only tab-separated files are commonly written both with and without quoting.
-        tabbed = layout.separator == "\t" or (layout.width == 1 and reading.format == "tsv")
-        if self.quotes is None and not tabbed:
-            self.quotes = True
+        tabbed = layout.dialect.separator == "\t" or (layout.width == 1 and reading.format == "tsv")
+        options = reading.options
+        self.doubts_quotes = (
+            tabbed and options.quotes is None and not (options.quote or options.escape)
+        )
 
     def parts(self, block: Block) -> Iterator[Part]:
-        if self.quotes is None and has_quote(block.data):
-            self.quotes = is_quoted(block, self.layout, self.blocks.ended)
-            if self.quotes is None:
+        if self.doubts_quotes and has_byte(block.data, ord('"')):
+            if (quoted := is_quoted(block, self.layout, self.blocks.ended)) is None:
                 self.blocks.put_back(block)
                 return
-        part, size = regular_rows(block, self.layout, bool(self.quotes))
+            self.doubts_quotes = False
+            self.layout = self.layout if quoted else without_quotes(self.layout)
+        part, size = regular_rows(block, self.layout)
         yield part
         if size < len(block.data):
             yield self._by_row(block.after(size))
 
     def _by_row(self, block: Block) -> Part:
         texts, numbers = [], []
-        for start, cells, problem in strict_rows(block, self.layout, bool(self.quotes)):
+        for start, cells, problem in strict_rows(block, self.layout):
             if problem == UNCLOSED and not self.blocks.ended:
                 self.blocks.put_back(block.without_lines(start))
                 break
             if problem:
-                self.reading.broken(block.line + start, problem)
+                self._broken(block, start, cells, problem)
             else:
                 texts.append(cells[self.layout.column])
                 numbers.append(block.line + start)
         return texts, numbers
+
+    def _broken(self, block: Block, start: int, cells: list[str], problem: str) -> None:
+        advice = ""
+        if not self.reading.options.skip_broken:
+            # A quoted cell may show its escapes only some lines further on.
+            lines = islice(block.lines(start), 1 if cells else ADVICE_LINES)
+            advice = self.layout.dialect.advice("".join(lines))
+            if problem == STRAY_QUOTE and not advice:
+                problem += " (if quotes are just text, use --no-quotes)"
+        self.reading.broken(block.line + start, problem, advice=advice)

@@ -1,36 +1,33 @@
-"""How a delimited file is laid out: its separator, its header, and where the data starts."""
+"""How a delimited file is laid out: its separator, its header, and where the data starts.
 
-import csv
+No row is dropped on a guess. A row is the header only if it names the field, the caller says so,
+or it is made of usual names alone. Where it may be data, an error asks.
+"""
+
 import re
 from collections import Counter
 from collections.abc import Iterator
-from itertools import pairwise
 from typing import NamedTuple
 
 from lexmill.corpus.blocks import Block
 from lexmill.corpus.formats.reading import Reading, folded, named
+from lexmill.corpus.formats.table_dialect import NO_SEPARATOR, SEPARATORS, Dialect
 
-SEPARATORS = {"csv": ",;\t|", "tsv": "\t,;|"}
-NO_SEPARATOR = "\x1f"  # In a table of one column, commas are part of the text.
 SAMPLE_ROWS = 100
 # Long rows are slow to sample, so after this many the sample also ends at a size.
 FEWEST_SAMPLE_ROWS = 25
 SAMPLE_BYTES = 1 << 17
 TITLE_CELLS = 2  # As in "Exported,2024-05-01".
 NUMBER = re.compile(r"[-+]?\d[\d.,:/ -]*")
-NAME = re.compile(r"[^\W\d][\w.-]*")
 USUAL_NAMES = frozenset(
     {"id", "text", "label", "body", "content", "message", "sentence", "review", "comment", "title"}
 )
-# One word heads a column if at least this many rows below it are nearly all phrases.
-PHRASE_ROWS = 20
-PHRASE_SHARE = 0.9
 
 
 class Layout(NamedTuple):
-    separator: str
-    padded: bool  # A space follows every separator.
-    lines_above: int  # Titles and the header.
+    dialect: Dialect
+    titles: int
+    lines_above: int  # Those of the titles and the header.
     column: int
     min_cells: int  # Up to the last named column; unnamed ones after it may be left off.
     width: int
@@ -40,85 +37,111 @@ class Row(NamedTuple):
     end: int  # The count of lines up to and including it.
     cells: list[str]
     filled: int
-    after_gap: bool  # An empty row comes before it.
 
 
 class Sample(NamedTuple):
     """The first rows that are not empty, as one separator would cut them."""
 
-    separator: str
-    padded: bool
+    dialect: Dialect
     rows: list[Row]
 
 
 def find_layout(block: Block, reading: Reading) -> Layout | None:
     """The layout of a file that starts with `block`; None if that has only empty rows."""
-    quotes = reading.options.quotes is not False
-    samples = [_sample(block, separator, quotes) for separator in SEPARATORS[reading.format]]
+    dialects = [Dialect.of(separator, reading.options) for separator in SEPARATORS[reading.format]]
+    samples = [_sample(block, dialect) for dialect in dialects]
     if not all(sample.rows for sample in samples):
         return None
     if reading.options.header is not False and isinstance(reading.field, str):
-        headers = [(row, s) for s in samples if (row := _naming_row(s.rows, reading.field))]
-        if headers:
-            header, sample = max(headers, key=lambda pair: len(pair[0].cells))
-            return _layout(sample, header, reading)
+        headers = ((sample, _naming_row(sample.rows, reading.field)) for sample in samples)
+        layouts = [_layout(block, s, index, reading) for s, index in headers if index is not None]
+        if layouts:
+            return max(layouts, key=lambda layout: layout.width)
     # Between equals, a mark with a space after it is more likely punctuation.
-    sample = max(samples, key=lambda sample: (_regularity(sample), not sample.padded))
+    sample = max(samples, key=lambda sample: (_regularity(sample), not sample.dialect.padded))
     if not _regularity(sample):
-        sample = _sample(block, NO_SEPARATOR, quotes)
+        sample = _sample(block, Dialect.of(NO_SEPARATOR, reading.options))
         if not sample.rows:
             return None
-    return _layout(sample, _unnamed_header(sample.rows, reading), reading)
+    if (index := _unnamed_header(sample.rows, reading)) is None:
+        return _headless_layout(sample, reading)
+    return _layout(block, sample, index, reading)
 
 
 def is_filled(cell: str) -> bool:
     return bool(cell.strip(" \t"))
 
 
-def _layout(sample: Sample, header: Row | None, reading: Reading) -> Layout:
-    if header is None:
-        width = min_cells = _usual_width(sample.rows)[0]
-        if not isinstance(reading.field, int) or not 1 <= reading.field <= width:
-            problem = f"with no header, --field must be a column's number, from 1 to {width}."
-            raise reading.error(None, problem)
-        column = reading.field - 1
-    else:
-        advice = " If the header is further down, use --skip-lines."
-        column = reading.column(header.cells, advice)
-        width = len(header.cells)
-        last_named = max(index for index, cell in enumerate(header.cells) if is_filled(cell))
-        min_cells = max(column, last_named) + 1
-    separator = sample.separator if width > 1 else NO_SEPARATOR
-    return Layout(separator, sample.padded, header.end if header else 0, column, min_cells, width)
+def _layout(block: Block, sample: Sample, index: int, reading: Reading) -> Layout:
+    """With the header at this index."""
+    dialect, header = sample.dialect, sample.rows[index]
+    advice = dialect.advice(dialect.separator.join(header.cells))
+    advice = advice or "If the header is further down, use --skip-lines."
+    column = reading.column(header.cells, f" {advice}")
+    last_named = max(number for number, cell in enumerate(header.cells) if is_filled(cell))
+    shift = int(_has_row_names(block, dialect, sample.rows[index:]))
+    width = len(header.cells) + shift
+    if width == 1:
+        dialect = dialect._replace(separator=NO_SEPARATOR)
+    min_cells = max(column, last_named) + 1 + shift
+    return Layout(dialect, index, header.end, column + shift, min_cells, width)
 
 
-def _sample(block: Block, separator: str, quotes: bool) -> Sample:
-    plain = _first_rows(block, separator, quotes, padded=False)
-    if not any(cell.startswith(" ") for row in plain for cell in row.cells[1:2]):
-        return Sample(separator, False, plain)
-    spaced = _first_rows(block, separator, quotes, padded=True)
-    width = _usual_width(spaced)[0]
-    seconds = [row.cells[1] for row in plain if len(row.cells) >= width > 1]
+def _headless_layout(sample: Sample, reading: Reading) -> Layout:
+    width = _usual_width(sample.rows)[0]
+    if not isinstance(reading.field, int) or not 1 <= reading.field <= width:
+        problem = f"with no header, --field must be a column's number, from 1 to {width}."
+        raise reading.error(None, problem)
+    # With no header to set the width, a separator inside apostrophes would cut texts unnoticed.
+    cells = [row.cells[reading.field - 1] for row in sample.rows if len(row.cells) == width]
+    is_cut = all(cell.startswith("'") != cell.endswith("'") for cell in cells)
+    if is_cut and reading.options.quote is None and reading.options.quotes is None:
+        first = sample.rows[0]
+        if advice := sample.dialect.advice(sample.dialect.separator.join(first.cells)):
+            raise reading.error(
+                first.end, f"a cell may be cut in two. {advice} Else give --quotes."
+            )
+    return Layout(sample.dialect, 0, 0, reading.field - 1, width, width)
+
+
+def _has_row_names(block: Block, dialect: Dialect, rows: list[Row]) -> bool:
+    """Whether each row opens with a name for which the header has no cell, as R writes them.
+
+    A bare comma in every text looks much the same, so the names must be quoted or end at a tab.
+    """
+    header, *body = rows
+    if not body or any(len(row.cells) != len(header.cells) + 1 for row in body):
+        return False
+    names = {row.cells[0] for row in body}
+    is_quoted = next(block.lines(header.end)).startswith('"')
+    return (
+        (is_quoted or dialect.separator == "\t")
+        and len(names) == len(body)
+        and (len(header.cells) > 1 or all(map(str.isdecimal, names)))
+        and 2 * sum(is_filled(row.cells[-1]) for row in body) > len(body)
+    )
+
+
+def _sample(block: Block, dialect: Dialect) -> Sample:
+    plain = Sample(dialect, _first_rows(block, dialect))
+    if not any(cell.startswith(" ") for row in plain.rows for cell in row.cells[1:2]):
+        return plain
+    spaced = Sample(padded := dialect._replace(padded=True), _first_rows(block, padded))
+    width = _usual_width(spaced.rows)[0]
+    seconds = [row.cells[1] for row in plain.rows if len(row.cells) >= width > 1]
     bare = [cell for cell in seconds if cell and not cell.startswith(" ")]
     # Those who type a space after each separator often leave it out before a quote.
-    were_quoted = all(set(cell) & {separator, '"', "\n"} for cell in bare)
-    padded = were_quoted and sum(cell.startswith(" ") for cell in seconds) >= min(2, len(plain))
-    return Sample(separator, padded, spaced if padded else plain)
+    were_quoted = all(set(cell) & {dialect.separator, dialect.quote, "\n"} for cell in bare)
+    is_padded = sum(cell.startswith(" ") for cell in seconds) >= min(2, len(plain.rows))
+    return spaced if were_quoted and is_padded else plain
 
 
-def _first_rows(block: Block, separator: str, quotes: bool, padded: bool) -> list[Row]:
-    reader = csv.reader(
-        block.lines(),
-        delimiter=separator,
-        quoting=csv.QUOTE_MINIMAL if quotes else csv.QUOTE_NONE,
-        skipinitialspace=padded,
-    )
+def _first_rows(block: Block, dialect: Dialect) -> list[Row]:
+    reader = dialect.reader(block.lines())
     rows: list[Row] = []
-    after_gap = False
     for cells in reader:
         if filled := sum(map(is_filled, cells)):
-            rows.append(Row(reader.line_num, cells, filled, after_gap))
-        after_gap = not filled
+            rows.append(Row(reader.line_num, cells, filled))
         is_long = block.start_of(reader.line_num) > SAMPLE_BYTES
         if len(rows) >= (FEWEST_SAMPLE_ROWS if is_long else SAMPLE_ROWS):
             break
@@ -136,36 +159,35 @@ def _regularity(sample: Sample) -> int:
     return count if width > 1 else 0
 
 
-def _naming_row(rows: list[Row], field: str) -> Row | None:
+def _naming_row(rows: list[Row], field: str) -> int | None:
     """The row that names the field, if only titles are above it: a cell of data may match too."""
-    for index, row in enumerate(rows):
-        if named(field, row.cells):
-            following = rows[index + 1] if index + 1 < len(rows) else row
-            if row.filled == 1 and following.filled > 1 and _heads(following, rows[index:], field):
-                return following
-            return row if _only_titles_above(rows, index) else None
-    return None
+    index = next((index for index, row in enumerate(rows) if named(field, row.cells)), None)
+    if index is None:
+        return None
+    if rows[index].filled == 1 and _heads(rows[index + 1 :], field):
+        index += 1
+    return index if _only_titles_above(rows, index) else None
 
 
-def _heads(row: Row, rows: list[Row], field: str) -> bool:
-    """Whether `row` is the header under a title that happens to be the field's name."""
-    return bool(named(field, row.cells)) and all(len(r.cells) >= row.filled for r in rows[1:])
+def _heads(rows: list[Row], field: str) -> bool:
+    """Whether the first is a header, under a title that happens to be the field's name."""
+    if not rows or rows[0].filled == 1 or _is_sentence(rows[0]):
+        return False
+    return bool(named(field, rows[0].cells)) and all(len(r.cells) >= rows[0].filled for r in rows)
 
 
 def _only_titles_above(rows: list[Row], index: int) -> bool:
+    """A row that is as full as the header could be data, and so could a header like its rows."""
     header = rows[index]
     fits = header.filled > 1 and len(header.cells) == _usual_width(rows[index + 1 :])[0]
-    set_apart = False
-    for below, row in pairwise(reversed(rows[: index + 1])):
-        set_apart |= below.after_gap
+    for row in rows[:index]:
         # A header over an index column also fills fewer cells than its rows, but starts empty.
-        narrow = row.filled < header.filled and is_filled(row.cells[0])
-        short = row.filled <= TITLE_CELLS and (narrow or set_apart)
+        short = row.filled <= TITLE_CELLS and row.filled < header.filled and is_filled(row.cells[0])
         sparse = row.filled * 2 <= header.filled and header.filled > TITLE_CELLS
         sentence = _is_sentence(row) and not _is_sentence(header)
         if not (short or sparse or (fits and sentence)):
             return False
-    return True
+    return not (index and _is_data([*rows[index:], *rows[:index]]))
 
 
 def _is_sentence(row: Row) -> bool:
@@ -173,7 +195,7 @@ def _is_sentence(row: Row) -> bool:
     return len(row.cells) > 1 and all(cell.startswith(" ") for cell in row.cells[1:])
 
 
-def _unnamed_header(rows: list[Row], reading: Reading) -> Row | None:
+def _unnamed_header(rows: list[Row], reading: Reading) -> int | None:
     """The header when no name points to it; None if the data starts at once."""
     if reading.options.header is False:
         return None
@@ -184,47 +206,54 @@ def _unnamed_header(rows: list[Row], reading: Reading) -> Row | None:
     index = next((i for i in full if not _is_sentence(rows[i])), 0)
     if not _only_titles_above(rows, index):
         index = 0
-    if reading.options.header or isinstance(reading.field, str) or not 1 <= reading.field <= width:
-        return rows[index]
-    for start in sorted({0, index}):
-        wide = len(rows[start].cells) >= max(usual, reading.field)
-        if wide and _is_header(rows[start:], reading.field - 1):
-            return rows[start]
-    if _is_data(rows[index:]) and index == 0:
+    if isinstance(reading.field, str) or not 1 <= reading.field <= width:
+        return index  # For the error that lists its fields.
+    for start in (0, index):
+        if _is_usual_header(rows[start:]):
+            return start
+    if index:
+        raise reading.error(
+            rows[0].end,
+            "this may be a title, the header or data. Give the number of lines above the data "
+            "with --skip-lines, and add --no-header (skip_lines= and header=False in Python).",
+        )
+    if reading.options.header:
+        return 0
+    if _is_data(rows) and not _may_be_header(rows):
         return None
     raise reading.error(
-        rows[index].end,
+        rows[0].end,
         "this may be a header or the first row of data. Say which with --header or --no-header "
         "(header= in Python), and pass over any titles with --skip-lines.",
     )
 
 
 def _columns(rows: list[Row]) -> Iterator[tuple[str, list[str]]]:
-    """Each cell of the first row, with the filled cells below it."""
+    """Each filled cell of the first row, with the filled cells below it."""
     for index, top in enumerate(rows[0].cells):
         below = (cell.strip() for row in rows[1:] for cell in row.cells[index : index + 1])
-        yield top.strip(), [cell for cell in below if cell]
+        if is_filled(top):
+            yield top.strip(), [cell for cell in below if cell]
 
 
-def _is_header(rows: list[Row], column: int) -> bool:
-    columns = list(_columns(rows))
-    if any(top in below or NUMBER.fullmatch(top) for top, below in columns):
-        return False
-    for top, below in columns:
-        over_numbers = top and len(below) > 1 and all(map(NUMBER.fullmatch, below))
-        if over_numbers or folded(top) in USUAL_NAMES:
-            return True
-    below = columns[column][1]
-    phrases = sum(" " in cell for cell in below)
-    all_names = all(NAME.fullmatch(top) for top, _ in columns if top)
-    return all_names and phrases >= max(PHRASE_ROWS, PHRASE_SHARE * len(below))
+def _is_usual_header(rows: list[Row]) -> bool:
+    names = [folded(top) in USUAL_NAMES and top not in below for top, below in _columns(rows)]
+    return len(names) > 1 and all(names)
 
 
 def _is_data(rows: list[Row]) -> bool:
-    columns = list(_columns(rows))
-    if any(folded(top) in USUAL_NAMES and top not in below for top, below in columns):
-        return False
+    """Whether the first row is like those below: a cell recurs, or is a number above numbers."""
+    if any(row.cells == rows[0].cells for row in rows[1:]):
+        return False  # Files that were joined end to end repeat their header.
     return any(
-        top in below or (NUMBER.fullmatch(top) and all(map(NUMBER.fullmatch, below)))
-        for top, below in columns
+        top in below or all(map(NUMBER.fullmatch, [top, *below])) for top, below in _columns(rows)
+    )
+
+
+def _may_be_header(rows: list[Row]) -> bool:
+    """Whether the first row has a usual name, a word above numbers, or a number above words."""
+    return not is_filled(rows[0].cells[0]) or any(
+        (folded(top) in USUAL_NAMES and top not in below)
+        or {bool(NUMBER.fullmatch(cell)) for cell in below} == {not NUMBER.fullmatch(top)}
+        for top, below in _columns(rows)
     )

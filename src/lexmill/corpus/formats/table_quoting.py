@@ -12,19 +12,24 @@ SURE_BYTES = 1 << 20  # A reading that lasts this much longer than the other is 
 
 def is_quoted(block: Block, layout: Layout, is_last: bool) -> bool | None:
     """None if more must be seen."""
-    rest = block.after(regular_rows(block, layout, quotes=False)[1])
-    misfits = (row for row in strict_rows(rest, layout, quotes=False) if row.problem)
+    plain = without_quotes(layout)
+    rest = block.after(regular_rows(block, plain)[1])
+    misfits = (row for row in strict_rows(rest, plain) if row.problem)
     if first := next(misfits, None):
         plain_size = len(block.data) - len(rest.data) + rest.start_of(first.start)
-        if regular_rows(block, layout, quotes=True)[1] > plain_size + SURE_BYTES:
+        if regular_rows(block, layout)[1] > plain_size + SURE_BYTES:
             return True
     elif (verdict := _by_whole_lines(bytes(block.data), layout)) is not None:
         return verdict
-    problems = [row.problem for row in strict_rows(block, layout, quotes=True) if row.problem]
+    problems = [row.problem for row in strict_rows(block, layout) if row.problem]
     if problems[:1] == [UNCLOSED] and not is_last:
         return None
     # The first misfit is already taken, so quoting must leave strictly fewer broken rows.
     return len(problems) <= sum(1 for _ in misfits)
+
+
+def without_quotes(layout: Layout) -> Layout:
+    return layout._replace(dialect=layout.dialect._replace(quote=None))
 
 
 def _by_whole_lines(data: bytes, layout: Layout) -> bool | None:

@@ -7,17 +7,16 @@ from cython.cimports.cpython import array
 from cython.cimports.cpython.object import Py_SIZE
 from cython.cimports.libc.string import memchr
 
-QUOTE = cython.declare(cython.uchar, ord('"'))
 
-
-def has_quote(data: cython.const[cython.uchar][::1]) -> bool:
-    return len(data) > 0 and _find(QUOTE, cython.address(data[0]), 0, len(data)) < len(data)
+def has_byte(data: cython.const[cython.uchar][::1], byte: cython.uchar) -> bool:
+    return len(data) > 0 and _find(byte, cython.address(data[0]), 0, len(data)) < len(data)
 
 
 def lines_outside_quotes(
     data: cython.const[cython.uchar][::1],
     ends: cython.const[cython.longlong][::1],
     separator: cython.uchar,
+    mark: cython.uchar,
 ) -> Any:
     """The indexes of the line ends outside quotes, up to a quote that is not at a cell's edge.
 
@@ -28,16 +27,16 @@ def lines_outside_quotes(
         return found
     first: cython.p_const_uchar = cython.address(data[0])
     size: cython.Py_ssize_t = len(data)
-    quote: cython.Py_ssize_t = _find(QUOTE, first, 0, size)
+    quote: cython.Py_ssize_t = _find(mark, first, 0, size)
     is_open: cython.bint = False
     line: cython.Py_ssize_t
     for line in range(len(ends)):
         while quote < ends[line]:
             outer: cython.uchar = first[quote + 1 if is_open else max(quote - 1, 0)]
-            if outer not in (separator, QUOTE, ord("\n"), ord("\r")):
+            if outer not in (separator, mark, ord("\n"), ord("\r")):
                 return found
             is_open = not is_open
-            quote = _find(QUOTE, first, quote + 1, size)
+            quote = _find(mark, first, quote + 1, size)
         if not is_open:
             _append(found, line)
     return found
