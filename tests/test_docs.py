@@ -15,6 +15,11 @@ ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 FLAGS = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
 BLOCK = re.compile(r"^```(\w+)(?: (\S+))?\n(.*?)^```", re.MULTILINE | re.DOTALL)
+FAILS = "# fails"  # Ends a command whose status is not 0.
+# A command is judged even inside a pipe, so one that `head` cuts short must not be.
+PRELUDE = """set -e -o pipefail
+lexmill() { "$PYTHON" -m lexmill "$@"; }
+head() { command head "$@"; cat >/dev/null; }"""
 
 
 def run_python(source, names, label):
@@ -27,10 +32,14 @@ def run_python(source, names, label):
 def run_console(source):
     environment = {**os.environ, "PYTHON": sys.executable}
     for command, expected in re.findall(r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", source, re.MULTILINE):
-        script = f'lexmill() {{ "$PYTHON" -m lexmill "$@"; }}; {command} 2>&1'
-        result = subprocess.run(["bash", "-c", script], capture_output=True, env=environment)
+        script = f"{PRELUDE}\n{{ {command}\n}} 2>&1"
+        result = subprocess.run(
+            ["bash", "-c", script], input=b"", capture_output=True, env=environment
+        )
         output = result.stdout.decode()
         assert doctest.OutputChecker().check_output(expected, output, FLAGS), (command, output)
+        should_fail = command.endswith(FAILS)
+        assert bool(result.returncode) == should_fail, (command, result.returncode)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

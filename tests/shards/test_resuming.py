@@ -176,6 +176,31 @@ def test_output_among_the_inputs(inner, inputs, gpt2, crashing):
     assert not crashing(lambda: lm.pack(inputs, gpt2, inputs / inner), 1, (Tape, "append"))
 
 
+def test_files_of_one_name_size_and_time(gpt2, tmp_path, monkeypatch):
+    def packed(folder, text, **options):
+        (tmp_path / folder).mkdir(exist_ok=True)
+        monkeypatch.chdir(tmp_path / folder)
+        Path("d.txt").write_text(text)
+        os.utime("d.txt", (1, 1))
+        return gpt2.decode(lm.pack("d.txt", gpt2, "../out", **options)[0][:-1])
+
+    assert packed("a", "one") == "one"
+    with pytest.raises(lm.ShardError, match="differs in: inputs"):
+        packed("b", "two")
+    assert packed("b", "two", overwrite=True) == "two"
+    assert packed("b", "six", overwrite=True) == "six"
+    assert str(tmp_path) not in (tmp_path / "out/manifest.json").read_text()
+
+
+def test_only_the_named_special_tokens_are_allowed(saved, tmp_path):
+    model = lm.Tokenizer.train(["ab"], vocab_size=259, special_tokens=["<|endoftext|>", "<x>"])
+    path, out = saved("a.jsonl", ["<x><|endoftext|>"]), tmp_path / "out"
+    ids = lm.pack(path, model, out, allow_special={"<x>"})[0].tolist()
+    assert ids == [1, *model.encode("<|endoftext|>"), 0]
+    with pytest.raises(lm.ShardError, match="differs in: allow-special"):
+        lm.pack(path, model, out, allow_special=True)
+
+
 def test_a_mended_input_needs_no_overwrite(saved, texts, gpt2, tmp_path):
     path = saved("a.jsonl", texts)
     path.write_bytes(path.read_bytes() + b"{")

@@ -4,11 +4,13 @@ import contextlib
 import importlib
 import io
 import os
+import re
 import sys
 
 import click
 
 from lexmill.display import printable
+from lexmill.links import without_secrets
 
 # Each is the function `command` in the module of that name, imported when it is wanted.
 COMMANDS = [
@@ -47,6 +49,8 @@ def lexmill() -> None:
 
 
 def main() -> None:
+    if sys.stdout is None:
+        sys.exit(_fail("standard output is closed; send it to a file, a pipe or /dev/null"))
     if isinstance(getattr(sys.stdout, "buffer", None), io.RawIOBase):
         # With PYTHONUNBUFFERED, a write that a signal or a full disk cut short would go unnoticed.
         sys.stdout = open(sys.stdout.fileno(), "w", encoding="utf-8", closefd=False)  # noqa: SIM115
@@ -89,5 +93,10 @@ def _without_output(status: int) -> int:
 
 
 def _fail(message: str, status: int = 1) -> int:
+    # Any option may be given a link, which then comes back in someone's message.
+    for argument in sys.argv[1:]:
+        if link := re.search(r"\w+://.*", argument):
+            for spelling in (link[0], os.path.normpath(link[0])):
+                message = message.replace(spelling, without_secrets(link[0]))
     click.echo(f"lexmill: {printable(message)}", err=True)
     return status

@@ -2,6 +2,7 @@
 
 import functools
 import inspect
+import os
 import warnings
 from collections.abc import Callable
 from typing import Any
@@ -9,7 +10,7 @@ from typing import Any
 import click
 
 from lexmill.cli.options import with_options
-from lexmill.corpus import FORMATS, UNITS, ReadWarning, read
+from lexmill.corpus import FORMATS, UNITS, Documents, ReadWarning, read, without_outputs
 from lexmill.display import printable
 
 
@@ -34,9 +35,12 @@ OPTIONS = [
     _option("--header/--no-header", "header", "Whether a CSV or TSV has one.", default=None),
     _option("--skip-lines", "skip_lines", "Lines to ignore at the top of a CSV or TSV.", default=0),
     _option("--quotes/--no-quotes", "quotes", "Whether quotes wrap cells.", default=None),
+    _option("--quote", "quote", 'The mark that wraps cells.  [default: "]', metavar="MARK"),
+    _option("--escape", "escape", r"The mark before a quote in a cell, such as \.", metavar="MARK"),
     _option("--skip-broken", "skip_broken", "Count broken rows and go on.", is_flag=True),
     _option("--refresh", "refresh", "Download links again.", is_flag=True),
 ]
+STANDARD_OUTPUT, STANDARD_ERROR = 1, 2
 INPUT_HELP = (
     "An INPUT is a file, folder, glob, http(s) link, or - for standard input, which is the "
     "default. It holds text, JSON Lines, a JSON array, CSV, TSV or Parquet, and may be compressed."
@@ -52,7 +56,7 @@ def takes_documents(command: Callable[..., None]) -> Callable[..., None]:
         settings = {name.removeprefix(PREFIX): options.pop(name) for name in ours}
         with warnings.catch_warnings(record=True, action="default", category=ReadWarning) as notes:
             try:
-                command(documents=read(inputs or "-", **settings), **options)
+                command(documents=_unwritten(read(inputs or "-", **settings)), **options)
             finally:
                 for note in notes:
                     click.echo(f"lexmill: {printable(str(note.message))}", err=True)
@@ -61,3 +65,11 @@ def takes_documents(command: Callable[..., None]) -> Callable[..., None]:
     with_documents.__doc__ = f"{summary}\n\n{INPUT_HELP}\n\n{inspect.cleandoc(rest)}"
     inputs = click.argument("inputs", metavar="INPUT...", nargs=-1)
     return with_options([inputs, *OPTIONS])(with_documents)
+
+
+def _unwritten(documents: Documents) -> Documents:
+    """Less the files that the shell has opened for us, as in `count notes > notes/top.txt`."""
+    documents = without_outputs(
+        documents, [STANDARD_OUTPUT], lambda path: not os.path.getsize(path)
+    )
+    return without_outputs(documents, [STANDARD_ERROR], lambda _: True)

@@ -5,6 +5,7 @@ import os
 import shutil
 import sys
 from collections.abc import Iterable
+from functools import partial
 from pathlib import Path
 
 import click
@@ -12,12 +13,14 @@ import click
 import lexmill as lm
 from lexmill.cli.inputs import takes_documents
 from lexmill.cli.options import STYLE_OPTIONS, TOKENIZER_HELP, styled, threads_option, with_options
-from lexmill.corpus import PAGE_SUFFIXES, Batch, Documents
+from lexmill.cli.output import opens_with
+from lexmill.corpus import PAGE_SUFFIXES, Batch, Documents, check_local, without_outputs
 from lexmill.files import written_whole
 
 TERMINAL_SAMPLE = 400
 PAGE_SAMPLE = 2000
 LARGEST_SAMPLE = 100_000
+OWN_PAGE = rb"<!DOCTYPE html>.* lexmill inspect</title>"
 
 
 @click.command("inspect")
@@ -71,9 +74,11 @@ def command(
     """
     from lexmill.inspection import TerminalView, draw_page, summarize
 
-    title, batches = _given(texts) if texts else (_title(documents), documents.batches())
     if page is not None:
-        _check_page(page, documents)
+        _check_page(page)
+        if not texts:
+            documents = without_outputs(documents, [page], partial(opens_with, OWN_PAGE))
+    title, batches = _given(texts) if texts else (_title(documents), documents.batches())
     named = _short_names(names)
     tokenizers = dict(zip(named, map(lm.load_tokenizer, styled((*named.values(),))), strict=True))
     size = sample or (TERMINAL_SAMPLE if page is None else PAGE_SAMPLE)
@@ -113,16 +118,13 @@ def _short_names(names: tuple[str, ...]) -> dict[str, str]:
     return short if len(short) == len(set(names)) else {name: name for name in names}
 
 
-def _check_page(page: str, documents: Documents) -> None:
+def _check_page(page: str) -> None:
     """`--html *.txt`, typed as if the option were a switch, must not cost the first file."""
     if page in ("", "-"):
         raise click.UsageError("--html takes the name of a file, such as tokens.html")
-    if not (os.path.isfile(page) and os.path.getsize(page)):
-        return
-    if not page.lower().endswith(PAGE_SUFFIXES):
+    check_local(page)
+    if os.path.isfile(page) and os.path.getsize(page) and not page.lower().endswith(PAGE_SUFFIXES):
         raise ValueError(f"--html would replace {page}, which is no page; name a .html file")
-    if any(source.path and os.path.samefile(source.path, page) for source in documents.sources):
-        raise ValueError(f"--html would replace {page}, which is an input; name another file")
 
 
 def _wants_colour() -> bool:

@@ -1,11 +1,17 @@
-"""Writes results to standard output."""
+"""Where results go: to standard output, or to files."""
 
+import os
 import re
 import sys
+from pathlib import Path
 
+import click
+
+from lexmill.corpus import check_local
 from lexmill.display import printable
 
 _CONTROLS = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+OPENING_BYTES = 4096
 
 
 def write_text(text: str) -> None:
@@ -13,3 +19,18 @@ def write_text(text: str) -> None:
     if sys.stdout.isatty():
         text = _CONTROLS.sub(lambda control: printable(control[0]), text)
     sys.stdout.buffer.write(text.encode(errors="backslashreplace"))
+
+
+def check_folder(output: str) -> None:
+    """Before the work, which may be long."""
+    check_local(output)
+    if not Path(os.path.dirname(output)).is_dir():
+        raise click.UsageError(f"{output} names no file in a folder that exists; change -o")
+
+
+def opens_with(pattern: bytes, path: str) -> bool:
+    """Whether a file is there, and starts as one of our outputs does."""
+    if not os.path.isfile(path):
+        return False
+    with open(path, "rb") as file:
+        return re.match(pattern, file.read(OPENING_BYTES), re.DOTALL) is not None

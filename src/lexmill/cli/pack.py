@@ -67,7 +67,7 @@ def _token(context: click.Context, option: click.Parameter, value: str | None) -
 )
 @click.option("--dtype", type=click.Choice(DTYPES, False), help="[default: the smallest that fits]")
 @click.option("--allow-special", is_flag=True, help="Take special tokens in the text as such.")
-@click.option("--overwrite", is_flag=True, help="Replace the output of other inputs or options.")
+@click.option("--overwrite", is_flag=True, help="Replace the output that is there.")
 @threads_option
 @scheduler_option
 @takes_documents

@@ -1,5 +1,6 @@
 """`lexmill train`."""
 
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -8,8 +9,12 @@ import click
 import lexmill as lm
 from lexmill.cli.inputs import takes_documents
 from lexmill.cli.options import scheduler_option, threads_option
-from lexmill.corpus import Documents
+from lexmill.cli.output import check_folder, opens_with
+from lexmill.corpus import Documents, without_outputs
 from lexmill.display import printable
+
+# How a tokenizer.json, the configuration beside it, and a rank file begin.
+OWN_FILES = rb'\{"version":"1.0","truncation":|\{\n.*"tokenizer_class": |(\S\S== \d+\n){3}'
 
 
 @click.command("train")
@@ -82,8 +87,10 @@ def command(
 
     settings = Settings.checked(special_tokens=special_tokens or None, **options)
     for output in outputs:
-        _check_folder(output)
+        check_folder(output)
         check_savable(settings, output)
+    paths = [path for output in outputs for path in _written(output)]
+    documents = without_outputs(documents, paths, partial(opens_with, OWN_FILES))
     counted = count_words(settings, documents, threads, scheduler=scheduler)
     trained = learn(settings, counted, threads, progress=True)
     tokenizer = lm.Tokenizer(trained.definition)
@@ -97,7 +104,8 @@ def command(
     )
 
 
-def _check_folder(output: str) -> None:
-    """Before the work, which may be long."""
-    if not Path(output if output.endswith("/") else Path(output).parent).is_dir():
-        raise click.UsageError(f"{output} names no file in a folder that exists; change -o")
+def _written(output: str) -> list[Path]:
+    """A model's folder also gets a configuration."""
+    path = Path(output, "tokenizer.json") if Path(output).is_dir() else Path(output)
+    configuration = path.with_name("tokenizer_config.json")
+    return [path, configuration] if path.name == "tokenizer.json" else [path]

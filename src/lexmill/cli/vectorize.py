@@ -3,7 +3,6 @@
 import json
 from collections.abc import Iterator
 from contextlib import ExitStack
-from pathlib import Path
 from typing import Any
 
 import click
@@ -11,10 +10,14 @@ from click.core import ParameterSource
 
 import lexmill as lm
 from lexmill.cli.inputs import takes_documents
+from lexmill.cli.output import check_folder, opens_with
 from lexmill.cli.terms import term_options
-from lexmill.corpus import Documents
+from lexmill.corpus import Documents, without_outputs
 from lexmill.display import printable
 from lexmill.files import written_whole
+
+# A matrix and a vectorizer are both NumPy's archives.
+ARCHIVE = rb"PK\x03\x04.{26}\w+\.npy"
 
 
 class _NotingOrigins:
@@ -58,9 +61,20 @@ def command(
     import scipy.sparse
 
     stem = output[:-4] if output.lower().endswith(".npz") else output
-    if output.endswith("/") or not Path(stem).parent.is_dir():
-        raise click.UsageError(f"{output} names no file in a folder that exists; change -o")
-    source = _NotingOrigins(documents)
+    if output.endswith("/"):
+        raise click.UsageError(
+            f"{output} names a folder; give -o a file's name, such as counts.npz"
+        )
+    check_folder(output)
+    path = output if output != stem else f"{stem}.npz"
+    outputs = [path, f"{stem}.terms.json", f"{stem}.rows.json"]
+    outputs += [] if using else [f"{stem}.vectorizer"]
+
+    def is_own(found: str) -> bool:
+        """A list of strings could be anyone's, unless its matrix is beside it."""
+        return opens_with(ARCHIVE, path if found.endswith(".json") else found)
+
+    source = _NotingOrigins(without_outputs(documents, outputs, is_own))
     if using:
         _refuse_fitting_options(options)
         vectorizer = lm.Vectorizer.load(using).set_params(threads=threads)
@@ -69,7 +83,6 @@ def command(
         vectorizer = lm.Vectorizer(threads=threads, **options)
         matrix = vectorizer.fit_transform(source)
 
-    path = output if output != stem else f"{stem}.npz"
     lists = {"terms": vectorizer.get_feature_names_out().tolist(), "rows": source.origins}
     # No file takes its place until all are written.
     with ExitStack() as files:

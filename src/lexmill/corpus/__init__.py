@@ -3,6 +3,7 @@
 from lexmill.corpus.batches import Batch, Origin
 from lexmill.corpus.documents import Documents, read
 from lexmill.corpus.options import DTYPES, FORMATS, SHARD_TOKENS, UNITS
+from lexmill.corpus.outputs import check_local, without_outputs
 from lexmill.corpus.report import ReadError, ReadWarning
 from lexmill.corpus.sources import PAGE_SUFFIXES
 
@@ -17,5 +18,7 @@ __all__ = [
     "Origin",
     "ReadError",
     "ReadWarning",
+    "check_local",
     "read",
+    "without_outputs",
 ]

@@ -32,10 +32,11 @@ REMEDY = "choose another folder, or replace it with --overwrite"
 
 
 class Folder:
-    def __init__(self, path: Path, job: Job, overwrite: bool) -> None:
+    def __init__(self, path: Path, job: Job, fingerprints: list[str], overwrite: bool) -> None:
         self.path = path
         self.work = path / UNFINISHED
         self.job = job
+        self.fingerprints = fingerprints
         self.overwrite = overwrite
 
     def is_done(self) -> bool:
@@ -108,7 +109,7 @@ class Folder:
     def _unfinished_differences(self) -> list[str]:
         path = self.work / JOB
         try:
-            return load(path, Job).differences(self.job) if path.exists() else []
+            return load(path, Job).differences(self.job, self.fingerprints) if path.exists() else []
         except ShardError:
             return [f"its {JOB}, which is damaged"]
 
@@ -118,7 +119,10 @@ class Folder:
         if not (self.path / MANIFEST).exists():
             return False
         manifest = load(self.path / MANIFEST, Manifest)
-        if differences := manifest.differences(self.job):
+        # Even what seems to be the same job: a file can change and keep its size and time.
+        if self.overwrite:
+            return False
+        if differences := manifest.differences(self.job, self.fingerprints):
             problem = f"holds the output of a run that differs in: {', '.join(differences)}"
         elif self.job.has_pipe:
             problem = "holds the output of a pipe, which may have given other text"
@@ -126,9 +130,7 @@ class Folder:
             problem = f"is damaged: {listed(damage, len(damage))}"
         else:
             return True
-        if not self.overwrite:
-            raise ShardError(f"{self.path} {problem}; {REMEDY}")
-        return False
+        raise ShardError(f"{self.path} {problem}; {REMEDY}")
 
     def _refuse_strangers(self) -> None:
         """Other files may stay, unless one would be overwritten or taken for a shard."""

@@ -1,5 +1,6 @@
 """The names in a folder of shards, and its manifest."""
 
+import dataclasses
 import json
 import re
 from pathlib import Path
@@ -7,6 +8,7 @@ from typing import Annotated, Any, Final, Literal, TypeVar
 
 import msgspec
 
+from lexmill.corpus.options import Options
 from lexmill.corpus.report import Report
 
 FORMAT = "lexmill shards"
@@ -41,11 +43,16 @@ class Split(msgspec.Struct):
 
 
 class Input(msgspec.Struct):
-    """The figures are None for a pipe."""
+    """All but the name are None for a pipe."""
 
     name: str
     bytes: int | None
     modified_ns: int | None
+    # Tells files of one name apart, without showing their folders. 0.1.0 did not write it.
+    path_sha256: str | None = None
+
+    def is_same(self, now: "Input") -> bool:
+        return now == msgspec.structs.replace(self, path_sha256=self.path_sha256 or now.path_sha256)
 
 
 class Job(msgspec.Struct, kw_only=True):
@@ -57,7 +64,7 @@ class Job(msgspec.Struct, kw_only=True):
     vocab_size: int
     dtype: Literal["uint8", "uint16", "uint32"]
     separator: int
-    allow_special: bool
+    allow_special: bool | list[str]
     shard_tokens: Annotated[int, msgspec.Meta(ge=1)]
     validation: float
     read_options: dict[str, Any]
@@ -71,11 +78,16 @@ class Job(msgspec.Struct, kw_only=True):
     def split_names(self) -> tuple[str, ...]:
         return SPLITS[: 2 if self.validation else 1]
 
-    def differences(self, other: "Job") -> list[str]:
-        """What the two do not agree on, in a user's words."""
-        ours, theirs = ({**job.read_options, **_traits(job)} for job in (self, other))
-        names = (name for name in ours | theirs if ours.get(name) != theirs.get(name))
-        return [name.replace("_", "-") for name in names]
+    def differences(self, now: "Job", fingerprints: list[str]) -> list[str]:
+        """How this stored job differs from one whose tokenizer has these, in a user's words."""
+        ours, theirs = _settings(self), _settings(now)
+        same_count = len(self.inputs) == len(now.inputs)
+        agree = {
+            "tokenizer": self.tokenizer_sha256 in fingerprints,
+            "inputs": same_count and all(map(Input.is_same, self.inputs, now.inputs)),
+            **{name: ours.get(name) == theirs.get(name) for name in ours | theirs},
+        }
+        return [name.replace("_", "-") for name in agree if not agree[name]]
 
 
 class Manifest(Job, kw_only=True):
@@ -86,9 +98,11 @@ class Manifest(Job, kw_only=True):
         return [file for split in self.splits.values() for file in (*split.shards, split.index)]
 
 
-def _traits(job: Job) -> dict[str, Any]:
-    names = ["inputs", "dtype", "separator", "allow_special", "shard_tokens", "validation"]
-    return {"tokenizer": job.tokenizer_sha256, **{name: getattr(job, name) for name in names}}
+def _settings(job: Job) -> dict[str, Any]:
+    """A reading option that is younger than the job had its default."""
+    names = ["dtype", "separator", "allow_special", "shard_tokens", "validation"]
+    own = {name: getattr(job, name) for name in names}
+    return {**dataclasses.asdict(Options()), **job.read_options, **own}
 
 
 def shard_name(split: str, number: int) -> str:

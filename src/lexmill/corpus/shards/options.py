@@ -4,9 +4,9 @@ import dataclasses
 import hashlib
 import operator
 import os
+from collections.abc import Iterable
 from typing import Any
 
-import msgspec
 import numpy as np
 
 from lexmill.corpus.documents import Documents
@@ -14,7 +14,7 @@ from lexmill.corpus.options import DTYPES
 from lexmill.corpus.report import listed
 from lexmill.corpus.shards.manifest import Input, Job
 from lexmill.corpus.sources import Source
-from lexmill.resolve import load_tokenizer, tokenizer_settings
+from lexmill.resolve import load_tokenizer
 from lexmill.splitters import Splitter
 from lexmill.vocabulary.tokenizer import WordTokenizer
 from lexmill.vocabulary.vocabulary import Vocabulary
@@ -45,11 +45,12 @@ def describe(
     documents: Documents,
     tokenizer: Any,
     *,
+    fingerprint: str,
     separator: str | int | None,
     validation: float,
     shard_tokens: int,
     dtype: Any,
-    allow_special: bool,
+    allow_special: bool | Iterable[str],
 ) -> Job:
     if not 0 <= validation < 1:
         raise ValueError(f"validation is a share below 1, such as 0.01, not {validation}")
@@ -63,20 +64,16 @@ def describe(
     read_options = dataclasses.asdict(documents.options)
     del read_options["refresh"]
     return Job(
-        tokenizer_sha256=fingerprint(tokenizer),
+        tokenizer_sha256=fingerprint,
         vocab_size=size,
         dtype=_dtype(dtype, size),
         separator=_evident(specials) if separator is None else _named(separator, tokenizer, size),
-        allow_special=bool(allow_special),
+        allow_special=_allowed(allow_special, tokenizer),
         shard_tokens=int(shard_tokens),
         validation=float(validation),
         read_options=read_options,
         inputs=[input_of(source) for source in documents.sources],
     )
-
-
-def fingerprint(tokenizer: Any) -> str:
-    return hashlib.sha256(msgspec.json.encode(tokenizer_settings(tokenizer))).hexdigest()
 
 
 def input_of(source: Source) -> Input:
@@ -85,7 +82,18 @@ def input_of(source: Source) -> Input:
         return Input(source.name, 0 if source.found else None, None)
     status = os.stat(source.path)
     name = os.path.normpath(source.name) if os.path.exists(source.name) else source.name
-    return Input(name, status.st_size, status.st_mtime_ns)
+    place = hashlib.sha256(os.fsencode(os.path.realpath(source.path))).hexdigest()
+    return Input(name, status.st_size, status.st_mtime_ns, place)
+
+
+def _allowed(allow_special: bool | Iterable[str], tokenizer: Any) -> bool | list[str]:
+    if not isinstance(allow_special, Iterable):
+        return bool(allow_special)
+    if isinstance(tokenizer, WordTokenizer):
+        raise ValueError("allow_special names the tokens of a subword tokenizer; leave it out")
+    spellings = allow_special if isinstance(allow_special, str) else sorted(set(allow_special))
+    tokenizer.encode("", allow_special=spellings)  # It refuses what it does not know.
+    return list(spellings) or False
 
 
 def _dtype(asked: Any, vocab_size: int) -> Any:

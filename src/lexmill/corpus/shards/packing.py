@@ -11,9 +11,11 @@ from typing import Any
 from lexmill.corpus.documents import Documents, Input, read
 from lexmill.corpus.jobs import Workers, run, workers_for
 from lexmill.corpus.options import SHARD_TOKENS
+from lexmill.corpus.outputs import check_local, without_outputs
 from lexmill.corpus.progress import Progress
 from lexmill.corpus.report import ReadWarning
 from lexmill.corpus.shards.encoding import Encoding
+from lexmill.corpus.shards.fingerprints import fingerprints
 from lexmill.corpus.shards.folder import Folder
 from lexmill.corpus.shards.manifest import UNFINISHED, Job, Manifest, ShardError, is_own_name
 from lexmill.corpus.shards.options import describe, input_of, with_vocabulary
@@ -32,7 +34,7 @@ def pack(
     validation: float = 0.0,
     shard_tokens: int = SHARD_TOKENS,
     dtype: Any = None,
-    allow_special: bool = False,
+    allow_special: bool | Iterable[str] = False,
     overwrite: bool = False,
     threads: int | None = None,
     scheduler: Any = None,
@@ -46,24 +48,34 @@ def pack(
         validation: The share of documents to keep apart, chosen by a hash of their text.
         shard_tokens: The number of ids in each shard but the last.
         dtype: `uint8`, `uint16` or `uint32`; by default the smallest that holds every id.
-        allow_special: Take a special token's spelling in a text for that token.
-        overwrite: Replace the output of a run with other inputs or options.
+        allow_special: Take a special token's spelling in a text for that token: True for all, or
+            a set of those that may be.
+        overwrite: Replace whatever output is there. An unfinished run of this job still resumes.
         threads: How many to use on this machine; by default one for each core.
         scheduler: The address of a Dask scheduler, or a `Client`, whose workers are used instead.
     """
+    check_local(output)
     path = Path(output).expanduser()
-    documents = _outside(inputs if isinstance(inputs, Documents) else read(inputs), path)
+    documents = inputs if isinstance(inputs, Documents) else read(inputs)
+    # Files of these names that no manifest lists are refused, and so never replaced.
+    own = [
+        *(file for file in path.glob("*") if is_own_name(file.name)),
+        *path.glob(f"{UNFINISHED}/*"),
+    ]
+    documents = without_outputs(documents, own, lambda _: True)
     tokenizer = with_vocabulary(tokenizer)
+    hashes = fingerprints(tokenizer)
     job = describe(
         documents,
         tokenizer,
+        fingerprint=hashes[0],
         separator=separator,
         validation=validation,
         shard_tokens=shard_tokens,
         dtype=dtype,
         allow_special=allow_special,
     )
-    folder = Folder(path, job, overwrite)
+    folder = Folder(path, job, hashes, overwrite)
     if not folder.is_done():
         with workers_for(threads, scheduler) as workers, folder.claimed() as has_work:
             if has_work:
@@ -71,21 +83,6 @@ def pack(
     shards = Shards(path)
     _warn(shards.manifest)
     return shards
-
-
-def _outside(documents: Documents, output: Path) -> Documents:
-    """Less the output's own files, which a second run would find in an input folder."""
-    folder = os.path.realpath(output)
-    homes: dict[str, str] = {}
-
-    def is_output(path: str) -> bool:
-        parent, name = os.path.split(path)
-        home = homes.get(parent) or homes.setdefault(parent, os.path.realpath(parent))
-        return home == os.path.join(folder, UNFINISHED) or (home == folder and is_own_name(name))
-
-    return documents.only(
-        [s for s in documents.sources if not (s.found and is_output(s.path or ""))]
-    )
 
 
 def _finish(folder: Folder, documents: Documents, tokenizer: Any, workers: Workers) -> None:

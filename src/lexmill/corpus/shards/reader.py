@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 
 from lexmill.corpus.report import listed
 from lexmill.corpus.shards.checks import faults, file_fault
+from lexmill.corpus.shards.fingerprints import fingerprints
 from lexmill.corpus.shards.manifest import (
     MANIFEST,
     UNFINISHED,
@@ -22,7 +23,7 @@ from lexmill.corpus.shards.manifest import (
     ShardError,
     load,
 )
-from lexmill.corpus.shards.options import fingerprint, with_vocabulary
+from lexmill.corpus.shards.options import with_vocabulary
 from lexmill.threads import cached_property
 
 # Each map keeps a file open, and a process may have as few as 256.
@@ -84,7 +85,7 @@ class Shards:
     def verify(self, *, tokenizer: Any = None) -> None:
         """Raise `ShardError` if any byte of any split, or the tokenizer, is not the manifest's."""
         expected = self.manifest.tokenizer_sha256
-        if tokenizer is not None and fingerprint(with_vocabulary(tokenizer)) != expected:
+        if tokenizer is not None and expected not in fingerprints(with_vocabulary(tokenizer)):
             raise ShardError(f"{self.folder} was packed with another tokenizer; use that one")
         self._refuse(faults(self.folder, self.manifest, thorough=True))
 
