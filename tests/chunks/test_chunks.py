@@ -91,6 +91,13 @@ def test_a_cluster_that_fits_is_kept_whole():
     assert texts_of(astronaut * 3, budget) == [astronaut] * 3
 
 
+@pytest.mark.parametrize("overlap", [0, 3, 4, 7])
+def test_a_surrogate_pair_is_kept_whole(overlap):
+    for max_tokens in range(overlap + 4, 20):
+        for text in texts_of("\ud83d\udc4d" * 9, max_tokens, overlap):
+            assert not text.replace("\ud83d\udc4d", "")
+
+
 def test_overlap_repeats_whole_words_with_or_without_spaces():
     assert texts_of("a b c d e f g h", 6, 2, "wordpiece") == ["a b c d ", "c d e f ", "e f g h"]
     assert texts_of("一二三四五六", 6, 2, "wordpiece") == ["一二三四", "三四五六"]

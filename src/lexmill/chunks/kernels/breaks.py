@@ -58,7 +58,7 @@ class Breaks:
             while limit > self.done and not _ends_word(self, limit):
                 limit -= 1
         if level in (SPACES, CODE_POINTS) or limit <= self.done:
-            return limit
+            return limit - _is_within_pair(self, limit)
         first: cython.Py_ssize_t = self.done
         if level == SENTENCES and limit - self.done > 2 * FIRST_WINDOW:
             first = limit - FIRST_WINDOW
@@ -68,7 +68,8 @@ class Breaks:
         if not self.count or self.ends[0] > limit:
             _scan(self, level, self.done, limit)
         index: cython.Py_ssize_t = _count_up_to(self, limit)
-        return self.ends[index - 1] if index else NOWHERE
+        limit = self.ends[index - 1] if index else NOWHERE
+        return limit - _is_within_pair(self, limit)
 
     def word_end(self, place: cython.Py_ssize_t) -> cython.Py_ssize_t:
         """The next end of a word, if there is one nearby."""
@@ -100,7 +101,8 @@ class Breaks:
             return limit
         # Some scripts have no spaces.
         _scan(self, WORDS, place - 1, limit)
-        return _first_start(self, place, limit)
+        start = _first_start(self, place, limit)
+        return start + _is_within_pair(self, start)
 
     def sentence_start(
         self, place: cython.Py_ssize_t, limit: cython.Py_ssize_t
@@ -270,3 +272,15 @@ def _is_space(breaks: Breaks, place: cython.Py_ssize_t) -> cython.bint:
 @cython.exceptval(check=False)
 def _at(breaks: Breaks, place: cython.Py_ssize_t) -> cython.uint:
     return PyUnicode_READ(breaks.text.width, cython.cast(cython.p_void, breaks.text.data), place)
+
+
+@cython.cfunc
+@cython.inline
+@cython.exceptval(check=False)
+def _is_within_pair(breaks: Breaks, place: cython.Py_ssize_t) -> cython.bint:
+    """The styles see two characters in a surrogate pair, but a tokenizer sees one."""
+    return (
+        0 < place < breaks.text.length
+        and 0xDC00 <= _at(breaks, place) < 0xE000
+        and 0xD800 <= _at(breaks, place - 1) < 0xDC00
+    )
