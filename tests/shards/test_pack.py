@@ -189,7 +189,7 @@ def test_validation_split_depends_on_the_text_alone(saved, texts, gpt2, expected
 )
 def test_huge_text_gives_the_ids_of_the_whole(model, texts, tmp_path):
     pick = random.Random(2)
-    parts = texts + [inspect.getsource(random)]
+    parts = [*texts, inspect.getsource(random)]
     parts += [" " * 5000, "1234567" * 2000, "漢字。" * 4000, "!\n\n/" * 2000]
     text = "\n\n".join(pick.sample(parts, len(parts)))
     (tmp_path / "a.txt").write_bytes(text.encode())

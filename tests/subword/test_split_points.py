@@ -2,6 +2,7 @@
 
 import json
 import random
+from functools import partial
 
 import pyarrow as pa
 import pytest
@@ -126,6 +127,55 @@ def test_styles(style):
     assert bool(found) == (style != "sentences")
 
 
+def random_pattern(rng):
+    atoms = ["a", "b", " ", r"\n", "[ab]", "[^a]", "(?:ab|b )"]
+    counts = ["", "", "+", "+?", "{2}", "{1,3}"]
+    tests = [
+        *[""] * 8,
+        r"\b",
+        r"\B",
+        "$",
+        "^",
+        r"\Z",
+        "(?m:$)",
+        "(?=a)",
+        "(?! )",
+        "(?<=b)",
+        "(?<!a)",
+    ]
+
+    def branch():
+        parts = (rng.choice(atoms) + rng.choice(counts) for _ in range(rng.randint(1, 2)))
+        return rng.choice(tests) + "".join(part + rng.choice(tests) for part in parts)
+
+    return "|".join(branch() for _ in range(rng.randint(1, 3)))
+
+
+def test_every_place_of_random_patterns():
+    rng = random.Random(0)
+    found = 0
+    for _ in range(600):
+        pattern = random_pattern(rng)
+        splitter = lm.Splitter.at(pattern, keep=True)
+        splitter = rng.choice([splitter, lm.Splitter.matching(pattern)])
+        points = SplitPoints([splitter.scanner])
+        text = "".join(rng.choices("aab -\n", k=150))
+        whole = splitter.split(text)
+        for place in filter(partial(points.holds, text), range(len(text))):
+            assert splitter.split(text[:place]) + splitter.split(text[place:]) == whole, pattern
+            found += 1
+    assert found > 10_000
+
+
+@pytest.mark.parametrize(
+    "name", ["llama 2", "llama 3", "mistral", "gemma", "qwen", "falcon", "clip", "added tokens"]
+)
+def test_common_pipelines_are_split(name):
+    tokenizer = lm.Tokenizer(json.loads(components.build(**PIPELINES[name]())))
+    fragments = tokenizer.split_points(True).fragments([prose("latin", 500)], 1000)
+    assert max(map(len, fragments)) < 2000
+
+
 @pytest.mark.parametrize(
     ("pattern", "marked", "holds"),
     [
@@ -147,6 +197,25 @@ def test_places(pattern, marked, holds):
     tokenizer = lm.Tokenizer.train(["tea"], vocab_size=257, pattern=pattern)
     text = "-" * 50 + marked + "-" * 50
     assert tokenizer.split_points().holds(text.replace("|", ""), text.index("|")) == holds
+
+
+@pytest.mark.parametrize(
+    ("parts", "text"),
+    [
+        ({"normalizer": n.Replace(Regex("a+b"), "y")}, "x" + "a" * 99 + "b"),
+        ({"normalizer": n.NFC()}, "xe" + "\u0334" * 99 + "\u0301"),
+        ({"added": ADDED}, "<right>" + " " * 199),
+    ],
+)
+def test_what_lies_beyond_the_window_changes_nothing(parts, text):
+    words = split(r"x[yé]|\S|\s")
+    source = components.build(
+        "bytes", pre_tokenizer=p.Sequence([words, p.ByteLevel(False, use_regex=False)]), **parts
+    )
+    tokenizer = lm.Tokenizer(json.loads(source))
+    points, text = tokenizer.split_points(), "-" * 99 + text + "-" * 99
+    assert points.holds(text, 50)
+    assert not points.holds(text, 200 if "added" in parts else 100)
 
 
 @pytest.mark.parametrize(

@@ -38,7 +38,7 @@ class Encoding:
     tokenizer: Any
     dtype: Any
     separator: int
-    allow_special: bool
+    allow_special: bool | list[str]
     validation: float
     folder: Path
     remote: bool
@@ -46,7 +46,7 @@ class Encoding:
     def cut(self, blocks: Iterable[str]) -> Iterator[str]:
         """A text file that is one document: whole, or in fragments if it is huge."""
         if hasattr(self.tokenizer, "split_points"):
-            points = self.tokenizer.split_points(self.allow_special)
+            points: SplitPoints = self.tokenizer.split_points(self.allow_special)
         elif isinstance(cutter := self.tokenizer.cutter, Splitter):
             points = SplitPoints([cutter.scanner])
         else:

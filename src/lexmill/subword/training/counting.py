@@ -24,7 +24,7 @@ from lexmill.vocabulary.kernels.counter import joined
 from lexmill.vocabulary.kernels.words import WordList
 
 # One wide character widens a whole `str`, and a small one stays in the cache.
-FRAGMENT_SIZE = 1 << 15
+FRAGMENT_SIZE = 1 << 17
 
 
 class WordCounts(NamedTuple):
