@@ -1,6 +1,7 @@
 """Crashes, full disks, and folders that hold something else."""
 
 import itertools
+import json
 import os
 import resource
 import signal
@@ -190,6 +191,20 @@ def test_files_of_one_name_size_and_time(gpt2, tmp_path, monkeypatch):
     assert packed("b", "two", overwrite=True) == "two"
     assert packed("b", "six", overwrite=True) == "six"
     assert str(tmp_path) not in (tmp_path / "out/manifest.json").read_text()
+
+
+def test_an_unfinished_run_of_the_first_release_starts_again(inputs, gpt2, tmp_path, crashing):
+    def call():
+        lm.pack(inputs, gpt2, tmp_path / "out", threads=1)
+
+    assert crashing(call, 5, (Writer, "commit"))
+    path = tmp_path / "out" / WORK / "job.json"
+    job = json.loads(path.read_bytes())
+    for source in job["inputs"]:
+        del source["path_sha256"]
+    path.write_text(json.dumps(job))
+    assert crashing(call, 1, (Writer, "commit"))
+    assert path.with_name("journal").read_bytes() == b""
 
 
 def test_only_the_named_special_tokens_are_allowed(saved, tmp_path):

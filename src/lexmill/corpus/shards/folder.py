@@ -99,12 +99,17 @@ class Folder:
         # Up to its first broken row, a run that skips them writes the same.
         skips_from_now = is_hopeless and differences == ["skip-broken"]
         fits = not differences or (skips_from_now and self.job.read_options["skip_broken"])
-        if self.job.has_pipe or not fits or not (self.work / JOB).exists():
+        if self.job.has_pipe or not fits or not self._has_known_inputs():
             self._clear_work()
         for path in [*self.work.glob(f"*{SPILL_SUFFIX}"), self.work / BAD_INPUT]:
             path.unlink(missing_ok=True)
         self._write(JOB, self.job)
         return True
+
+    def _has_known_inputs(self) -> bool:
+        """A run of 0.1.0 did not say where its inputs were, and may have read them otherwise."""
+        path = self.work / JOB
+        return path.exists() and load(path, Job).inputs == self.job.inputs
 
     def _unfinished_differences(self) -> list[str]:
         path = self.work / JOB
