@@ -43,7 +43,7 @@ OWN_PAGE = rb"<!DOCTYPE html>.* lexmill inspect</title>"
     type=click.IntRange(0),
     default=10,
     show_default=True,
-    help="How many of the most frequent tokens to show.",
+    help="How many of the most frequent tokens, and unknown texts, to show.",
 )
 @click.option(
     "--sample",
