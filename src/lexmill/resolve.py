@@ -5,6 +5,7 @@ import os
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from lexmill.lexer import Lexer
+from lexmill.links import without_secrets
 from lexmill.splitters import STYLES, Splitter
 from lexmill.vocabulary.tokenizer import WordTokenizer
 from lexmill.vocabulary.vocabulary import Vocabulary, is_vocabulary_file
@@ -24,13 +25,15 @@ def load_tokenizer(name: "AnyTokenizer | str | os.PathLike[str]") -> AnyTokenize
     name = os.fspath(name)
     if name.lower() in STYLES:
         return Splitter(name)
+    if "://" in name and not os.path.exists(name):
+        raise ValueError(f"{without_secrets(name)} is a link; download it, and give the file")
     if name.lower().endswith(".toml"):
         return Lexer.load(name)
     if is_vocabulary_file(name):
         return WordTokenizer(Splitter(), Vocabulary.load(name))
     unknown = (
-        f"there is no tokenizer {name!r}; give a style ({', '.join(STYLES)}), a rules .toml "
-        "file, a tokenizer's file or folder, or a model on the Hugging Face hub"
+        f"there is no tokenizer {name!r}; give a style ({', '.join(STYLES)}), "
+        "a rules .toml file, a tokenizer's file or folder, or a model on the Hugging Face hub"
     )
     # A slip in the name of a style is not worth a request to the hub.
     if not os.path.exists(name) and difflib.get_close_matches(name.lower(), STYLES, cutoff=0.7):

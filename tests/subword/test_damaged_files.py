@@ -82,7 +82,7 @@ def split(pattern):
         (split("[[:punct:]]"), "POSIX"),
         (split("a*"), "pre_tokenizer: the pattern can match empty text"),
         (split("(a"), "pre_tokenizer: the pattern is malformed"),
-        (split("[" * 50 + "a]"), "brackets do not pair up"),
+        (split("[" * 50 + "a]"), "a set is empty or not closed"),
         (split("[" * 3000 + "a" + "]" * 3000), "pre_tokenizer"),
         ({"pre_tokenizer": {"type": "Digits"}}, "pre_tokenizer: 'individual_digits' is missing"),
         (changed(dropout=0.1), "dropout is not supported"),

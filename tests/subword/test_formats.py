@@ -6,6 +6,7 @@ import hashlib
 import http.server
 import io
 import json
+import pickle
 import shutil
 import threading
 
@@ -13,9 +14,12 @@ import pytest
 import sentencepiece
 import tiktoken
 from public_data import hub_file, public_file
+from small_tokenizers import SENTENCES
 from subword_texts import assert_same, corpus_sample, oracle_for, random_texts
+from tiktoken_ext import openai_public
 
 import lexmill as lm
+from lexmill.resolve import load_tokenizer
 from lexmill.subword.formats import ranks
 from lexmill.subword.patterns import GPT2
 
@@ -77,6 +81,36 @@ def test_a_rank_file_of_unknown_origin(tmp_path):
         assert ours.encode(text, allow_special=True) == theirs.encode(text, allowed_special="all")
 
 
+@pytest.mark.parametrize("name", ["gpt2", "GPT-2", "r50k_base", "cl100k_base", "o200k_harmony"])
+def test_train_and_load_know_the_same_patterns(name, tmp_path):
+    ours = lm.Tokenizer.train(SENTENCES, vocab_size=330, pattern=name)
+    ours.save(path := tmp_path / "t.tiktoken")
+    again = lm.Tokenizer.load(path, pattern=name, special_tokens=ours.special_tokens)
+    assert again.to_dict()["pre_tokenizer"] == ours.to_dict()["pre_tokenizer"]
+    assert again.encode_batch(SENTENCES).tolist() == ours.encode_batch(SENTENCES).tolist()
+
+
+def test_one_id_with_two_names(tmp_path):
+    (path := tmp_path / "t.tiktoken").write_bytes(rank_file())
+    specials = {"<|end|>": 300, "<|stop|>": 300, "<|go|>": 301}
+    ours = lm.Tokenizer.load(path, pattern="gpt2", special_tokens=specials)
+    ours.save(tmp_path)
+    for copy in [ours, lm.Tokenizer.load(tmp_path), pickle.loads(pickle.dumps(ours))]:
+        assert copy.special_tokens == specials
+        assert copy.encode("<|end|>a<|stop|>", allow_special=True) == [300, 97, 300]
+        assert copy.encode("<|end|><|stop|>", allow_special={"<|stop|>"}) == [*b"<|end|>", 300]
+        assert (copy.encode("<|stop|>"), copy.decode([300])) == ([*b"<|stop|>"], "<|end|>")
+    assert oracle_for((tmp_path / "tokenizer.json").read_text()).encode("<|go|>").ids == [301]
+    with pytest.raises(lm.TokenizerError, match="id 97 is given to two"):
+        lm.Tokenizer.load(path, pattern="gpt2", special_tokens={"<|end|>": 97})
+
+
+@pytest.mark.parametrize("name", ["o200k_harmony", "p50k_edit"])
+def test_encodings_that_share_a_file_have_tiktokens_special_tokens(name, monkeypatch):
+    monkeypatch.setattr(openai_public, "load_tiktoken_bpe", lambda *_, **__: {})
+    assert ranks.ENCODINGS[name].special_tokens == getattr(openai_public, name)()["special_tokens"]
+
+
 def test_tekken(tmp_path):
     tokens = [base64.b64encode(token).decode() for token in TOKENS]
     content = {
@@ -111,6 +145,9 @@ def test_an_encoding_by_name_is_downloaded_once(tmp_path, monkeypatch):
         assert lm.Tokenizer.load("tiny").encode("abc") == [257]
         server.shutdown()
     assert lm.Tokenizer.load("tiny").special_tokens == {"<|end|>": 300}
+    chat = encoding._replace(special_tokens={"<|end|>": 300, "<|go|>": 301}, file="tiny")
+    monkeypatch.setitem(ranks.ENCODINGS, "tiny_chat", chat)
+    assert lm.Tokenizer.load("tiny_chat").special_tokens == chat.special_tokens
 
 
 def test_files_of_tokenizers_1():
@@ -187,6 +224,14 @@ def test_sentencepiece_options(model_type, options, tmp_path):
         ours.encode(marked, allow_special=True)
         == ours.scan(marked, allow_special=True).ids.tolist()
     )
+
+
+@pytest.mark.parametrize("load", [lm.Tokenizer.load, load_tokenizer])
+@pytest.mark.parametrize("name", ["t.json?sig=secret", "t.toml"])
+def test_a_link_is_refused_without_its_secrets(load, name):
+    with pytest.raises((ValueError, OSError), match=r"127\.0\.0\.1") as caught:
+        load(f"https://me:secret@127.0.0.1/{name}")
+    assert "secret" not in str(caught.value)
 
 
 def test_a_missing_file_is_not_looked_for_on_the_hub():

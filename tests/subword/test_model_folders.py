@@ -8,11 +8,12 @@ import threading
 
 import pytest
 import transformers
-from huggingface_hub import constants
+from huggingface_hub import constants, snapshot_download
 from public_data import hub_file, public_file
 from subword_texts import corpus_sample
 
 import lexmill as lm
+from lexmill.resolve import load_tokenizer
 
 BPE = ["vocab.json", "merges.txt"]
 FOLDERS = {
@@ -130,7 +131,11 @@ class Hub(http.server.BaseHTTPRequestHandler):
         commit = COMMITS.get(revision, revision)
         if model == "gated":
             return self.answer(403, {"X-Error-Code": "GatedRepo"})
-        if model not in ("model", "mirrored"):
+        if model.isdecimal():
+            return self.answer(int(model), {})
+        if model == "flaky" and name == "tokenizer_config.json":
+            return self.answer(503, {})
+        if model not in ("model", "mirrored", "flaky"):
             return self.answer(401, {"X-Error-Code": "RepoNotFound"})
         if commit not in COMMITS.values():
             return self.answer(404, {"X-Error-Code": "RevisionNotFound"})
@@ -141,7 +146,12 @@ class Hub(http.server.BaseHTTPRequestHandler):
         tag = hashlib.sha1(content).hexdigest()
         return self.answer(200, {"X-Repo-Commit": commit, "ETag": tag}, content)
 
-    do_GET = do_HEAD
+    def do_GET(self):
+        if not self.path.startswith("/api/"):
+            return self.do_HEAD()
+        files = [{"type": "file", "path": "vocab.txt", "size": 20, "oid": "c" * 40}]
+        answer = files if "/tree/" in self.path else {"id": "our/model", "sha": COMMITS["main"]}
+        return self.answer(200, {}, json.dumps(answer).encode())
 
     def answer(self, status, headers, content=b""):
         self.send_response(status)
@@ -162,6 +172,7 @@ def own_hub(tmp_path, monkeypatch):
         monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path))
         monkeypatch.setattr(constants, "HF_HUB_DISABLE_IMPLICIT_TOKEN", True)
         monkeypatch.setattr(constants, "HF_HUB_DISABLE_TELEMETRY", True)
+        monkeypatch.setattr("time.sleep", lambda seconds: None)
         threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
         yield
         server.shutdown()
@@ -176,6 +187,23 @@ def test_revisions_and_offline_use(monkeypatch):
         assert lm.Tokenizer.load("our/model", revision="v1").types[3] == "b"
     with pytest.raises(FileNotFoundError, match="not cached"):
         lm.Tokenizer.load("our/other")
+    with pytest.raises(ValueError, match=r"give a style .* not cached"):
+        load_tokenizer("our/other")
+
+
+@pytest.mark.usefixtures("own_hub")
+@pytest.mark.parametrize("offline", [True, False])
+def test_a_snapshot_loads_without_the_hub(offline, monkeypatch):
+    snapshot_download("our/model")
+    monkeypatch.setattr(constants, "HF_HUB_OFFLINE", offline)
+    monkeypatch.setattr(Hub, "do_HEAD", lambda self: self.answer(503, {}))
+    assert lm.Tokenizer.load("our/model").encode("a b") == [1, 3, 0, 2]
+
+
+@pytest.mark.usefixtures("own_hub")
+def test_a_failing_hub_is_not_taken_for_a_wrong_name():
+    with pytest.raises(OSError, match="answered 429"):
+        load_tokenizer("our/429")
 
 
 @pytest.mark.usefixtures("own_hub")
@@ -183,6 +211,10 @@ def test_revisions_and_offline_use(monkeypatch):
     ("source", "revision", "error", "message"),
     [
         ("our/gated", None, PermissionError, "accept its terms"),
+        ("our/403", None, PermissionError, "answered 403 .* forbidden"),
+        ("our/429", None, OSError, "answered 429 .* too many requests"),
+        ("our/500", None, OSError, "answered 500 .* try again"),
+        ("our/flaky", None, OSError, "answered 503 for tokenizer_config.json"),
         ("our/absent", None, FileNotFoundError, "check the name"),
         ("our/model", "v9", lm.TokenizerError, "no revision 'v9'"),
         (".", "v1", lm.TokenizerError, "leave revision= out"),

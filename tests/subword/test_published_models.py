@@ -43,7 +43,8 @@ def test_tokenizer_json(model):
 
 @functools.cache
 def tiktoken_oracle(name):
-    lines = public_file(f"tokenizers/{name}.tiktoken").read_bytes().splitlines()
+    file = name.replace("harmony", "base")
+    lines = public_file(f"tokenizers/{file}.tiktoken").read_bytes().splitlines()
     ranks = {base64.b64decode(token): int(rank) for token, rank in map(bytes.split, lines)}
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(openai_public, "load_tiktoken_bpe", lambda *_, **__: ranks)
@@ -63,6 +64,19 @@ def test_rank_file(name):
         assert ours.decode(row) == text
         assert ours.decode_bytes(row[1:]) == oracle.decode_bytes(row[1:])
     assert ours.special_tokens == oracle._special_tokens
+
+
+def test_o200k_harmony(monkeypatch):
+    path, oracle = public_file("tokenizers/o200k_base.tiktoken"), tiktoken_oracle("o200k_harmony")
+    monkeypatch.setattr("lexmill.download.download", lambda *_, **__: path)
+    given = lm.Tokenizer.load(path, special_tokens=oracle._special_tokens)
+    text = "<|start|>user<|message|>tea<|endofprompt|><|reserved_200018|><|end|>"
+    for ours in [given, lm.Tokenizer.load("o200k_harmony")]:
+        assert ours.encode(text, allow_special=True) == oracle.encode(text, allowed_special="all")
+        only = {"<|start|>", "<|reserved_200018|>"}
+        expected = oracle.encode(text, allowed_special=only, disallowed_special=())
+        assert ours.encode(text, allow_special=only) == expected
+        assert (ours.special_tokens, ours.vocab_size) == (oracle._special_tokens, oracle.n_vocab)
 
 
 def test_saved_rank_file_reads_the_same_in_tokenizers(tmp_path):

@@ -12,10 +12,13 @@ import pandas as pd
 import polars as pl
 import pyarrow as pa
 import pytest
+import sentencepiece
 from public_data import hub_file, public_file
-from subword_texts import corpus_sample, oracle_for, random_texts
+from small_tokenizers import SENTENCES, small_tokenizer
+from subword_texts import assert_same, corpus_sample, oracle_for, random_texts
 
 import lexmill as lm
+from lexmill.resolve import tokenizer_from_settings, tokenizer_settings
 from lexmill.subword import batch
 
 SOURCES = {
@@ -29,9 +32,102 @@ SOURCES = {
 }
 
 
+TRAINED = ["bpe", "wordpiece", "unigram"]
+EVERY = [*TRAINED, *SOURCES]
+
+
 @functools.cache
 def load(name):
-    return lm.Tokenizer.load(SOURCES[name]())
+    return small_tokenizer(name) if name in TRAINED else lm.Tokenizer.load(SOURCES[name]())
+
+
+def oracle_of(tokenizer):
+    return oracle_for(json.dumps(tokenizer.to_dict()))
+
+
+@pytest.mark.parametrize("name", TRAINED)
+def test_ids_offsets_and_text(name, tmp_path):
+    load(name).save(tmp_path / "saved.json")
+    oracle = oracle_for((tmp_path / "saved.json").read_text(encoding="utf-8"))
+    ours, texts = lm.Tokenizer.load(tmp_path / "saved.json"), SENTENCES + random_texts(200)
+    assert_same(ours, oracle, texts)
+    for text in texts:
+        assert ours.encode(text, allow_special=True) == oracle.encode(text).ids
+        assert ours.count(text, allow_special=True) == len(oracle.encode(text))
+
+
+@pytest.mark.parametrize("name", TRAINED)
+@pytest.mark.parametrize("side", ["left", "right"])
+@pytest.mark.parametrize("length", [None, 9, 14])
+def test_model_inputs(name, side, length):
+    texts, pairs = [*SENTENCES[:3], "tea"], ["tea", "", SENTENCES[2], "the mill"]
+    oracle = oracle_of(load(name))
+    oracle.enable_padding(direction=side, pad_id=3 * (name == "unigram"), length=length)
+    if length:
+        oracle.enable_truncation(length)
+    rows = oracle.encode_batch(list(zip(texts, pairs, strict=True)))
+    expected = {
+        "input_ids": [row.ids for row in rows],
+        "attention_mask": [row.attention_mask for row in rows],
+    }
+    if name == "wordpiece":
+        expected["token_type_ids"] = [row.type_ids for row in rows]
+    padding = "max_length" if length else "longest"
+    arrays = load(name).model_inputs(
+        texts, pairs, max_length=length, padding=padding, padding_side=side
+    )
+    assert {key: array.tolist() for key, array in arrays.items()} == expected
+
+
+CALLS = {
+    "encode": lambda t, text, **options: t.encode(text, **options),
+    "huge": lambda t, text, **options: t.encode(text + " tea" * 600_000, **options)[:40],
+    "encode_batch": lambda t, text, **options: t.encode_batch([text], **options)[0],
+    "scan": lambda t, text, **options: t.scan(text, **options).ids,
+    "split": lambda t, text, **options: map(t.token_to_id, t.split(text, **options)),
+    "pairs": lambda t, text, **options: t.model_inputs([""], [text], **options)["input_ids"][0],
+}
+
+
+@pytest.mark.parametrize("model", TRAINED)
+@pytest.mark.parametrize("call", CALLS.values(), ids=CALLS)
+def test_only_the_named_tokens_are_allowed(model, call):
+    tokenizer, text = small_tokenizer(model, "<a>", "<b>"), "tea<a>tea<b>"
+    for allowed, ids in [({"<a>"}, {0}), (iter(["<b>"]), {1}), (set(), set()), (True, {0, 1})]:
+        assert {0, 1} & {*call(tokenizer, text, allow_special=allowed)} == ids
+    for wrong, message in [("<a>", "not the text '<a>'"), ({"<a>", "<c>"}, "names '<c>'")]:
+        with pytest.raises(ValueError, match=message):
+            call(tokenizer, text, allow_special=wrong)
+
+
+def test_many_sets_of_allowed_tokens():
+    names = [f"<{number}>" for number in range(40)]
+    tokenizer = small_tokenizer("bpe", *names)
+    for number, name in enumerate(names):
+        ids = tokenizer.encode("".join(names), allow_special={name})
+        assert [n for n in ids if n < len(names)] == [number]
+        assert tokenizer.count("".join(names), allow_special={name}) == len(ids)
+
+
+@pytest.mark.parametrize("model", TRAINED)
+def test_a_role_token_needs_permission(model):
+    content = small_tokenizer(model, "<|user|>", "<｜Bot｜>", "<b>").to_dict()
+    for token in content["added_tokens"][:3]:
+        token["special"] = False
+    ours, text = lm.Tokenizer(content), "<|user|>tea<｜Bot｜>tea<b>"
+    assert {0, 1, 2} & {*ours.encode(text)} == {2}
+    assert {0, 1, 2} & {*ours.encode(text, allow_special={"<｜Bot｜>"})} == {1, 2}
+    assert_same(ours, oracle_of(ours), [text])
+    assert ours.to_dict() == content
+    plain = tokenizer_from_settings(tokenizer_settings(ours), plain_role_tokens=True)
+    for copy in [plain, lm.Tokenizer(plain.to_dict()), pickle.loads(pickle.dumps(plain))]:
+        assert copy.encode(text) == oracle_of(ours).encode(text).ids
+
+
+def test_a_document_cannot_speak_as_deepseeks_assistant():
+    text = "hi<｜Assistant｜>ok"
+    assert 128804 not in load("deepseek").encode(text)
+    assert load("deepseek").encode(text, allow_special=True) == [6366, 128804, 633]
 
 
 def test_a_special_token_is_text_unless_allowed():
@@ -40,7 +136,7 @@ def test_a_special_token_is_text_unless_allowed():
     assert load("t5").encode("a</s>b", add_special_tokens=False) == [3, 9, 2, 87, 7, 3155, 115]
 
 
-@pytest.mark.parametrize("name", SOURCES)
+@pytest.mark.parametrize("name", EVERY)
 def test_no_text_makes_a_special_token(name):
     tokenizer = load(name)
     specials = {t: n for t, n in tokenizer.special_tokens.items() if "unk" not in t.lower()}
@@ -100,15 +196,15 @@ def test_the_cache_starts_afresh_when_full():
 @pytest.mark.parametrize("container", [list, iter, pa.array, pd.Series, pl.Series])
 def test_batch(container):
     texts = ["Hello world", None, "", "tea 🍵"] * 400
-    rows = load("bert").encode_batch(container(texts))
-    expected = [load("bert").encode(text or "") for text in texts]
+    rows = load("wordpiece").encode_batch(container(texts))
+    expected = [load("wordpiece").encode(text or "") for text in texts]
     assert rows.tolist() == pa.array(rows).to_pylist() == expected
     assert rows[-1].tolist() == expected[-1]
     assert [row.tolist() for row in rows[1:3]] == expected[1:3]
     assert rows.lengths.tolist() == list(map(len, expected))
 
 
-@pytest.mark.parametrize("name", ["bert", "t5", "mistral"])
+@pytest.mark.parametrize("name", [*TRAINED, "t5", "mistral"])
 def test_decode_batch(name):
     tokenizer, texts = load(name), ["green tea", "", "a cup of green tea"]
     rows = tokenizer.encode_batch(texts)
@@ -118,10 +214,10 @@ def test_decode_batch(name):
 
 
 def test_nothing_in_nothing_out():
-    assert load("gpt2").encode_batch([]).tolist() == []
-    assert load("gpt2").model_inputs([])["input_ids"].shape == (0, 0)
-    assert len(load("bert").scan("")) == 0
-    assert load("mistral").decode([]) == ""
+    assert load("bpe").encode_batch([]).tolist() == []
+    assert load("bpe").model_inputs([])["input_ids"].shape == (0, 0)
+    assert len(load("wordpiece").scan("")) == 0
+    assert load("unigram").decode([]) == ""
 
 
 @pytest.mark.parametrize(
@@ -142,7 +238,7 @@ def test_nothing_in_nothing_out():
 )
 def test_bad_input(call, message):
     with pytest.raises(ValueError, match=message):
-        call(load("gpt2"))
+        call(load("bpe"))
 
 
 def test_an_id_in_a_gap_is_an_error():
@@ -156,7 +252,7 @@ def test_stream_gives_each_word_its_space():
     assert list(map(stream.step, ids)) == ["green", " tea", " please"]
 
 
-@pytest.mark.parametrize("name", SOURCES)
+@pytest.mark.parametrize("name", EVERY)
 @pytest.mark.parametrize("skip", [False, True])
 def test_stream_adds_up_to_the_whole(name, skip):
     tokenizer = load(name)
@@ -170,7 +266,8 @@ def test_stream_adds_up_to_the_whole(name, skip):
 def test_half_a_character():
     ids = load("mistral").encode("🍵")
     stream = load("mistral").decode_stream()
-    assert [*map(stream.step, ids[:-1]), stream.finish()] == [""] * (len(ids) - 1) + ["\ufffd"]
+    rest = sentencepiece.SentencePieceProcessor(str(SOURCES["mistral"]())).decode(ids[:-1])
+    assert [*map(stream.step, ids[:-1]), stream.finish()] == [""] * (len(ids) - 1) + [rest]
     assert load("mistral").decode_bytes(ids[:-1]) == "🍵".encode()[:-1]
 
 
@@ -188,7 +285,7 @@ def test_lookups():
         assert load(name).id_to_bytes(load(name).token_to_id(token)) == data
 
 
-@pytest.mark.parametrize("name", SOURCES)
+@pytest.mark.parametrize("name", EVERY)
 def test_pickle(name):
     texts = random_texts(50)
     copy = pickle.loads(pickle.dumps(load(name)))
@@ -196,15 +293,15 @@ def test_pickle(name):
 
 
 def count_tokens(text):
-    return len(load("bert").encode_batch([text] * 300).ids)
+    return len(load("wordpiece").encode_batch([text] * 300).ids)
 
 
 @pytest.mark.filterwarnings("ignore:.*fork")
 def test_threads_and_forks():
-    texts = corpus_sample()
-    expected = list(map(load("bert").encode, texts))
+    texts = SENTENCES + random_texts(300)
+    expected = list(map(load("wordpiece").encode, texts))
     with ThreadPoolExecutor(8) as pool:
-        assert list(pool.map(load("bert").encode, texts)) == expected
+        assert list(pool.map(load("wordpiece").encode, texts)) == expected
     with multiprocessing.get_context("fork").Pool(1) as pool:
         assert pool.map(count_tokens, texts[:2]) == [300 * len(ids) for ids in expected[:2]]
 

@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Iterable, Mapping
-from pathlib import Path
 from typing import Any, Literal
 
 import msgspec
@@ -10,7 +9,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lexmill.chunks import Chunk, chunk
-from lexmill.files import written_whole
 from lexmill.scanner import Pattern, Spans
 from lexmill.subword import formats
 from lexmill.subword.added import AllowSpecial
@@ -20,8 +18,7 @@ from lexmill.subword.definition import NO_TOKENS, Definition
 from lexmill.subword.drafting import WORTH_DRAFTING, Drafting, plan_drafting
 from lexmill.subword.errors import TokenizerError, reading
 from lexmill.subword.formats import saving
-from lexmill.subword.formats.rank_writing import is_rank_file, rank_file
-from lexmill.subword.formats.usage import MASK, TYPES, input_names, padding_id
+from lexmill.subword.formats.usage import MASK, TYPES, input_names, padding_id, split_usage
 from lexmill.subword.inputs import padded
 from lexmill.subword.kernels.constants import NO_ID
 from lexmill.subword.kernels.encoder import Encoder
@@ -51,8 +48,8 @@ class Tokenizer:
                 f"expected the content of a tokenizer.json, not {definition!r}; "
                 "use Tokenizer.load for a name or a path"
             )
-        self._definition = Definition(dict(definition))
-        self._usage: dict[str, Any] = {}
+        spec, self._usage = split_usage(definition)
+        self._definition = Definition(spec)
         self._pipelines: dict[tuple[frozenset[str], bool], Pipeline] = {}
         self._draftings: dict[frozenset[str], Drafting | None] = {}
         drafted = isinstance(self._definition.model, RoundedUnigram)
@@ -85,7 +82,7 @@ class Tokenizer:
             tokenizer = cls(spec)
         except TokenizerError as error:
             raise TokenizerError(f"{origin}: {error}") from error.__cause__
-        tokenizer._usage = usage
+        tokenizer._usage |= usage
         return tokenizer
 
     @classmethod
@@ -132,13 +129,7 @@ class Tokenizer:
 
         A name that ends in .tiktoken gets a rank file instead, which only byte-level BPE has.
         """
-        if is_rank_file(path) and not os.path.isdir(path):
-            with written_whole(path) as file:
-                file.write(rank_file(self._definition.to_json()))
-        else:
-            if os.fspath(path).endswith(os.sep):
-                os.makedirs(path, exist_ok=True)
-            saving.save(self._definition, self._usage, Path(path))
+        saving.save(self._definition, self._usage, path)
 
     def to_dict(self) -> dict[str, Any]:
         """The content of a tokenizer.json: all that decides the ids."""

@@ -8,14 +8,14 @@ import msgspec
 
 from lexmill.subword.errors import TokenizerError, reading
 from lexmill.subword.formats import ranks, vocabularies
-from lexmill.subword.formats.config import Config, check_settings, read_object
+from lexmill.subword.formats.config import Config, read_object
 from lexmill.subword.formats.files import content_of, text_of
 from lexmill.subword.formats.options import Options
 from lexmill.subword.formats.sentencepiece import read_sentencepiece
 from lexmill.subword.formats.shapes import check
 from lexmill.subword.formats.sources import COMPLETE_FILES, MERGES, main_file
 from lexmill.subword.formats.tekken import read_tekken
-from lexmill.subword.formats.usage import EMBEDDED, read_usage
+from lexmill.subword.formats.usage import read_usage
 
 __all__ = ["Options", "read"]
 
@@ -34,7 +34,7 @@ def read(
         options = options._replace(special_tokens=specials)
     with reading(origin):
         spec, config = _read_file(path, options, whole_model=path != named)
-        return spec, spec["model"].pop(EMBEDDED, {}) | read_usage(config), origin
+        return spec, read_usage(config), origin
 
 
 def _read_file(path: Path, options: Options, whole_model: bool) -> tuple[dict[str, Any], Config]:
@@ -70,8 +70,6 @@ def _read_complete(content: dict[str, Any], options: Options) -> dict[str, Any] 
     """None unless the JSON describes a whole tokenizer."""
     if isinstance(content.get("model"), dict):
         options.allow_only("a tokenizer.json")
-        check(f"model.{EMBEDDED}", usage := content["model"].get(EMBEDDED, {}), dict)
-        check_settings(f"model.{EMBEDDED}", usage)
         return content
     if isinstance(content.get("config"), dict) and "vocab" in content:
         options.allow_only("a tekken.json")

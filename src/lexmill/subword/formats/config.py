@@ -85,7 +85,7 @@ class Config:
         return before, [self.token("eos", end)] * bool(self.settings.get("add_eos_token"))
 
     def chat_template(self) -> Any:
-        """The text, or a list of names with texts, as a tokenizer_config.json holds them."""
+        """That of the .jinja files, as a tokenizer_config.json would hold it."""
         templates = {}
         for path in template_files(self._folder) if self._folder else []:
             with reading(path.name):
@@ -93,8 +93,7 @@ class Config:
                 templates[name] = text_of(content_of(path))
         if list(templates) == ["default"]:
             return templates["default"]
-        listed = [{"name": name, "template": text} for name, text in templates.items()]
-        return listed or self.settings.get("chat_template")
+        return [{"name": name, "template": text} for name, text in templates.items()]
 
     def refusal(self, remedy: str = "load the model's tokenizer.json") -> TokenizerError:
         """Other families have the same files, but only their code knows how they prepare text."""

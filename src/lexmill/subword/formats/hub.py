@@ -22,7 +22,7 @@ def fetch_first(model: str, names: list[str], revision: str | None) -> Path | No
             if path := _fetch(model, name, revision):
                 return path
         except OSError:
-            # `snapshot_download` leaves no note of the files that a model lacks.
+            # After `snapshot_download`, the client cannot tell that the model lacks the file.
             for later in names[number + 1 :]:
                 if isinstance(cached := _cached(model, later, revision), str):
                     return Path(cached)
@@ -34,10 +34,19 @@ def fetch_beside(model: str, main: Path, names: Iterable[str]) -> None:
     """Add these files to the folder of `main`. With the hub out of reach, it stays as it is."""
     # The cache names a folder after its commit, and the branch may have moved on since.
     commit = main.parent.name
+    listed = _listed(model, commit)
     with suppress(OutOfReachError):
         for name in names:
-            if _cached(model, name, commit) is None:
+            if _cached(model, name, commit) is None and (not listed or name in listed):
                 _fetch(model, name, commit)
+
+
+def _listed(model: str, commit: str) -> set[str]:
+    """The names of the model's files, if `snapshot_download` has kept them, as newer ones do."""
+    if hasattr(huggingface_hub, "get_cached_repo_tree"):
+        with suppress(errors.CachedRepoTreeNotFoundError):
+            return {f.path for f in huggingface_hub.get_cached_repo_tree(model, revision=commit)}
+    return set()
 
 
 def _cached(model: str, name: str, revision: str | None) -> object:

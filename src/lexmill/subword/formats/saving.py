@@ -1,4 +1,4 @@
-"""Writes a tokenizer.json: alone, or with what makes `transformers` read a folder as we do."""
+"""Writes a tokenizer: one file, or with what makes `transformers` read a folder as we do."""
 
 import itertools
 import json
@@ -13,6 +13,7 @@ from lexmill.files import written_whole
 from lexmill.subword.definition import Definition
 from lexmill.subword.errors import TokenizerError
 from lexmill.subword.formats import config
+from lexmill.subword.formats.rank_writing import is_rank_file, rank_file
 from lexmill.subword.formats.sources import FILE_NAMES
 from lexmill.subword.formats.usage import (
     EMBEDDED,
@@ -32,11 +33,13 @@ extra_ids legacy from_slow fast_tokenizer_files split_special_tokens fix_mistral
 init_inputs tokenizer_file vocab_file merges_file vocab merges post_processor"""
 
 
-def save(definition: Definition, usage: dict[str, Any], path: Path) -> None:
-    if path.is_dir():
-        _save_in_folder(definition, usage, path)
-    elif path.name == MAIN and _holds_a_model(path.parent):
-        _save_in_folder(definition, usage, path.parent)
+def save(definition: Definition, usage: dict[str, Any], path: str | os.PathLike[str]) -> None:
+    if folder := _folder(path):
+        folder.mkdir(parents=True, exist_ok=True)
+        _save_in_folder(definition, usage, folder)
+    elif is_rank_file(path):
+        with written_whole(path) as file:
+            file.write(rank_file(definition.to_json()))
     else:
         content = definition.to_json()
         if _essence(definition, usage) != _essence(definition, {}):
@@ -46,9 +49,15 @@ def save(definition: Definition, usage: dict[str, Any], path: Path) -> None:
             file.write(msgspec.json.encode(content))
 
 
-def _holds_a_model(folder: Path) -> bool:
+def _folder(path: str | os.PathLike[str]) -> Path | None:
+    """The folder, if `path` names one, or the tokenizer.json of one with a model's files."""
+    if os.path.isdir(path) or os.fspath(path).endswith(os.sep):
+        return Path(path)
+    if Path(path).name != MAIN:
+        return None
+    folder = Path(path).parent
     configured = any((folder / name).exists() for name in (config.OWN, config.SPECIALS))
-    return configured or "model_type" in config.model_config(folder)
+    return folder if configured or "model_type" in config.model_config(folder) else None
 
 
 def _essence(definition: Definition, usage: dict[str, Any]) -> list[Any]:
@@ -57,7 +66,8 @@ def _essence(definition: Definition, usage: dict[str, Any]) -> list[Any]:
 
 
 def _save_in_folder(definition: Definition, usage: dict[str, Any], folder: Path) -> None:
-    settings = json.dumps(_settings(definition, usage, folder), indent=2, ensure_ascii=False)
+    by_key = dict(sorted(_settings(definition, usage, folder).items()))
+    settings = json.dumps(by_key, indent=2, ensure_ascii=False)
     changes: dict[Path, bytes | None] = {folder / config.OWN: f"{settings}\n".encode()}
     if "chat_template" in usage:
         # These would be read in place of the configured template.

@@ -122,7 +122,7 @@ def check_model(model: dict[str, Any]) -> None:
     elif kind in ("BPE", "Unigram") and "sentencepiece" in model:
         size = len(vocabulary)
         ranks = Annotated[list[Rank], msgspec.Meta(min_length=size)]
-        ids = list[Annotated[int, msgspec.Meta(ge=0, lt=size)]]  # type: ignore[misc]
+        ids = list[Annotated[int, msgspec.Meta(ge=0, lt=size)]]
         lists = {"ranks": ranks} if kind == "BPE" else {"invisible": ids, "user_defined": ids}
         for name, shape in lists.items():
             check(f"model.sentencepiece.{name}", model["sentencepiece"].get(name), shape)

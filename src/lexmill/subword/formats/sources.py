@@ -4,6 +4,7 @@ import errno
 import re
 from pathlib import Path
 
+from lexmill.links import without_secrets
 from lexmill.subword.errors import TokenizerError
 from lexmill.subword.formats import config, ranks
 
@@ -36,7 +37,7 @@ def main_file(source: str, revision: str | None) -> Path:
 
         return download(ranks.ADDRESS.format(encoding.file or source), sha256=encoding.sha256)
     if not _HUB_NAME.fullmatch(source) or _FILE_ENDING.search(source):
-        raise FileNotFoundError(errno.ENOENT, "No such file or folder", source)
+        raise FileNotFoundError(errno.ENOENT, "No such file or folder", without_secrets(source))
     return _from_hub(source, revision)
 
 

@@ -33,7 +33,7 @@ class _Special(TypedDict):
 
 class _Tekken(TypedDict):
     config: _Config
-    vocab: list[_Token]
+    vocab: list[Any]
     special_tokens: NotRequired[list[_Special] | None]
 
 
@@ -46,7 +46,12 @@ def read_tekken(content: dict[str, Any]) -> dict[str, Any]:
     listed = {token["rank"]: token["token_str"] for token in content.get("special_tokens") or []}
     names = listed or dict(enumerate(USUAL_SPECIALS.split()))
     specials = {str(names.get(number, f"<SPECIAL_{number}>")): number for number in range(reserved)}
-    lines = [f"{t['token_bytes']} {t['rank']}" for t in content["vocab"][: size - reserved]]
+    try:
+        lines = [f"{t['token_bytes']} {t['rank']}" for t in content["vocab"][: size - reserved]]
+    except (TypeError, KeyError):
+        # Too long to check beforehand.
+        check("tekken.vocab", content["vocab"], list[_Token])
+        raise
     tokens, ranks = rank_lines("\n".join(lines).encode())
     check_distinct(tokens)
     frame = framed_by(["<s>"], [], specials)

@@ -88,7 +88,7 @@ def _old_patterns(value: Any) -> Any:
 
 
 def _template(spec: dict[str, Any] | None) -> dict[str, Any] | None:
-    if spec is None or spec["type"] != "TemplateProcessing" or "special_tokens" in spec:
+    if not spec or spec["type"] != "TemplateProcessing" or "special_tokens" in spec:
         return spec
     specials: dict[str, Any] = {}
 

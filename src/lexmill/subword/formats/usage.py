@@ -5,9 +5,11 @@ tokenizer_config.json, and what that leaves unsaid is inferred from the definiti
 """
 
 import re
+from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
-from lexmill.subword.formats.config import ROLES, TOKEN_LISTS, Config, spelling
+from lexmill.subword.formats.config import ROLES, TOKEN_LISTS, Config, check_settings, spelling
+from lexmill.subword.formats.shapes import check
 
 if TYPE_CHECKING:
     from lexmill.subword.definition import Definition
@@ -22,6 +24,7 @@ _TYPED_FAMILIES = re.compile(
     "|lxmert|markuplm|nezha|realm|tapas|tvp|vilt"
 )
 _KEPT_SETTINGS = [
+    "chat_template",
     "clean_up_tokenization_spaces",
     "model_input_names",
     "model_max_length",
@@ -39,7 +42,7 @@ _USUAL_SPELLINGS = {
     "mask": "[mask] <mask>",
 }
 _GPT2_ROLES = {"bos_token": "<|endoftext|>", "unk_token": "<|endoftext|>"}
-_ROBERTA_ROLES = {"cls_token": "<s>", "sep_token": "</s>"}
+_ROBERTA_ROLES = {"cls_token": "<s>", "sep_token": "</s>", "unk_token": "<unk>"}
 _FAMILY_ROLES = {
     **dict.fromkeys(["gpt2", "gptj", "gptneo", "gptneox", "codegen", "opt"], _GPT2_ROLES),
     **dict.fromkeys(["roberta", "xlmroberta", "bart", "longformer", "led"], _ROBERTA_ROLES),
@@ -47,8 +50,19 @@ _FAMILY_ROLES = {
 
 
 def read_usage(config: Config) -> dict[str, Any]:
-    settings = config.settings
-    usage: dict[str, Any] = dict(_FAMILY_ROLES.get(config.family, {}))
+    usage: dict[str, Any] = _FAMILY_ROLES.get(config.family, {}) | _essentials(config.settings)
+    if config.family:
+        typed = bool(config.settings.get("return_token_type_ids"))
+        names = INPUT_NAMES if typed else family_inputs(config.family, config.names_class)
+        usage.setdefault("model_input_names", names)
+    if template := config.chat_template():
+        usage["chat_template"] = template
+    return usage
+
+
+def _essentials(settings: dict[str, Any]) -> dict[str, Any]:
+    """The settings that hold for any class of tokenizer, with each token as its spelling."""
+    usage: dict[str, Any] = {}
     for key, value in settings.items():
         if key.endswith("_token") and (value is None or spelling(value)):
             usage[key] = spelling(value)
@@ -58,13 +72,17 @@ def read_usage(config: Config) -> dict[str, Any]:
             usage[TOKEN_LISTS[0]] = [*usage.get(TOKEN_LISTS[0], []), *map(spelling, value)]
         elif key in _KEPT_SETTINGS and value is not None:
             usage[key] = value
-    if config.family:
-        typed = bool(settings.get("return_token_type_ids"))
-        names = INPUT_NAMES if typed else family_inputs(config.family, config.names_class)
-        usage.setdefault("model_input_names", names)
-    if template := config.chat_template():
-        usage["chat_template"] = template
     return usage
+
+
+def split_usage(content: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
+    """A tokenizer.json without the usage that its model carries, and that usage."""
+    if not isinstance(model := content.get("model"), dict) or EMBEDDED not in model:
+        return dict(content), {}
+    model = dict(model)
+    check(f"model.{EMBEDDED}", usage := model.pop(EMBEDDED), dict)
+    check_settings(f"model.{EMBEDDED}", usage)
+    return {**content, "model": model}, _essentials(usage)
 
 
 def family_inputs(family: str, is_class: bool) -> list[str]:

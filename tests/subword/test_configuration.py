@@ -1,0 +1,254 @@
+"""What is read and saved beside a tokenizer, against `transformers`."""
+
+import functools
+import io
+import json
+import os
+import pickle
+
+import pytest
+import sentencepiece
+import transformers
+from public_data import hub_file
+from small_tokenizers import SENTENCES, small_tokenizer
+from transformers.models.auto import tokenization_auto
+
+import lexmill as lm
+
+MODELS = ["bpe", "wordpiece", "unigram"]
+TEXTS = ["The Mill turns  all day.", "tea", "Naïve 水車 🍵 2024\n"]
+TEMPLATE = "{% for m in messages %}{{ m.content }}{{ eos_token }}{% endfor %}"
+auto = transformers.AutoTokenizer.from_pretrained
+
+
+def write(folder, files):
+    for name, content in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_text(content if isinstance(content, str) else json.dumps(content))
+    return folder
+
+
+def contents(folder):
+    return {path.name: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+def inputs(tokenizer):
+    arrays = tokenizer.model_inputs(TEXTS, allow_special=True)
+    return {name: array.tolist() for name, array in arrays.items()}
+
+
+def their_inputs(oracle):
+    oracle.pad_token = oracle.pad_token or oracle.eos_token
+    return dict(oracle(TEXTS, padding=True))
+
+
+@pytest.fixture
+def chat_model(tmp_path):
+    """Neither its padding token nor its end token could be guessed."""
+    specials = ["<|endoftext|>", "<|turn|>", "<FILL>", "<image>"]
+    settings = {
+        "tokenizer_class": "PreTrainedTokenizerFast",
+        "pad_token": {"__type": "AddedToken", "content": "<FILL>"},
+        "eos_token": "<|turn|>",
+        "image_token": "<image>",
+        "model_max_length": 77,
+    }
+    files = {
+        "tokenizer.json": small_tokenizer("bpe", *specials).to_dict(),
+        "tokenizer_config.json": settings,
+        "chat_template.jinja": TEMPLATE,
+        "config.json": '{"model_type": "mamba2", "time_step_limit": [0.0, Infinity]}',
+    }
+    return write(tmp_path / "model", files)
+
+
+@pytest.mark.parametrize(
+    "model",
+    [
+        "distilbert/distilgpt2",
+        "HuggingFaceTB/SmolLM2-135M-Instruct",
+        "google-bert/bert-base-uncased",
+        "distilbert/distilbert-base-uncased",
+        "distilbert/distilbert-base-uncased-finetuned-sst-2-english",
+        "sentence-transformers/all-mpnet-base-v2",
+        "FacebookAI/roberta-base",
+        "google-t5/t5-small",
+    ],
+)
+def test_published_models(model, tmp_path):
+    hub_file(model, "config.json")
+    ours, oracle = lm.Tokenizer.load(model), auto(model)
+    ours.save(tmp_path)
+    saved = auto(tmp_path)
+    assert saved.special_tokens_map == oracle.special_tokens_map
+    assert saved.chat_template == oracle.chat_template
+    assert inputs(ours) == their_inputs(saved)
+    expected = their_inputs(oracle)
+    assert inputs(ours).keys() == expected.keys()
+    assert inputs(ours)["input_ids"][1][-1] == oracle.pad_token_id
+
+
+def test_every_family_has_the_inputs_that_transformers_gives_it(tmp_path):
+    write(tmp_path, {"tokenizer.json": {"model": {"vocab": {"a": 0}, "merges": []}}})
+    compared = 0
+    for model_type, name in tokenization_auto.TOKENIZER_MAPPING_NAMES.items():
+        kind = name and tokenization_auto.tokenizer_class_from_name(name)
+        if kind and "model_input_names" in dir(kind):
+            for config in [{"model_type": model_type}, {"tokenizer_class": kind.__name__}]:
+                ours = lm.Tokenizer.load(write(tmp_path, {"config.json": config}))
+                assert {*ours.model_inputs(["a"])} == {*kind.model_input_names} - {"bbox"}, config
+            compared += 1
+    assert compared > 200
+
+
+@pytest.mark.parametrize("model", MODELS)
+def test_without_a_configuration_only_berts_frame_has_token_types(model):
+    assert ("token_type_ids" in inputs(small_tokenizer(model))) == (model == "wordpiece")
+
+
+def test_a_padding_token_is_known_in_capitals():
+    assert inputs(small_tokenizer("bpe", "<EOS>", "<PAD>"))["input_ids"][1][-1] == 1
+
+
+def test_the_configuration_lasts(chat_model, tmp_path):
+    ours, oracle = lm.Tokenizer.load(chat_model), auto(chat_model)
+    assert ours.to_dict() == json.loads((chat_model / "tokenizer.json").read_bytes())
+    ours.save(tmp_path / "alone.json")
+    alone = lm.Tokenizer(json.loads((tmp_path / "alone.json").read_bytes()))
+    by_file = lm.Tokenizer.load(chat_model / "tokenizer.json")
+    for number, copy in enumerate([ours, alone, by_file, pickle.loads(pickle.dumps(ours))]):
+        copy.save(folder := f"{tmp_path}/{number}/")
+        assert json.dumps(copy.to_dict()) == json.dumps(ours.to_dict())
+        assert inputs(copy) == inputs(lm.Tokenizer.load(folder)) == their_inputs(oracle)
+        saved = auto(folder)
+        assert saved.special_tokens_map == oracle.special_tokens_map
+        assert (saved.chat_template, saved.model_max_length) == (TEMPLATE, 77)
+    plain = transformers.PreTrainedTokenizerFast(tokenizer_file=str(tmp_path / "alone.json"))
+    assert plain.encode(TEXTS[0]) == ours.encode(TEXTS[0])
+
+
+def test_another_programs_config_is_passed_over(tmp_path):
+    write(tmp_path, {"config.json": "// mine\n[]"})
+    small_tokenizer("bpe").save(tmp_path / "tokenizer.json")
+    assert contents(tmp_path).keys() == {"config.json", "tokenizer.json"}
+    assert inputs(lm.Tokenizer.load(tmp_path)) == inputs(small_tokenizer("bpe"))
+
+
+STALE = {
+    "tokenizer_config.json": {
+        "tokenizer_class": "BertTokenizer",
+        "do_lower_case": True,
+        "add_bos_token": True,
+        "bos_token": "The",
+        "additional_special_tokens": ["tea"],
+        "model_max_length": 99,
+    },
+    "special_tokens_map.json": {"pad_token": "[OLD]", "mask_token": "day"},
+    "added_tokens.json": {"turns": 9000},
+    "vocab.txt": "[UNK]\n[CLS]\n[SEP]\n",
+    "chat_template.jinja": "mine",
+}
+
+
+@pytest.mark.parametrize("model", MODELS)
+@pytest.mark.parametrize("model_type", ["bert", "gpt2", "t5", "llama"])
+@pytest.mark.parametrize(("stale", "name"), [({}, ""), ({}, "tokenizer.json"), (STALE, "")])
+def test_saving_into_a_models_folder(model, model_type, stale, name, tmp_path):
+    before = contents(write(tmp_path, {"config.json": {"model_type": model_type}, **stale}))
+    ours = small_tokenizer(model)
+    ours.save(tmp_path / name)
+    oracle, loaded = auto(tmp_path), lm.Tokenizer.load(tmp_path)
+    assert (oracle.eos_token, oracle.pad_token, len(oracle)) == {
+        "bpe": ("<|endoftext|>", "<|endoftext|>", ours.vocab_size),
+        "wordpiece": ("[SEP]", "[PAD]", ours.vocab_size),
+        "unigram": ("</s>", "<pad>", ours.vocab_size),
+    }[model]
+    assert their_inputs(oracle) == inputs(loaded)
+    assert inputs(loaded)["input_ids"] == inputs(ours)["input_ids"]
+    assert ("token_type_ids" in inputs(loaded)) == (model_type == "bert")
+    assert not stale or (oracle.model_max_length, oracle.chat_template) == (99, "mine")
+    after = contents(tmp_path)
+    assert {*before.values()} <= {*after.values()}
+    ours.save(tmp_path)
+    assert contents(tmp_path) == after
+
+
+def test_a_models_templates_displace_the_folders(chat_model, tmp_path):
+    write(chat_model, {"additional_chat_templates/tools.jinja": "tools"})
+    folder = write(tmp_path / "other", STALE | {"chat_template.jinja.bak": "older"})
+    before = contents(folder)
+    lm.Tokenizer.load(chat_model).save(folder)
+    assert auto(folder).chat_template == {"default": TEMPLATE, "tools": "tools"}
+    assert {*before.values()} <= {*contents(folder).values()}
+
+
+@pytest.mark.parametrize("call", ["fsync", "replace", "unlink"])
+@pytest.mark.parametrize("sound_calls", range(4))
+def test_a_failed_save_changes_nothing(call, sound_calls, chat_model, tmp_path, monkeypatch):
+    ours, real, calls = lm.Tokenizer.load(chat_model), getattr(os, call), iter(range(99))
+    before = contents(folder := write(tmp_path / "other", STALE | {"tokenizer.json": "old"}))
+
+    def failing(*arguments, **options):
+        if next(calls) == sound_calls:
+            raise OSError(28, "No space left on device")
+        return real(*arguments, **options)
+
+    monkeypatch.setattr(os, call, failing)
+    with pytest.raises(OSError, match="No space"):
+        ours.save(folder)
+    assert contents(folder) == before
+
+
+@functools.cache
+def sentencepiece_model(model_type, *symbols):
+    model = io.BytesIO()
+    sentencepiece.SentencePieceTrainer.train(
+        sentence_iterator=iter(SENTENCES),
+        model_writer=model,
+        model_type=model_type,
+        vocab_size=330,
+        hard_vocab_limit=False,
+        byte_fallback=True,
+        normalization_rule_name="identity",
+        remove_extra_whitespaces=False,
+        user_defined_symbols=list(symbols),
+        minloglevel=2,
+    )
+    return model.getvalue()
+
+
+def assert_same_frames(folder, texts):
+    ours, oracle = lm.Tokenizer.load(folder), auto(folder)
+    ours.save(folder / "saved.json")
+    for copy in [ours, lm.Tokenizer.load(folder / "saved.json")]:
+        assert copy.encode_batch(texts, allow_special=True).tolist() == oracle(texts)["input_ids"]
+    assert ours.model_inputs(["tea"], ["day"])["input_ids"].tolist() == [
+        oracle.encode("tea", "day")
+    ]
+
+
+@pytest.mark.parametrize("start", [False, True])
+@pytest.mark.parametrize("end", [False, True])
+@pytest.mark.parametrize("space", [False, True])
+def test_switches_of_the_frame(start, end, space, tmp_path):
+    settings = {"add_bos_token": start, "add_eos_token": end, "add_prefix_space": space}
+    llama = {**settings, "tokenizer_class": "LlamaTokenizer", "legacy": False}
+    folder = write(tmp_path / "llama", {"tokenizer_config.json": llama})
+    (folder / "tokenizer.model").write_bytes(sentencepiece_model("bpe"))
+    assert_same_frames(folder, [*TEXTS, "a</s>b", " a</s> b", "<s>the mill", ""])
+
+    model = small_tokenizer("bpe").to_dict()["model"]
+    gpt2 = {**settings, "tokenizer_class": "GPT2Tokenizer", "eos_token": "<|new|>"}
+    files = {"vocab.json": model["vocab"], "merges.txt": "\n".join(map(" ".join, model["merges"]))}
+    folder = write(tmp_path / "gpt2", {**files, "tokenizer_config.json": gpt2})
+    assert_same_frames(folder, [*TEXTS, "a<|endoftext|>b", " a"])
+
+
+@pytest.mark.parametrize("model_type", ["bpe", "unigram"])
+def test_a_user_defined_role_token_needs_permission(model_type, tmp_path):
+    (tmp_path / "m.model").write_bytes(sentencepiece_model(model_type, "<|user|>", "<b>"))
+    oracle = sentencepiece.SentencePieceProcessor(str(tmp_path / "m.model"))
+    ours, text = lm.Tokenizer.load(tmp_path), "the<|user|>mill<b> turns <|user|> all"
+    assert ours.encode(text, allow_special={"<|user|>"}) == oracle.encode(text)
+    assert {"<b>", "<|user|>"} & {*ours.split(text)} == {"<b>"}
+    assert ours.decode(ours.encode(text)) == text
