@@ -12,15 +12,10 @@ from cython.cimports.lexmill.scanner.kernels.buffer import Buffer
 from cython.cimports.lexmill.scanner.kernels.layout import Text, prefetch
 from cython.cimports.lexmill.scanner.kernels.text import view
 from cython.cimports.lexmill.scanner.kernels.texts import Texts, as_utf8
-from cython.cimports.lexmill.subword.kernels.layout import (
-    LONGEST_PIECE,
-    NO_ID,
-    Piece,
-    Stored,
-)
-from cython.cimports.lexmill.subword.kernels.steps import Pieces, Step
+from cython.cimports.lexmill.subword.kernels.layout import LONGEST_PIECE, NO_ID, Piece
+from cython.cimports.lexmill.subword.kernels.steps import Step
 from cython.cimports.lexmill.subword.kernels.words import Words
-from cython.cimports.libc.stdint import int64_t, uint32_t
+from cython.cimports.libc.stdint import uint32_t
 
 # A shorter text is done sooner than the GIL could be handed over.
 WORTH_RELEASING = cython.declare(cython.int, 2048)
@@ -117,34 +112,6 @@ class Encoder:
         if self.characters < view(text).length:
             _widen_surrogate_pairs(text, starts, ends)
         return self.words.ids.finish(), starts, ends
-
-    def encode_share(self, pieces: Pieces, start: int64_t, end: int64_t) -> tuple[Any, int, int]:
-        """Encode the words that begin within some bytes of the output of the front steps.
-
-        Returns the ids, and where the first word from `start` on and that from `end` on begin.
-        Shares fit together if those places agree.
-        """
-        stored = cython.cast(cython.pointer[Stored], pieces.stored.data)
-        first: int64_t = start
-        following: int64_t = end
-        index: cython.Py_ssize_t
-        self.expect(end - start)
-        self.words.ids.size = 0
-        with cython.nogil:
-            self.words.ids.reserve((end - start) // 2)
-            for index in range(pieces.stored.size):
-                offset: int64_t = stored[index].start
-                if stored[index].end <= start or offset >= end:
-                    continue
-                piece: Piece = pieces.piece(index)
-                if self.words.split is None:
-                    self.longest_text = max(self.longest_text, piece.length)
-                self.words.add_part(cython.address(piece), start - offset, end - offset)
-                if offset < start:
-                    first = offset + self.words.first_word
-                following = offset + self.words.next_word
-            self.words.flush()
-        return self.words.ids.finish(), first, following
 
     def expect(self, size: int) -> None:
         if self.words.split is not None:

@@ -15,11 +15,8 @@ cdef class Words(Step):
     cdef Buffer row_ends
     cdef const uint32_t* word_origins[QUEUE_ROOM]
     cdef Py_ssize_t rows_written
-    cdef int64_t first_word
-    cdef int64_t next_word
 
     cdef int feed(self, const Piece* piece) except -1 nogil
     cdef int add_token(self, uint32_t token) except -1 nogil
     cdef int end_row(self) except -1 nogil
     cdef int flush(self) except -1 nogil
-    cdef int add_part(self, const Piece* piece, int64_t start, int64_t end) except -1 nogil

@@ -4,9 +4,8 @@ from typing import Any
 
 import cython
 import numpy as np
-from cython.cimports.lexmill.scanner.kernels import utf8
 from cython.cimports.lexmill.scanner.kernels.buffer import Buffer
-from cython.cimports.lexmill.scanner.kernels.layout import Text, prefetch
+from cython.cimports.lexmill.scanner.kernels.layout import prefetch
 from cython.cimports.lexmill.subword.kernels.cache import WordCache
 from cython.cimports.lexmill.subword.kernels.layout import (
     FEW_WORDS,
@@ -20,9 +19,6 @@ from cython.cimports.lexmill.subword.kernels.layout import (
 from cython.cimports.lexmill.subword.kernels.steps import Step
 from cython.cimports.lexmill.vocabulary.kernels.layout import Slot
 from cython.cimports.libc.stdint import int64_t, uint32_t
-
-# How far before its share of a text a thread starts, to fall into step with the one before.
-RUN_UP = cython.declare(cython.int, 1024)
 
 
 class Words(Step):
@@ -42,7 +38,21 @@ class Words(Step):
         self.row_ends = Buffer(np.int64)
 
     def feed(self, piece: cython.pointer[cython.const[Piece]]) -> cython.int:
-        return self.add_part(piece, 0, piece.length) if piece.length else 0
+        if piece.length == 0:
+            return 0
+        if piece.token != NO_ID or self.split is None:
+            return _add_uncached(self, piece, piece.length)
+        self.split.open(piece, 0)
+        count: cython.Py_ssize_t = self.split.read()
+        while count:
+            first: cython.Py_ssize_t = 0
+            if self.start_matters and piece.opening and self.split.reader.starts[0] == 0:
+                _add_uncached(self, piece, self.split.reader.ends[0])
+                first = 1
+            _add_cached(self, piece, first, count - first)
+            count = self.split.read()
+        # The origins last only as long as the piece.
+        return self.flush() if piece.origins else 0
 
     def add_token(self, token: uint32_t) -> cython.int:
         if self.cache.is_full(0):
@@ -72,38 +82,6 @@ class Words(Step):
             self.cache.copy_ids(done, self.cache.queued, self.ids)
         self.cache.release()
         return 0
-
-    def add_part(
-        self, piece: cython.pointer[cython.const[Piece]], start: int64_t, end: int64_t
-    ) -> cython.int:
-        """Add the words that begin from `start` up to `end`; note the first, and the one after."""
-        self.first_word = piece.length
-        self.next_word = piece.length
-        if piece.token != NO_ID or self.split is None:
-            return _add_uncached(self, piece, piece.length) if start <= 0 else 0
-        text: Text = Text(piece.data, piece.length, 1, True, False)
-        run_up: int64_t = start - RUN_UP
-        self.split.open(
-            piece, utf8.character_start(cython.address(text), run_up) if run_up > 0 else 0
-        )
-        starts: cython.pointer[int64_t] = self.split.reader.starts
-        count: cython.Py_ssize_t = self.split.read()
-        while count:
-            first: cython.Py_ssize_t = 0
-            while first < count and starts[first] < start:
-                first += 1
-            if first < count:
-                self.first_word = min(self.first_word, starts[first])
-            while count > first and starts[count - 1] >= end:
-                count -= 1
-                self.next_word = starts[count]
-            if self.start_matters and first < count and piece.opening and starts[first] == 0:
-                _add_uncached(self, piece, self.split.reader.ends[0])
-                first += 1
-            _add_cached(self, piece, first, count - first)
-            count = self.split.read() if self.next_word == piece.length else 0
-        # The origins last only as long as the piece.
-        return self.flush() if piece.origins else 0
 
 
 @cython.cfunc
