@@ -181,6 +181,7 @@ def test_what_oniguruma_reads_in_its_own_way(pattern):
         (r"(?i)ß", "write each as a set"),
         (r"\p{InGreek}", "general category or a script"),
         (r"(?:a*)+b", "can match empty text"),
+        (r"(a)\1|(?=b)", "a match of empty text"),
     ],
 )
 def test_what_is_not_known_to_mean_the_same_is_refused(pattern, message, part):

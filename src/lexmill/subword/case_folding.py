@@ -46,9 +46,13 @@ def begins_long_folding(pair: str) -> bool:
     return any(text.startswith(folded) for text in _by_folding())
 
 
-def closure(pattern: str) -> tuple[str, list[str]]:
-    """The other cases of a set's members, and what its members fold to that is longer than one."""
+def closure(pattern: str, any_length: bool) -> tuple[str, list[str]]:
+    """The other cases of a set's members, and what its members fold to that is longer than one.
+
+    With `any_length`, those texts are left out that a run of members matches anyway.
+    """
     holds = regex.compile(pattern).match
     touched = {text: cases for text, cases in _by_folding().items() if any(map(holds, cases))}
     others = "".join(case for case in "".join(touched.values()) if not holds(case))
-    return others, sorted((text for text in touched if len(text) > 1), key=len)
+    texts = [text for text in touched if text[1:] and not (any_length and all(map(holds, text)))]
+    return others, sorted(texts, key=len)

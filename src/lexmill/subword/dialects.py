@@ -88,6 +88,13 @@ class _Folding(Translator):
     def branch(self) -> None:
         self.previous = ""
 
+    def closure(self, pattern: str) -> tuple[str, list[str]]:
+        """Of the set that was just read. Its length is of no account in a run or a look-around."""
+        before = self.pattern[max(self.atom_start - 5, 0) : self.atom_start]
+        after = self.pattern[self.position : self.position + 1]
+        alone = after == ")" and bool(re.search(r"(?<!\\)\(\?<?[=!]\Z", before))
+        return closure(pattern, any_length=alone or after in ("*", "+"))
+
     def folds_long(self, member: Member, flags: Flags) -> bool:
         """Whether a letter is part of such a match, alone or with the one that was read before."""
         letter = member.value if isinstance(member, Character) and "i" in flags else ""
@@ -114,7 +121,7 @@ class _FromOniguruma(_Folding):
         if isinstance(member, Class):
             return _FOR_REGEX.get(member.source) or _class(member)
         body = _plain(member._replace(negated=False))
-        others, long_foldings = closure(body) if "i" in flags else ("", [])
+        others, long_foldings = self.closure(body) if "i" in flags else ("", [])
         if others:
             body = _union([body, f"[{others}]"])
         if member.negated:
@@ -191,7 +198,7 @@ class _ToOniguruma(_Folding):
             raise self.refusal("ignoring case in a set that is made by negation or intersection")
         is_set, negated = text[0] == "[", text.startswith("[^")
         body = f"[{text[2:]}".replace("[^", r"[\^", text[2] == "^") if negated else text
-        others, long_foldings = closure(_FromOniguruma(body).translated())
+        others, long_foldings = self.closure(_FromOniguruma(body).translated())
         # Oniguruma ignores case only between brackets.
         if (long_foldings and not negated) if is_set else others:
             return f"(?-i:[{'^' * negated}{body}{others}])"

@@ -71,7 +71,7 @@ class Translator:
 
     def __init__(self, pattern: str) -> None:
         self.pattern = pattern
-        self.position = 0
+        self.position = self.atom_start = 0
         self.opened = 0
         # The groups that a back-reference may name, and whether each can match empty text.
         self.captures: dict[int, bool] = {}
@@ -79,11 +79,14 @@ class Translator:
         self.looking_behind = 0
 
     def translated(self) -> str:
-        text, _ = self._alternatives(_NO_FLAGS)
+        text, empty = self._alternatives(_NO_FLAGS)
         if self.position < len(self.pattern):
             raise self._malformed("a parenthesis closes nothing")
         if self.has_names and self.has_references:
             raise self.refusal("a numbered back-reference beside named groups")
+        # Of any other pattern, the scanner can tell this.
+        if empty and self.has_references:
+            raise self.refusal("a match of empty text", "make it read at least one character")
         return text
 
     def one_of(self, member: Character | Class | Set, flags: Flags) -> str:
@@ -167,7 +170,7 @@ class Translator:
         return (flags | on) - off
 
     def _repeat(self, flags: Flags) -> tuple[str, bool]:
-        start = self.position
+        start = self.atom_start = self.position
         text, empty = self._atom(flags)
         text += self._blanks(flags)
         if not (found := self.take(_COUNT)):
