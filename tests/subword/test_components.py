@@ -14,6 +14,7 @@ from tokenizers import pre_tokenizers as p
 
 import lexmill as lm
 from lexmill.subword.characters import BYTE_CHARACTERS
+from lexmill.subword.formats import usage
 from lexmill.subword.normalizers import normalizer_stages
 from lexmill.subword.patterns import NAMED_PATTERNS
 from lexmill.subword.stages import run
@@ -346,7 +347,9 @@ TEMPLATE = processors.TemplateProcessing(
 @pytest.mark.parametrize("max_length", [None, 9, 20])
 def test_model_inputs(post_processor, max_length):
     source = build("bytes", pre_tokenizer=p.ByteLevel(), post_processor=post_processor)
-    ours, oracle = lm.Tokenizer(json.loads(source)), oracle_for(source)
+    spec = json.loads(source)
+    spec["model"][usage.EMBEDDED] = {"model_input_names": usage.INPUT_NAMES}
+    ours, oracle = lm.Tokenizer(spec), oracle_for(source)
     texts, pairs = random_texts(100, 4), random_texts(100, 5)
     if max_length:
         oracle.enable_truncation(max_length)
