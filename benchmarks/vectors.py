@@ -118,7 +118,9 @@ def tokenizer_rows(label, texts):
         "a function": (lambda: str.split, lambda: {"tokenizer": str.split, "token_pattern": None}),
     }
     for work, (tokenizer, options) in contests.items():
-        ours = Entrant("lexmill", partial(ready, lambda t=tokenizer: lm.Vectorizer(t(), lowercase=True), texts))
+        ours = Entrant(
+            "lexmill", partial(ready, lambda t=tokenizer: lm.Vectorizer(t(), lowercase=True), texts)
+        )
         theirs = Entrant(PEER, partial(ready, lambda o=options: CountVectorizer(**o()), texts))
         yield Race(f"`fit_transform`, with {work}", label, ours, [theirs], size=size)
 

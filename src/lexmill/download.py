@@ -140,7 +140,7 @@ def _inflated(chunks: Iterator[bytes]) -> Iterator[bytes]:
     """urllib3's own decoder does not tell a stream that stops short from a whole one."""
     inflater = zlib.decompressobj(GZIP_OR_ZLIB)
     for chunk in chunks:
-        while chunk:
+        while chunk := chunk.lstrip(b"\0") if inflater.eof else chunk:
             if inflater.eof:
                 inflater = zlib.decompressobj(GZIP_OR_ZLIB)
             yield inflater.decompress(chunk)

@@ -67,26 +67,21 @@ def tokenizer_settings(tokenizer: Any) -> dict[str, Any]:
     )
 
 
-def tokenizer_from_settings(
-    description: dict[str, Any], *, plain_role_tokens: bool = False
-) -> AnyTokenizer:
+def tokenizer_from_settings(description: dict[str, Any], *, migrate: bool = False) -> AnyTokenizer:
     """The inverse of `tokenizer_settings`.
 
-    With `plain_role_tokens`, for files of 0.1.0, a token such as `<|user|>` that is not marked as
-    special needs no permission. The tokenizer keeps that when it is saved again.
+    `migrate` is for the files of 0.1.0, whose subword tokenizers must give the ids that they gave.
     """
     kind, settings = description["kind"], dict(description["settings"])
     if kind == "vocabulary":
-        cutter = tokenizer_from_settings(
-            settings.pop("cutter"), plain_role_tokens=plain_role_tokens
-        )
+        cutter = tokenizer_from_settings(settings.pop("cutter"), migrate=migrate)
         return WordTokenizer(cutter, Vocabulary(**settings))
     if kind == "lexer":
         return Lexer.from_settings(settings)
     if kind == "splitter":
         return Splitter.from_settings(settings)
     if kind == "subword":
-        from lexmill.subword.added import with_plain_role_tokens
+        from lexmill.subword.migration import migrated
 
-        return _subword_class()(with_plain_role_tokens(settings) if plain_role_tokens else settings)
+        return _subword_class()(migrated(settings) if migrate else settings)
     raise ValueError(f"there is no kind of tokenizer called {kind!r}")

@@ -44,6 +44,10 @@ def files_in(folder):
         ("b.html", "inspect --html in/b.html < in/b.html"),
         ("train.idx", "pack in/train.idx -t words.json -o in --overwrite"),
         ("b.txt", "tokenize in >> in/b.txt"),
+        ("m.vectorizer", "vectorize in/a.txt --stop-words in/m.vectorizer -o in/m"),
+        ("m.npz", "vectorize in/a.txt --using in/m.npz -o in/m"),
+        ("m.terms.json", "vectorize in/a.txt -t in/m.terms.json -o in/m"),
+        ("t.html", "inspect in/a.txt -t in/t.html --html in/t.html"),
     ],
 )
 def test_an_input_is_never_replaced(shell, tmp_path, name, line):
@@ -73,6 +77,11 @@ def test_a_second_run_does_not_read_the_first_ones_output(shell, tmp_path, line)
     assert files_in(tmp_path).keys() == written.keys()
     if line.startswith("tokenize"):
         assert (tmp_path / "in/tokens.txt").read_text() == shell("lexmill tokenize in/a.txt").stdout
+
+
+def test_a_matrix_does_not_take_in_the_files_of_another(shell):
+    result = shell("lexmill vectorize in -o in/m.npz && lexmill vectorize in -o in/n.npz")
+    assert [line.split()[1] for line in result.stderr.splitlines()] == ["1", "1"]
 
 
 @pytest.mark.parametrize(

@@ -59,7 +59,7 @@ def test_failures_are_never_cached(server, cache, monkeypatch, body, status, hea
     ("coding", "packed"),
     [
         ("gzip", gzip.compress(ROWS)),
-        ("X-GZIP", gzip.compress(ROWS[:99]) + gzip.compress(ROWS[99:])),
+        ("X-GZIP", gzip.compress(ROWS[:99]) + bytes(4) + gzip.compress(ROWS[99:])),
         ("deflate", zlib.compress(ROWS)),
     ],
     ids=["gzip", "two members", "deflate"],

@@ -1,5 +1,8 @@
 import os
 
+import dask
+import dask.dataframe as dd
+import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet
 import pytest
@@ -60,3 +63,38 @@ def test_other_names_with_an_underscore_are_read(write):
     for name in [*kept, "_temporary/0/a.txt", "_committed_1"]:
         write(f"in/{name}", name)
     assert list(lm.read("in")) == kept
+    chapters = ["_metadata/a.md", "_preface.md", "part-1.md"]
+    for name in chapters:
+        write(f"book/{name}", name)
+    assert list(lm.read("book")) == chapters
+
+
+def test_a_glob_passes_a_link_to_itself(write):
+    write("in/a.txt", "one")
+    os.symlink("b", "in/b")
+    assert list(lm.read("in/**/*.txt")) == ["one"]
+
+
+def test_tables_as_dask_writes_them(write):
+    frame = dd.from_pandas(pd.DataFrame({"text": ["a", "b"], "email": "x@y.z"}), npartitions=2)
+    with dask.config.set(scheduler="synchronous"):
+        frame.to_csv("csv")
+        frame.to_json("json")
+    assert list(lm.read("csv")) == list(lm.read("json")) == ["a", "b"]
+
+
+def test_a_part_without_the_field_is_not_read_as_text(write):
+    write("in/part-00000", '{"email": "x@y.z"}\n')
+    with pytest.raises(lm.ReadError, match="no field 'text'"):
+        list(lm.read("in"))
+
+
+def test_notes_and_settings_without_an_extension_stay_text(write):
+    texts = [
+        "The columns are\nid,text,label\n1,hello,ham\n",
+        "Images, text, and sound\nare red, green, and blue.\n",
+        '{"colors": {"text": "red"}}',
+    ]
+    for number, text in enumerate(texts):
+        write(f"in/file{number}", text)
+    assert list(lm.read("in")) == texts

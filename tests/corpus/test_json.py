@@ -161,13 +161,17 @@ def test_a_table_that_pandas_wrote(write, orient, field, index, indent):
     ]
 
 
-def test_a_table_of_lists(write):
-    assert list(lm.read(write("a.json", '{"id": [1, 2], "text": ["a", "b"]}\n'))) == ["a", "b"]
-
-
-@pytest.mark.parametrize("content", ['{"id": 1, "text": {"0": "a"}}', '{"text": {"0": "a"}}\n{}'])
+@pytest.mark.parametrize(
+    "content",
+    [
+        '{"id": 1, "text": {"0": "a"}}',
+        '{"text": {"0": "a"}}\n{}',
+        '{"text": {"en": "a"}, "meta": {"n": 1}}',
+        '{"text": ["New", "York"], "tags": ["B", "I"]}',
+    ],
+)
 def test_a_record_is_not_taken_for_a_table(write, content):
-    with pytest.raises(lm.ReadError, match="line 1: the field 'text' holds an object"):
+    with pytest.raises(lm.ReadError, match="line 1: the field 'text' holds a"):
         list(lm.read(write("a.json", content)))
 
 

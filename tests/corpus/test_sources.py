@@ -92,6 +92,13 @@ def test_standard_input(pipe, data, options, texts):
         list(documents)
 
 
+@pytest.mark.parametrize(
+    "text", ["foo(a,text,b)\nbar(c,d,e)", "text;\nmore;", "# Title\n\n|id|text|\n|--|--|\n|1|hi|"]
+)
+def test_code_on_standard_input_is_text(pipe, text):
+    assert list(lm.read(pipe(text.encode()))) == [text]
+
+
 def test_a_title_on_standard_input(pipe):
     with pytest.warns(lm.ReadWarning, match="1 title row"):
         assert list(lm.read(pipe(b"My export\n\nid;text\n1;a\n"))) == ["a"]

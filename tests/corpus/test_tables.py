@@ -188,7 +188,8 @@ def test_a_first_row_like_the_others_is_data(write, content):
         ["comment", "so be it"],
         ["review,good stuff", "mail,bad stuff"],
         ["0,1", "red fox,5", "old owl,6"],
-        ["name,2024", "fox,1", "name,2024", "owl,2"],
+        ["name,5", "fox,1", "name,5", "owl,2"],
+        ["country,2023,2024", "France,1,2", "Peru,3,4"],
     ],
 )
 def test_a_doubtful_header_is_asked_about(write, rows):
@@ -215,12 +216,21 @@ def test_a_first_row_that_may_be_a_title_is_asked_about(write, header):
         "ham,hello there\n\nspam,text\neggs,bye\n",
         "hello\n\ntext\nbye\n",
         "1,hello,\n2,text,x\n3,bye,y\n",
+        "ham,hello,\nspam,text,a\neggs,yo,c\n",
+        "ham, hello there\nspam,text\neggs,bye\n",
         "ham,\nham,text\nspam,bye\n",
     ],
 )
 def test_rows_do_not_pass_for_titles(write, content):
     with pytest.raises(lm.ReadError, match="--skip-lines"):
         list(lm.read(write("a.csv", content)))
+
+
+@pytest.mark.parametrize("options", [{}, {"field": 2, "header": True}])
+def test_a_title_above_any_names(write, options):
+    name = write("a.csv", "Report\n\nname,text,2024\nbob,a,5\nann,b,6\n")
+    with pytest.warns(lm.ReadWarning, match="1 title row"):
+        assert list(lm.read(name, **options)) == ["a", "b"]
 
 
 def test_titles_are_counted(write):
@@ -243,9 +253,18 @@ def test_row_names_as_r_writes_them(write, content):
     assert list(lm.read(write("a.tsv", content))) == ["red fox", "owl"]
 
 
-def test_a_bare_comma_in_every_text_is_not_taken_for_row_names(write):
+@pytest.mark.parametrize(
+    "content",
+    [
+        "id,text\n1,Hello,you\n2,No,thanks\n",
+        'id,text\n"a1",Hello, you\n"a2",No, thanks\n',
+        "text\tlabel\nred fox\ta\t0.9\nold owl\tb\t0.7\n",
+        "id\ttext\n1\tred fox\tpos\n2\told owl\tneg\n",
+    ],
+)
+def test_a_cell_too_many_is_not_taken_for_a_row_name(write, content):
     with pytest.raises(lm.ReadError, match="line 2: the row has 3 cells"):
-        list(lm.read(write("a.csv", "id,text\n1,Hello,you\n2,No,thanks\n")))
+        list(lm.read(write("a.csv", content)))
 
 
 @pytest.mark.parametrize(
@@ -253,6 +272,7 @@ def test_a_bare_comma_in_every_text_is_not_taken_for_row_names(write):
     [
         ('id,text\n1,"say \\"hi\\" now"\n', {"escape": "\\"}, 'say "hi" now'),
         ('id,text\n1,"two\nlines \\"hi\\""\n', {"escape": "\\"}, 'two\nlines "hi"'),
+        ('id\ttext\n1\t"say \\"hi\\" now"\n', {"escape": "\\"}, 'say "hi" now'),
         ("id;text\nsport;'They won; fans cheered'\n", {"quote": "'"}, "They won; fans cheered"),
         ("'id','text'\n'1','it''s \"so\"'\n", {"quote": "'"}, 'it\'s "so"'),
     ],
@@ -261,7 +281,7 @@ def test_other_quoting_is_named_and_then_read(write, content, options, text):
     with pytest.raises(lm.ReadError, match=f"give --{next(iter(options))} ") as caught:
         list(lm.read(write("a.csv", content)))
     assert "--skip-broken" not in str(caught.value)
-    assert "--no-quotes" not in str(caught.value)
+    assert "--no-quotes" not in str(caught.value) or "\t" in content
     assert list(lm.read("a.csv", **options)) == [text]
 
 
@@ -275,6 +295,8 @@ def test_apostrophes_do_not_cut_a_text_unnoticed_where_there_is_no_header(write)
 def test_a_backslash_that_escapes_nothing_stays(write):
     name = write("a.csv", 'id,text\n1,C:\\dir\n2,"C:\\\\dir, \\d"\n')
     assert list(lm.read(name, escape="\\")) == ["C:\\dir", "C:\\dir, \\d"]
+    name = write("a.csv", "text,id\nsad :\\,1\nb,C:\\\nc,3\n")
+    assert list(lm.read(name, escape="\\")) == ["sad :\\", "b", "c"]
 
 
 @pytest.mark.parametrize(

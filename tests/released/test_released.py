@@ -80,5 +80,11 @@ def test_a_vectorizer_whose_tokenizer_takes_role_tokens_from_text(tmp_path):
         assert same.transform(["The<|user|><|user|> wheel"]).toarray().tolist() == [[2, 1, 1, 0, 1]]
 
 
+def test_a_vectorizer_whose_pattern_is_not_onigurumas():
+    old = lm.Vectorizer.load(MORE / "pattern-of-letters.vectorizer")
+    assert old.get_feature_names_out().tolist() == [",", "cafÃ©", "the", "wheel", "Ġ"]
+    assert old.transform(["the café wheel 7"]).toarray().tolist() == [[0, 1, 1, 1, 3]]
+
+
 def test_shards():
     assert [ids.tolist() for ids in lm.Shards(RELEASE / "shards")] == EXPECTED["shards"]

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 import lexmill as lm
-from lexmill.corpus.shards.fingerprints import fingerprints
+from lexmill.corpus.shards.fingerprints import Fingerprint
 from lexmill.corpus.shards.options import with_vocabulary
 
 RELEASE = Path(__file__).with_name("0.1.0")
@@ -17,6 +17,10 @@ FINGERPRINTS = {
     "unigram.json": "bc2938b6be8c9851e554255df29eb671813dff8252822389e62564daacd7a402",
     "wordpiece.json": "afe8e84c2c403a0b746f5cf34005374ab58a0b5ca32e969be23998af00ff8760",
     "vocabulary.json": "47447a93c0d06e974ac3f21b91b2fd3e31f5fa6c41e025dfc3a3df16c3180335",
+}
+# What is stored today, where that differs.
+LATER_FINGERPRINTS = {
+    "wordpiece.json": "ad465e81ee40ebcd0deeb41968c2d2831aa2a803aa3137dadab18dba090a3c51"
 }
 VALIDATION = [4, 5, 7, 12, 13, 14, 15, 16, 17, 21, 24, 26, 31, 34, 36, 38, 39, 40, 41, 43]
 
@@ -39,7 +43,9 @@ def reordered(name):
 
 @pytest.mark.parametrize("name", FINGERPRINTS)
 def test_a_stored_fingerprint_is_still_known(name):
-    assert FINGERPRINTS[name] in fingerprints(with_vocabulary(RELEASE / name))
+    tokenizer = with_vocabulary(RELEASE / name) if name == "vocabulary.json" else reordered(name)
+    assert Fingerprint(tokenizer).matches(FINGERPRINTS[name])
+    assert Fingerprint(tokenizer).value == (FINGERPRINTS | LATER_FINGERPRINTS)[name]
 
 
 @pytest.mark.parametrize("name", ["bpe.json", "unigram.json", "wordpiece.json"])

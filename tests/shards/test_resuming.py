@@ -190,7 +190,7 @@ def test_files_of_one_name_size_and_time(gpt2, tmp_path, monkeypatch):
         packed("b", "two")
     assert packed("b", "two", overwrite=True) == "two"
     assert packed("b", "six", overwrite=True) == "six"
-    assert str(tmp_path) not in (tmp_path / "out/manifest.json").read_text()
+    assert packed("moved", "six") == "six"
 
 
 def test_an_unfinished_run_of_the_first_release_starts_again(inputs, gpt2, tmp_path, crashing):
@@ -201,7 +201,7 @@ def test_an_unfinished_run_of_the_first_release_starts_again(inputs, gpt2, tmp_p
     path = tmp_path / "out" / WORK / "job.json"
     job = json.loads(path.read_bytes())
     for source in job["inputs"]:
-        del source["path_sha256"]
+        del source["sample_sha256"]
     path.write_text(json.dumps(job))
     assert crashing(call, 1, (Writer, "commit"))
     assert path.with_name("journal").read_bytes() == b""

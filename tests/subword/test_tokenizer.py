@@ -119,7 +119,7 @@ def test_a_role_token_needs_permission(model):
     assert {0, 1, 2} & {*ours.encode(text, allow_special={"<｜Bot｜>"})} == {1, 2}
     assert_same(ours, oracle_of(ours), [text])
     assert ours.to_dict() == content
-    plain = tokenizer_from_settings(tokenizer_settings(ours), plain_role_tokens=True)
+    plain = tokenizer_from_settings(tokenizer_settings(ours), migrate=True)
     for copy in [plain, lm.Tokenizer(plain.to_dict()), pickle.loads(pickle.dumps(plain))]:
         assert copy.encode(text) == oracle_of(ours).encode(text).ids
 

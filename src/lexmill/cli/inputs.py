@@ -40,7 +40,7 @@ OPTIONS = [
     _option("--skip-broken", "skip_broken", "Count broken rows and go on.", is_flag=True),
     _option("--refresh", "refresh", "Download links again.", is_flag=True),
 ]
-STANDARD_OUTPUT, STANDARD_ERROR = 1, 2
+OUTPUT_STREAMS = [1, 2]
 INPUT_HELP = (
     "An INPUT is a file, folder, glob, http(s) link, or - for standard input, which is the "
     "default. It holds text, JSON Lines, a JSON array, CSV, TSV or Parquet, and may be compressed."
@@ -69,7 +69,4 @@ def takes_documents(command: Callable[..., None]) -> Callable[..., None]:
 
 def _unwritten(documents: Documents) -> Documents:
     """Less the files that the shell has opened for us, as in `count notes > notes/top.txt`."""
-    documents = without_outputs(
-        documents, [STANDARD_OUTPUT], lambda path: not os.path.getsize(path)
-    )
-    return without_outputs(documents, [STANDARD_ERROR], lambda _: True)
+    return without_outputs(documents, OUTPUT_STREAMS, lambda path: not os.path.getsize(path))

@@ -13,7 +13,7 @@ import click
 import lexmill as lm
 from lexmill.cli.inputs import takes_documents
 from lexmill.cli.options import STYLE_OPTIONS, TOKENIZER_HELP, styled, threads_option, with_options
-from lexmill.cli.output import opens_with
+from lexmill.cli.output import check_spared, opens_with
 from lexmill.corpus import PAGE_SUFFIXES, Batch, Documents, check_local, without_outputs
 from lexmill.files import written_whole
 
@@ -76,6 +76,7 @@ def command(
 
     if page is not None:
         _check_page(page)
+        check_spared([page], names)
         if not texts:
             documents = without_outputs(documents, [page], partial(opens_with, OWN_PAGE))
     title, batches = _given(texts) if texts else (_title(documents), documents.batches())

@@ -8,6 +8,8 @@ import click
 import lexmill as lm
 from lexmill.cli.options import threads_option, tokenizer_option, with_options
 
+STOP_WORDS_FILE = "lexmill.stop_words"
+
 
 def _lengths(context: click.Context, option: click.Parameter, value: str) -> tuple[int, int]:
     if not (found := re.fullmatch(r"\s*(\d+)(?:\s*[-,]\s*(\d+))?\s*", value)):
@@ -25,6 +27,7 @@ def _frequency(context: click.Context, option: click.Parameter, value: str) -> i
 def _stop_words(context: click.Context, option: click.Parameter, value: str | None) -> Any:
     if value in (None, "english"):
         return value
+    context.meta[STOP_WORDS_FILE] = value
     return [
         word for text in lm.read(str(value), format="text") for word in re.split(r"[\s,]+", text)
     ]

@@ -1,6 +1,7 @@
 """`lexmill vectorize`."""
 
 import json
+import re
 from collections.abc import Iterator
 from contextlib import ExitStack
 from typing import Any
@@ -10,14 +11,14 @@ from click.core import ParameterSource
 
 import lexmill as lm
 from lexmill.cli.inputs import takes_documents
-from lexmill.cli.output import check_folder, opens_with
-from lexmill.cli.terms import term_options
+from lexmill.cli.output import check_folder, check_spared, opens_with
+from lexmill.cli.terms import STOP_WORDS_FILE, term_options
 from lexmill.corpus import Documents, without_outputs
 from lexmill.display import printable
 from lexmill.files import written_whole
 
 # A matrix and a vectorizer are both NumPy's archives.
-ARCHIVE = rb"PK\x03\x04.{26}\w+\.npy"
+ARCHIVE = rb"PK\x03\x04.{26}(indices|header)\.npy"
 
 
 class _NotingOrigins:
@@ -69,12 +70,10 @@ def command(
     path = output if output != stem else f"{stem}.npz"
     outputs = [path, f"{stem}.terms.json", f"{stem}.rows.json"]
     outputs += [] if using else [f"{stem}.vectorizer"]
-
-    def is_own(found: str) -> bool:
-        """A list of strings could be anyone's, unless its matrix is beside it."""
-        return opens_with(ARCHIVE, path if found.endswith(".json") else found)
-
-    source = _NotingOrigins(without_outputs(documents, outputs, is_own))
+    stop_words = click.get_current_context().meta.get(STOP_WORDS_FILE)
+    check_spared(outputs, [using, options["tokenizer"], stop_words])
+    earlier = [s.path for s in documents.sources if s.found and s.path and _is_own(s.path)]
+    source = _NotingOrigins(without_outputs(documents, outputs + earlier, _is_own))
     if using:
         _refuse_fitting_options(options)
         vectorizer = lm.Vectorizer.load(using).set_params(threads=threads)
@@ -97,6 +96,13 @@ def command(
     click.echo(
         f"{printable(path)}: {rows:,} x {columns:,}, a row a document and a column a term", err=True
     )
+
+
+def _is_own(path: str) -> bool:
+    """Whether some run of this command wrote the file. A list is known by its matrix."""
+    if lists := re.fullmatch(r"(.*)\.(terms|rows)\.json", path, re.DOTALL):
+        return any(_is_own(lists[1] + suffix) for suffix in (".npz", ".NPZ"))
+    return path.lower().endswith((".npz", ".vectorizer")) and opens_with(ARCHIVE, path)
 
 
 def _refuse_fitting_options(options: dict[str, Any]) -> None:

@@ -35,9 +35,10 @@ class Block:
 
     def check(self) -> None:
         """Raise what `text` would, without making a string."""
-        from lexmill.corpus.columns import is_valid, one_text
+        from lexmill.corpus.columns import one_text
+        from lexmill.scanner.kernels.validation import first_invalid
 
-        if not is_valid(one_text(self.data)):
+        if first_invalid(one_text(self.data)) >= 0:
             self.text()
 
     def after(self, size: int) -> "Block":

@@ -13,15 +13,6 @@ def one_text(data: bytes | memoryview) -> Any:
     return pa.Array.from_buffers(pa.large_string(), 1, buffers)
 
 
-def is_valid(texts: Any) -> bool:
-    """Whether every string is UTF-8."""
-    try:
-        texts.validate(full=True)
-    except pa.ArrowInvalid:
-        return False
-    return True
-
-
 def joined(chunks: Any) -> Any:
     return chunks.chunk(0) if chunks.num_chunks == 1 else chunks.combine_chunks()
 

@@ -10,6 +10,7 @@ GZIP = re.compile(rb"\x1f\x8b")
 ZSTD = re.compile(rb"\x28\xb5\x2f\xfd|[\x50-\x5f]\x2a\x4d\x18")  # A frame, or one to be skipped.
 XZ = re.compile(rb"\xfd7zXZ\0")
 BZIP2 = re.compile(rb"BZh[1-9](1AY&SY|\x17rE8P\x90)")  # A block, or the end of an empty stream.
+PADDING = b"\0"  # It may follow a stream.
 READ_BYTES = 1 << 16
 
 
@@ -30,25 +31,24 @@ def decompressing(file: Any, head: bytes) -> Any:
     if XZ.match(head):
         import lzma
 
-        return _joined(file, lambda: lzma.LZMADecompressor(lzma.FORMAT_XZ), padding=b"\0")
+        return _joined(file, lambda: lzma.LZMADecompressor(lzma.FORMAT_XZ))
     if BZIP2.match(head):
         import bz2
 
-        return _joined(file, bz2.BZ2Decompressor, padding=b"")
+        return _joined(file, bz2.BZ2Decompressor)
     return None
 
 
-def _joined(file: Any, new_decompressor: Callable[[], Any], padding: bytes) -> io.BufferedReader:
-    return io.BufferedReader(_Streams(file, new_decompressor, padding))
+def _joined(file: Any, new_decompressor: Callable[[], Any]) -> io.BufferedReader:
+    return io.BufferedReader(_Streams(file, new_decompressor))
 
 
 class _Streams(io.RawIOBase):
     """Streams in a row. `lzma.open` and `bz2.open` take a damaged one for the end of the file."""
 
-    def __init__(self, file: Any, new_decompressor: Callable[[], Any], padding: bytes) -> None:
+    def __init__(self, file: Any, new_decompressor: Callable[[], Any]) -> None:
         self._file = file
         self._new_decompressor = new_decompressor
-        self._padding = padding
         self._decompressor = new_decompressor()
 
     def readable(self) -> bool:
@@ -69,7 +69,7 @@ class _Streams(io.RawIOBase):
         return len(content)
 
     def _next_stream(self) -> bytes:
-        data: bytes = self._decompressor.unused_data.lstrip(self._padding)
+        data: bytes = self._decompressor.unused_data.lstrip(PADDING)
         while not data and (more := self._file.read(READ_BYTES)):
-            data = more.lstrip(self._padding)
+            data = more.lstrip(PADDING)
         return data

@@ -49,7 +49,7 @@ def read(
         skip_lines: Lines to pass over at the top of a CSV or TSV file.
         quotes: Whether quotes in a CSV or TSV file wrap cells, or are just text.
         quote: The mark that wraps cells, if it is not `"`.
-        escape: A mark that makes the quote or separator after it text, as Spark's backslash does.
+        escape: A mark that makes the quote after it text, as Spark's backslash does.
         skip_broken: Count broken rows and go on, rather than raise `ReadError`.
         refresh: Download links again.
         progress: Show a bar during long jobs, if standard error is a terminal.

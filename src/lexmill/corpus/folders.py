@@ -11,9 +11,10 @@ FIRST_DOUBLE_STAR = re.compile(r"(|.*?/)\*\*(?:/+(.*))?", re.DOTALL)
 FIXED_FOLDERS = re.compile(r"(?:[^*?[]*/)?")
 # Spark, Hadoop and Dask leave these beside their tables.
 BOOKKEEPING = re.compile(
-    r"_(SUCCESS|temporary|(common_|spark_)?metadata|delta_log|(started|committed)_(vacuum)?\d+)"
+    r"(^|/)_((temporary|spark_metadata|delta_log)/"
+    r"|(SUCCESS|(common_)?metadata|(started|committed)_(vacuum)?\d+)$)"
 )
-TABLE_PART = re.compile(r"part-.*|.*\.(parquet|pq)", re.I | re.DOTALL)
+TABLE_PART = re.compile(r"part-([mr]-)?\d{5}.*|\d+\.part|.*\.(parquet|pq)", re.I | re.DOTALL)
 
 
 def files_in(folder: str) -> list[str]:
@@ -54,7 +55,7 @@ def _walk(root: str) -> Iterator[tuple[str, list[str]]]:
             path = os.path.join(folder, entry.name)
             if entry.name.startswith("."):
                 continue
-            if not entry.is_dir():
+            if not (os.path.isdir(path) if entry.is_symlink() else entry.is_dir()):
                 files.append(path)
             elif not entry.is_symlink():
                 waiting.appendleft(path)
@@ -79,7 +80,7 @@ def _chosen(files: Iterable[str], root: str) -> list[str]:
     others = [names[-1] for file, names in below.items() if file not in marked]
     # Beside the parts of a table every such name is bookkeeping; elsewhere it may be __init__.py.
     if not (others and all(map(TABLE_PART.fullmatch, others))):
-        marked = {file for file in marked if any(map(BOOKKEEPING.fullmatch, below[file]))}
+        marked = {file for file in marked if BOOKKEEPING.search("/".join(below[file]))}
     return sorted(_without_aliases(below.keys() - marked), key=below.__getitem__)
 
 
@@ -99,10 +100,10 @@ def _without_aliases(files: Iterable[str]) -> Iterable[str]:
         real = folders.get(folder) or folders.setdefault(folder, os.path.realpath(folder))
         if (place := os.path.join(real, name)) not in by_place or place == os.path.abspath(file):
             by_place[place] = file
-    return (
-        file
-        for file in by_place.values()
-        if not (
-            os.path.islink(file) and os.path.exists(file) and os.path.realpath(file) in by_place
-        )
-    )
+
+    def is_alias(file: str) -> bool:
+        target = os.path.realpath(file) if os.path.islink(file) and os.path.exists(file) else ""
+        # Under another extension it is read otherwise.
+        return target in by_place and Path(target).suffix == Path(file).suffix
+
+    return (file for file in by_place.values() if not is_alias(file))

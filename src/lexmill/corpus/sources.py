@@ -16,8 +16,8 @@ STANDARD_INPUT = "<stdin>"
 LINK = re.compile(r"https?://", re.I)
 COMPRESSION_SUFFIX = re.compile(r"\.(gz|gzip|zst|zstd|bz2|xz)$")
 PAGE_SUFFIXES = (".html", ".htm", ".xhtml")
-# Such an ending, as in dump.1 or train.jsonl-00003-of-00010, names no format.
-PART_NUMBER = re.compile(r"[-._]\d")
+# Such an ending, as in dump.1, 0.part or train.jsonl-00003-of-00010, names no format.
+PART_NUMBER = re.compile(r"[-._]\d|\.part$")
 
 
 class Source(NamedTuple):

@@ -42,12 +42,6 @@ def guarded_spellings(spec: dict[str, Any]) -> list[str]:
     ]
 
 
-def with_plain_role_tokens(spec: dict[str, Any]) -> dict[str, Any]:
-    """A tokenizer.json in which only the tokens that it marks as special need permission."""
-    plain = {**spec, "model": {**spec["model"], "plain_role_tokens": True}}
-    return spec if guarded_spellings(plain) == guarded_spellings(spec) else plain
-
-
 def added_tokens(specs: list[dict[str, Any]], model: Model) -> list[AddedToken]:
     """As in `tokenizers`, one that the model lacks takes the next id, whatever the file says."""
     named = {spec["content"]: spec for spec in specs if spec["content"].encode()}

@@ -64,7 +64,7 @@ def read(path: str | os.PathLike[str]) -> tuple[Analyzer, Counts]:
         _check(counts)
         description = field(header, "tokenizer", dict)
         _check_tokenizer(description)
-        tokenizer = tokenizer_from_settings(description, plain_role_tokens=header["version"] == 1)
+        tokenizer = tokenizer_from_settings(description, migrate=header["version"] == 1)
         return Analyzer(tokenizer, settings), counts
 
 

@@ -1,12 +1,15 @@
 """Which format a source is in."""
 
 import codecs
+import json
+import os
 import re
 from importlib import import_module
-from itertools import pairwise
+from itertools import islice, pairwise, product
 from typing import Any
 
 from lexmill.corpus.blocks import BLOCK_BYTES, MAX_ROW_BYTES
+from lexmill.corpus.folders import TABLE_PART
 from lexmill.corpus.formats.reading import DEFAULT_FIELD, named
 from lexmill.corpus.formats.table_dialect import SEPARATORS
 from lexmill.corpus.options import Options
@@ -33,8 +36,8 @@ SPREAD_JSON = {
     "jsonl": re.compile(r'\s*(\[\s*[{"]|\[\s*\]\s*\Z|\{[ \t]*[\r\n]+[ \t]+")'),
 }
 HEADER_LINES = 10  # Titles may come first.
-COLUMN_NAME = re.compile(r"[\w .#/%&:?'-]*(\([^()]*\))?")
-MOST_NAME_WORDS = 4
+COLUMN_NAME = re.compile(r"([^()\[\]{}=]|\([^()]*\)|\[[^][]*\])*+")  # Not a piece of code.
+PHRASE = re.compile(r"(\b\w++ ){4}\w")
 
 
 def detect_format(
@@ -62,9 +65,22 @@ def detect_format(
         return "text"
     # Pipes, the parts of Spark's tables and many links have no name to go by, but the field.
     field = str(options.field or DEFAULT_FIELD)
-    if is_json:
-        return "jsonl" if _has_key(stream, field.rpartition(".")[2], options.encoding) else "text"
-    return "csv" if _has_header(stream, field, options.encoding) else "text"
+    if not is_json:
+        return "csv" if _has_header(source, stream, field, options.encoding) else "text"
+    if TABLE_PART.fullmatch(os.path.basename(source.name)):
+        return "jsonl"
+    if source.found and _lacks_key(start, field.partition(".")[0]):
+        return "text"
+    return "jsonl" if _has_key(stream, field.rpartition(".")[2], options.encoding) else "text"
+
+
+def _lacks_key(start: str, name: str) -> bool:
+    """Whether this is one whole object without the key, as a file of settings may be."""
+    try:
+        content = json.loads(start)
+    except (ValueError, RecursionError):
+        return False
+    return isinstance(content, dict) and not named(name, list(content))
 
 
 def _has_key(stream: Stream, name: str, encoding: str) -> bool:
@@ -77,26 +93,30 @@ def _has_key(stream: Stream, name: str, encoding: str) -> bool:
     return True
 
 
-def _has_header(stream: Stream, field: str, encoding: str) -> bool:
-    """Whether one of the first lines has the field among its cells, and heads rows like itself."""
+def _has_header(source: Source, stream: Stream, field: str, encoding: str) -> bool:
+    """Whether one of the first lines has the field among its cells, and heads rows like itself.
+
+    A folder may hold any notes, so there only a plain header on the first line counts.
+    """
     text = _head_text(stream.head, encoding)
     if not re.search(re.escape(field), text, re.I):
         return False
     lines = [line for line in re.split(r"[\r\n]+", text, maxsplit=HEADER_LINES) if line.strip()]
-    for number, (line, below) in enumerate(pairwise([*lines, ""][: HEADER_LINES + 1])):
-        for separator in SEPARATORS["csv"]:
-            names = [cell.strip(" \"'") for cell in line.split(separator)]
-            if len(names) < 2 or not named(field, names):
-                continue
-            is_named = all(map(COLUMN_NAME.fullmatch, names))
-            has_row = sum(map(bool, names)) > 1 and below.count(separator) >= len(names) - 1
-            if f"{separator} " not in line:
-                if (is_named and has_row) if number else (is_named or has_row):
-                    return True
-            elif not number and has_row and all(len(n.split()) <= MOST_NAME_WORDS for n in names):
-                problem = "this may be the header of a table, or a line of text."
-                remedy = "Say which with --input-format csv or text (format= in Python)."
-                raise error_at(stream.name, 1, f"{problem} {remedy}")
+    pairs = islice(pairwise([*lines, ""]), 1 if source.found else HEADER_LINES)
+    for (number, (line, below)), separator in product(enumerate(pairs), SEPARATORS["csv"]):
+        names = [cell.strip(" \"'") for cell in line.split(separator)]
+        # An empty name at both ends is Markdown's; one at the end alone may be a statement's.
+        is_row = len(names) > 1 and (names[-1] or (names[0] and len(names) > 2))
+        if not (is_row and named(field, names) and all(map(COLUMN_NAME.fullmatch, names))):
+            continue
+        has_row = all(names[:2]) and below.count(separator) >= len(names) - 1
+        if f"{separator} " not in line:
+            if has_row or not number:
+                return True
+        elif has_row and not (number or source.found or PHRASE.search(line)):
+            problem = "this may be the header of a table, or a line of text."
+            remedy = "Say which with --input-format csv or text (format= in Python)."
+            raise error_at(stream.name, 1, f"{problem} {remedy}")
     return False
 
 

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from typing import Any
 
 from lexmill.corpus.formats.reading import Part, Reading, named
@@ -37,21 +37,30 @@ class Records:
     def part(self, records: list[Record], is_sole: bool = False) -> Part:
         """`is_sole` says that the file is this one value, which may then wrap a whole table."""
         self.settle(value for _, value in records)
-        if is_sole and self.path:
-            whole = records[0][1]
-            if len(self.path) > 1 or _is_by_columns(whole):
-                inner = _unnested(whole, self.path) if self.path[1:] else _cells(whole, *self.path)
-                records, self.unit = list(enumerate(inner, 1)), "record"
-        elif len(self.path) > 1:
-            records = [(row, r) for row, outer in records for r in _unnested(outer, self.path)]
-        texts, rows = [], []
+        if is_sole and self.path and (inner := self._table_rows(records[0][1])):
+            records, self.unit = list(enumerate(inner, 1)), "record"
+        texts: list[str] = []
+        rows: list[int] = []
+        self._add(records, texts, rows)
+        return texts, rows
+
+    def _table_rows(self, whole: dict[str, Any]) -> list[Any]:
+        if len(self.path) > 1:
+            return _items(whole, self.path) or []
+        if isinstance(self.reading.field, str) and _is_by_columns(whole):
+            return [{self.path[0]: cell} for cell in whole[self.path[0]].values()]
+        return []
+
+    def _add(self, records: Iterable[Record], texts: list[str], rows: list[int]) -> None:
         for row, record in records:
             try:
                 texts.append(self._text(record))
                 rows.append(row)
             except TypeError as problem:
-                self.reading.broken(row, str(problem), self.unit)
-        return texts, rows
+                if (items := _items(record, self.path)) is None:
+                    self.reading.broken(row, str(problem), self.unit)
+                else:
+                    self._add(((row, item) for item in items), texts, rows)
 
     def settle(self, values: Iterable[Any]) -> None:
         if self.path or self.bare:
@@ -128,28 +137,23 @@ def _paths(record: dict[str, Any], depth: int) -> dict[str, tuple[str, ...]]:
     return paths
 
 
-def _unnested(record: Any, path: tuple[str, ...]) -> Iterator[Any]:
-    """A record for each item of the lists that the path leads through.
+def _items(record: Any, path: tuple[str, ...]) -> list[Any] | None:
+    """A record for each item of the first list that the path leads through; None if there is none.
 
     With the path a.b, {"a": [{"b": 1}, {"b": 2}]} gives {"a": {"b": 1}} and {"a": {"b": 2}}.
     """
     if len(path) < 2 or not isinstance(record, dict):
-        yield record
-        return
+        return None
     value = _get(record, path[0])
-    for item in value if isinstance(value, list) else [value]:
-        yield from ({path[0]: inner} for inner in _unnested(item, path[1:]))
+    items = value if isinstance(value, list) else _items(value, path[1:])
+    return None if items is None else [{path[0]: item} for item in items]
 
 
 def _is_by_columns(table: dict[str, Any]) -> bool:
-    """Whether each field is a column of one length: a list, or an object as pandas writes it."""
-    columns = table.values()
-    return all(isinstance(c, dict | list) for c in columns) and len(set(map(len, columns))) == 1
-
-
-def _cells(table: dict[str, Any], name: str) -> Iterator[Any]:
-    column = table[name]
-    return ({name: cell} for cell in (column.values() if isinstance(column, dict) else column))
+    """Whether each field is an object with the same keys, which are pandas' labels for its rows."""
+    first, *others = columns = table.values()
+    are_objects = all(isinstance(column, dict) for column in columns)
+    return are_objects and all(column.keys() == first.keys() for column in others)
 
 
 def syntax_problem(error: Exception) -> str:

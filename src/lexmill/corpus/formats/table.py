@@ -10,8 +10,9 @@ from itertools import islice
 
 from lexmill.corpus.blocks import MAX_ROW_BYTES, Block, LineBlocks
 from lexmill.corpus.formats.reading import Part, Reading
+from lexmill.corpus.formats.table_dialect import ESCAPE_ADVICE
 from lexmill.corpus.formats.table_layout import Layout, find_layout
-from lexmill.corpus.formats.table_quoting import is_quoted, without_quotes
+from lexmill.corpus.formats.table_quoting import is_quoted, line_with_escapes, without_quotes
 from lexmill.corpus.formats.table_rows import STRAY_QUOTE, UNCLOSED, regular_rows, strict_rows
 from lexmill.corpus.kernels.search import has_byte
 
@@ -50,6 +51,9 @@ class _Table:
 
     def parts(self, block: Block) -> Iterator[Part]:
         if self.doubts_quotes and has_byte(block.data, ord('"')):
+            if (index := line_with_escapes(block)) is not None:
+                problem = f"the quotes may wrap cells. {ESCAPE_ADVICE} Else give --no-quotes."
+                raise self.reading.error(block.line + index, problem)
             if (quoted := is_quoted(block, self.layout, self.blocks.ended)) is None:
                 self.blocks.put_back(block)
                 return

@@ -9,6 +9,10 @@ from lexmill.corpus.options import Options
 
 SEPARATORS = {"csv": ",;\t|", "tsv": "\t,;|"}  # The likeliest first.
 NO_SEPARATOR = "\x1f"  # In a table of one column, commas are part of the text.
+ESCAPE_ADVICE = (
+    "If a backslash escapes its quotes, as in Spark's files, "
+    "give --escape '\\' (escape= in Python)."
+)
 
 
 class Dialect(NamedTuple):
@@ -37,10 +41,7 @@ class Dialect(NamedTuple):
     def advice(self, text: str) -> str:
         """The option under which a row that seems broken may be whole; empty if there is none."""
         if self.quote and not self.escape and f"\\{self.quote}" in text:
-            return (
-                "If a backslash escapes its quotes, as in Spark's files, "
-                "give --escape '\\' (escape= in Python)."
-            )
+            return ESCAPE_ADVICE
         # The first cell that opens with an apostrophe is enough to go by, in linear time.
         opening = re.search(rf"(?:^|{re.escape(self.separator)}) ?'", text)
         closing = re.compile(rf"'(?:{re.escape(self.separator)}|\r?$)", re.MULTILINE)
@@ -51,7 +52,8 @@ class Dialect(NamedTuple):
     def _with_lone_escapes_doubled(self, line: str) -> str:
         """`csv` would drop the backslash of C:\\dir, which Spark leaves bare outside quotes."""
         escape = self.escape or ""
-        marks = ("\r", "\n", self.separator, self.quote, escape)
+        # Where cells are quoted, no writer needs to escape a separator or a line end.
+        marks = (escape, self.quote) if self.quote else (escape, self.separator, "\r", "\n")
         return re.sub(
             f"{re.escape(escape)}(.?)",
             lambda found: found[0] if found[1] in marks else escape + found[0],

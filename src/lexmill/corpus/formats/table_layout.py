@@ -7,6 +7,7 @@ or it is made of usual names alone. Where it may be data, an error asks.
 import re
 from collections import Counter
 from collections.abc import Iterator
+from itertools import islice
 from typing import NamedTuple
 
 from lexmill.corpus.blocks import Block
@@ -19,6 +20,8 @@ FEWEST_SAMPLE_ROWS = 25
 SAMPLE_BYTES = 1 << 17
 TITLE_CELLS = 2  # As in "Exported,2024-05-01".
 NUMBER = re.compile(r"[-+]?\d[\d.,:/ -]*")
+YEAR = re.compile(r"(19|20)\d\d")  # A number, and yet a common name for a column.
+ID_NAME = re.compile(r".*(id|idx|index|number)|n[or]?\.?|num|row|key|#", re.I)
 USUAL_NAMES = frozenset(
     {"id", "text", "label", "body", "content", "message", "sentence", "review", "comment", "title"}
 )
@@ -76,6 +79,12 @@ def _layout(block: Block, sample: Sample, index: int, reading: Reading) -> Layou
     """With the header at this index."""
     dialect, header = sample.dialect, sample.rows[index]
     advice = dialect.advice(dialect.separator.join(header.cells))
+    rows = (row for row in sample.rows[index + 1 :] if named(str(reading.field), row.cells))
+    if later := next(rows, None):
+        line = block.line + later.end - 1
+        advice = (
+            f"If line {line} is the header, and no data above it, give --skip-lines {line - 1}."
+        )
     advice = advice or "If the header is further down, use --skip-lines."
     column = reading.column(header.cells, f" {advice}")
     last_named = max(number for number, cell in enumerate(header.cells) if is_filled(cell))
@@ -107,17 +116,18 @@ def _headless_layout(sample: Sample, reading: Reading) -> Layout:
 def _has_row_names(block: Block, dialect: Dialect, rows: list[Row]) -> bool:
     """Whether each row opens with a name for which the header has no cell, as R writes them.
 
-    A bare comma in every text looks much the same, so the names must be quoted or end at a tab.
+    A header that lacks its last name looks much the same, and so does a bare comma in every text.
+    So the header and the names must be quoted, or else the names be R's own numbers.
     """
     header, *body = rows
     if not body or any(len(row.cells) != len(header.cells) + 1 for row in body):
         return False
     names = {row.cells[0] for row in body}
-    is_quoted = next(block.lines(header.end)).startswith('"')
+    is_quoted = all(line.startswith('"') for line in islice(block.lines(header.end - 1), 2))
+    are_numbers = all(map(str.isdecimal, names)) and not ID_NAME.fullmatch(header.cells[0].strip())
     return (
-        (is_quoted or dialect.separator == "\t")
+        (is_quoted or (are_numbers and dialect.separator == "\t"))
         and len(names) == len(body)
-        and (len(header.cells) > 1 or all(map(str.isdecimal, names)))
         and 2 * sum(is_filled(row.cells[-1]) for row in body) > len(body)
     )
 
@@ -187,7 +197,11 @@ def _only_titles_above(rows: list[Row], index: int) -> bool:
         sentence = _is_sentence(row) and not _is_sentence(header)
         if not (short or sparse or (fits and sentence)):
             return False
-    return not (index and _is_data([*rows[index:], *rows[:index]]))
+    # A title that is padded to the table's width is also a sound row of it.
+    padded = [row for row in rows[:index] if len(row.cells) >= len(header.cells)]
+    if padded and _is_data([*rows[index:], *padded]):
+        return False
+    return all(row.filled == 1 for row in padded) or _header_signs(rows[index:]) > 1
 
 
 def _is_sentence(row: Row) -> bool:
@@ -211,6 +225,9 @@ def _unnamed_header(rows: list[Row], reading: Reading) -> int | None:
     for start in (0, index):
         if _is_usual_header(rows[start:]):
             return start
+    is_set_apart = index and rows[index].end > rows[index - 1].end + 1
+    if reading.options.header and is_set_apart and not _is_data(rows[index:]):
+        return index
     if index:
         raise reading.error(
             rows[0].end,
@@ -219,7 +236,7 @@ def _unnamed_header(rows: list[Row], reading: Reading) -> int | None:
         )
     if reading.options.header:
         return 0
-    if _is_data(rows) and not _may_be_header(rows):
+    if _is_data(rows) and not _header_signs(rows):
         return None
     raise reading.error(
         rows[0].end,
@@ -246,13 +263,14 @@ def _is_data(rows: list[Row]) -> bool:
     if any(row.cells == rows[0].cells for row in rows[1:]):
         return False  # Files that were joined end to end repeat their header.
     return any(
-        top in below or all(map(NUMBER.fullmatch, [top, *below])) for top, below in _columns(rows)
+        top in below or (all(map(NUMBER.fullmatch, [top, *below])) and not YEAR.fullmatch(top))
+        for top, below in _columns(rows)
     )
 
 
-def _may_be_header(rows: list[Row]) -> bool:
-    """Whether the first row has a usual name, a word above numbers, or a number above words."""
-    return not is_filled(rows[0].cells[0]) or any(
+def _header_signs(rows: list[Row]) -> int:
+    """Usual names, words above numbers, numbers above words, and a blank above an index."""
+    return (not is_filled(rows[0].cells[0])) + sum(
         (folded(top) in USUAL_NAMES and top not in below)
         or {bool(NUMBER.fullmatch(cell)) for cell in below} == {not NUMBER.fullmatch(top)}
         for top, below in _columns(rows)

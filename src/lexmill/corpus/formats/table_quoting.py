@@ -1,12 +1,14 @@
 """Whether the quotes in a tab-separated file wrap cells, or are just text."""
 
 import re
+from bisect import bisect_left
 
 from lexmill.corpus.blocks import Block
 from lexmill.corpus.formats.table_layout import Layout
 from lexmill.corpus.formats.table_rows import UNCLOSED, regular_rows, strict_rows
 
 QUOTED_CELL = rb'"[^"]*+(?:""[^"]*+)*+"'
+ESCAPED_CELL = re.compile(rb'(?:^|\t)"[^"\\]*+(?:\\.[^"\\]*+)++"(?:\t|\r?$)', re.M | re.DOTALL)
 SURE_BYTES = 1 << 20  # A reading that lasts this much longer than the other is the right one.
 
 
@@ -26,6 +28,14 @@ def is_quoted(block: Block, layout: Layout, is_last: bool) -> bool | None:
         return None
     # The first misfit is already taken, so quoting must leave strictly fewer broken rows.
     return len(problems) <= sum(1 for _ in misfits)
+
+
+def line_with_escapes(block: Block) -> int | None:
+    """The index of the first line with a cell such as "say \\"hi\\"", which needs --escape."""
+    data = bytes(block.data)
+    cells = ESCAPED_CELL.finditer(data) if b'\\"' in data else ()
+    start = next((cell.start() for cell in cells if b'\\"' in cell[0]), None)
+    return None if start is None else bisect_left(block.line_ends, start)
 
 
 def without_quotes(layout: Layout) -> Layout:

@@ -1,6 +1,7 @@
 """The hash by which a manifest knows its tokenizer. Users' stored shards depend on it."""
 
 import hashlib
+from operator import itemgetter
 from typing import Any
 
 import msgspec
@@ -28,26 +29,39 @@ KEY_ORDER = {
     "BertProcessing": "sep",
     "RobertaProcessing": "sep cls trim_offsets",
 }
+# Where 0.1.0's trainer and its readers of other formats had another order.
+FIRST_OWN_ORDER = KEY_ORDER | {
+    "BPE": "unk_token fuse_unk ignore_merges vocab sentencepiece byte_fallback merges",
+    "Unigram": "unk_id vocab sentencepiece",
+    "BertProcessing": "cls",
+    "RobertaProcessing": "cls sep trim_offsets",
+}
 
 
-def fingerprints(tokenizer: Any) -> list[str]:
-    """First the one to store, which no order of keys changes.
+class Fingerprint:
+    """`value` is the one to store. No order of a tokenizer.json's keys changes it."""
 
-    Then the one that 0.1.0 stored, of the keys as they stand. The two are equal for a
-    tokenizer.json in the usual order.
-    """
-    description = tokenizer_settings(tokenizer)
-    is_subword = description["kind"] == "subword"
-    forms = [_ordered(description, "") if is_subword else description, description]
-    return [hashlib.sha256(msgspec.json.encode(form)).hexdigest() for form in forms]
+    def __init__(self, tokenizer: Any) -> None:
+        self._description = tokenizer_settings(tokenizer)
+        self.value = self._hash(KEY_ORDER)
+
+    def matches(self, stored: str) -> bool:
+        """0.1.0 hashed the keys as they stood, which was mostly in one of our two orders."""
+        return stored == self.value or stored in map(self._hash, [FIRST_OWN_ORDER, None])
+
+    def _hash(self, order: dict[str, str] | None) -> str:
+        form = self._description
+        if order and form["kind"] == "subword":
+            form = _ordered(form, "", order)
+        return hashlib.sha256(msgspec.json.encode(form)).hexdigest()
 
 
-def _ordered(value: Any, holder: str) -> Any:
+def _ordered(value: Any, holder: str, order: dict[str, str]) -> Any:
     if holder == "vocab" and isinstance(value, dict):
-        return dict(sorted(value.items(), key=lambda entry: entry[::-1]))
-    if isinstance(value, list) and holder not in ("vocab", "merges"):
-        return [_ordered(item, holder) for item in value]
+        return dict(sorted(value.items(), key=itemgetter(1, 0)))
+    if isinstance(value, list) and holder not in ("vocab", "merges", "ranks"):
+        return [_ordered(item, holder, order) for item in value]
     if not isinstance(value, dict):
         return value
-    usual = ["type", *KEY_ORDER.get(str(value.get("type", holder)), "").split()]
-    return {key: _ordered(value[key], key) for key in [*usual, *sorted(value)] if key in value}
+    keys = ["type", *order.get(str(value.get("type", holder)), "").split(), *sorted(value)]
+    return {key: _ordered(value[key], key, order) for key in dict.fromkeys(keys) if key in value}

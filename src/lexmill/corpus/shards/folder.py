@@ -12,6 +12,7 @@ from pathlib import Path
 from lexmill.corpus.report import listed
 from lexmill.corpus.shards.checks import faults
 from lexmill.corpus.shards.encoding import SPILL_SUFFIX
+from lexmill.corpus.shards.fingerprints import Fingerprint
 from lexmill.corpus.shards.manifest import (
     MANIFEST,
     UNFINISHED,
@@ -32,11 +33,11 @@ REMEDY = "choose another folder, or replace it with --overwrite"
 
 
 class Folder:
-    def __init__(self, path: Path, job: Job, fingerprints: list[str], overwrite: bool) -> None:
+    def __init__(self, path: Path, job: Job, fingerprint: Fingerprint, overwrite: bool) -> None:
         self.path = path
         self.work = path / UNFINISHED
         self.job = job
-        self.fingerprints = fingerprints
+        self.fingerprint = fingerprint
         self.overwrite = overwrite
 
     def is_done(self) -> bool:
@@ -107,14 +108,14 @@ class Folder:
         return True
 
     def _has_known_inputs(self) -> bool:
-        """A run of 0.1.0 did not say where its inputs were, and may have read them otherwise."""
+        """A run of 0.1.0 took no sample of its inputs, and may have read them otherwise."""
         path = self.work / JOB
         return path.exists() and load(path, Job).inputs == self.job.inputs
 
     def _unfinished_differences(self) -> list[str]:
         path = self.work / JOB
         try:
-            return load(path, Job).differences(self.job, self.fingerprints) if path.exists() else []
+            return load(path, Job).differences(self.job, self.fingerprint) if path.exists() else []
         except ShardError:
             return [f"its {JOB}, which is damaged"]
 
@@ -127,7 +128,7 @@ class Folder:
         # Even what seems to be the same job: a file can change and keep its size and time.
         if self.overwrite:
             return False
-        if differences := manifest.differences(self.job, self.fingerprints):
+        if differences := manifest.differences(self.job, self.fingerprint):
             problem = f"holds the output of a run that differs in: {', '.join(differences)}"
         elif self.job.has_pipe:
             problem = "holds the output of a pipe, which may have given other text"

@@ -10,6 +10,7 @@ import msgspec
 
 from lexmill.corpus.options import Options
 from lexmill.corpus.report import Report
+from lexmill.corpus.shards.fingerprints import Fingerprint
 
 FORMAT = "lexmill shards"
 VERSION: Final = 1
@@ -48,11 +49,12 @@ class Input(msgspec.Struct):
     name: str
     bytes: int | None
     modified_ns: int | None
-    # Tells files of one name apart, without showing their folders. 0.1.0 did not write it.
-    path_sha256: str | None = None
+    # Tells apart files of one name, size and time. 0.1.0 did not write it.
+    sample_sha256: str | None = None
 
     def is_same(self, now: "Input") -> bool:
-        return now == msgspec.structs.replace(self, path_sha256=self.path_sha256 or now.path_sha256)
+        sample = self.sample_sha256 or now.sample_sha256
+        return now == msgspec.structs.replace(self, sample_sha256=sample)
 
 
 class Job(msgspec.Struct, kw_only=True):
@@ -78,12 +80,12 @@ class Job(msgspec.Struct, kw_only=True):
     def split_names(self) -> tuple[str, ...]:
         return SPLITS[: 2 if self.validation else 1]
 
-    def differences(self, now: "Job", fingerprints: list[str]) -> list[str]:
-        """How this stored job differs from one whose tokenizer has these, in a user's words."""
+    def differences(self, now: "Job", fingerprint: Fingerprint) -> list[str]:
+        """How this stored job differs from one whose tokenizer has that, in a user's words."""
         ours, theirs = _settings(self), _settings(now)
         same_count = len(self.inputs) == len(now.inputs)
         agree = {
-            "tokenizer": self.tokenizer_sha256 in fingerprints,
+            "tokenizer": fingerprint.matches(self.tokenizer_sha256),
             "inputs": same_count and all(map(Input.is_same, self.inputs, now.inputs)),
             **{name: ours.get(name) == theirs.get(name) for name in ours | theirs},
         }

@@ -19,6 +19,7 @@ from lexmill.splitters import Splitter
 from lexmill.vocabulary.tokenizer import WordTokenizer
 from lexmill.vocabulary.vocabulary import Vocabulary
 
+SAMPLE_BYTES = 1 << 14
 END_OF_TEXT = [
     "<|endoftext|>",
     "<|end_of_text|>",
@@ -82,8 +83,18 @@ def input_of(source: Source) -> Input:
         return Input(source.name, 0 if source.found else None, None)
     status = os.stat(source.path)
     name = os.path.normpath(source.name) if os.path.exists(source.name) else source.name
-    place = hashlib.sha256(os.fsencode(os.path.realpath(source.path))).hexdigest()
-    return Input(name, status.st_size, status.st_mtime_ns, place)
+    return Input(
+        name, status.st_size, status.st_mtime_ns, _sample_hash(source.path, status.st_size)
+    )
+
+
+def _sample_hash(path: str, size: int) -> str:
+    """Of the start, the middle and the end. To read it all would keep a cluster waiting."""
+    digest = hashlib.sha256()
+    with open(path, "rb", buffering=0) as file:
+        for start in sorted({0, max(size - SAMPLE_BYTES, 0) // 2, max(size - SAMPLE_BYTES, 0)}):
+            digest.update(os.pread(file.fileno(), SAMPLE_BYTES, start))
+    return digest.hexdigest()
 
 
 def _allowed(allow_special: bool | Iterable[str], tokenizer: Any) -> bool | list[str]:

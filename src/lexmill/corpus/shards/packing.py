@@ -15,7 +15,7 @@ from lexmill.corpus.outputs import check_local, without_outputs
 from lexmill.corpus.progress import Progress
 from lexmill.corpus.report import ReadWarning
 from lexmill.corpus.shards.encoding import Encoding
-from lexmill.corpus.shards.fingerprints import fingerprints
+from lexmill.corpus.shards.fingerprints import Fingerprint
 from lexmill.corpus.shards.folder import Folder
 from lexmill.corpus.shards.manifest import UNFINISHED, Job, Manifest, ShardError, is_own_name
 from lexmill.corpus.shards.options import describe, input_of, with_vocabulary
@@ -64,18 +64,18 @@ def pack(
     ]
     documents = without_outputs(documents, own, lambda _: True)
     tokenizer = with_vocabulary(tokenizer)
-    hashes = fingerprints(tokenizer)
+    fingerprint = Fingerprint(tokenizer)
     job = describe(
         documents,
         tokenizer,
-        fingerprint=hashes[0],
+        fingerprint=fingerprint.value,
         separator=separator,
         validation=validation,
         shard_tokens=shard_tokens,
         dtype=dtype,
         allow_special=allow_special,
     )
-    folder = Folder(path, job, hashes, overwrite)
+    folder = Folder(path, job, fingerprint, overwrite)
     if not folder.is_done():
         with workers_for(threads, scheduler) as workers, folder.claimed() as has_work:
             if has_work:

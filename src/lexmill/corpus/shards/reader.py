@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from lexmill.corpus.report import listed
 from lexmill.corpus.shards.checks import faults, file_fault
-from lexmill.corpus.shards.fingerprints import fingerprints
+from lexmill.corpus.shards.fingerprints import Fingerprint
 from lexmill.corpus.shards.manifest import (
     MANIFEST,
     UNFINISHED,
@@ -85,7 +85,7 @@ class Shards:
     def verify(self, *, tokenizer: Any = None) -> None:
         """Raise `ShardError` if any byte of any split, or the tokenizer, is not the manifest's."""
         expected = self.manifest.tokenizer_sha256
-        if tokenizer is not None and expected not in fingerprints(with_vocabulary(tokenizer)):
+        if tokenizer is not None and not Fingerprint(with_vocabulary(tokenizer)).matches(expected):
             raise ShardError(f"{self.folder} was packed with another tokenizer; use that one")
         self._refuse(faults(self.folder, self.manifest, thorough=True))
 
