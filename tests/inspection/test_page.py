@@ -208,6 +208,15 @@ def test_arrows_follow_the_screen(inspect, show, models, text, onward, back):
     assert [press(page, back) for _ in range(count - 1)] == visited[-2::-1]
 
 
+def test_one_key_visits_every_token_of_lines_in_both_directions(inspect, show):
+    inspect("--text", "one two\nمرحبا بالعالم\nthree four", "--html", "page.html")
+    page = show()
+    visited = [press(page, "Tab")] + [press(page, "ArrowRight") for _ in range(5)]
+    words = [details.split()[0] for _, details in visited]
+    assert words == ["one", "two", "بالعالم", "مرحبا", "three", "four"]
+    assert [press(page, "ArrowLeft") for _ in range(5)] == visited[-2::-1]
+
+
 def test_a_token_in_several_clusters_is_one_stop(inspect, show):
     Path("rules.toml").write_text("[rules]\nWORD = '[a-z]+'\nOTHER = '[^a-z]'\n")
     inspect("--text", "cafe\u0301!", "-t", "rules.toml", "--html", "page.html")

@@ -85,11 +85,10 @@ function neighbour(tokens, token, key) {
     return lines[row + step] && least(lines[row + step], distance).token;
   }
   if (lines[row][column + step]) return lines[row][column + step].token;
-  // Off the end of a line is the start of the next, and off its start the end of the one before.
-  const direction = (line) => (line[0].token.matches(".lm-rtl") ? -1 : 1);
-  const onward = step * direction(lines[row]);
-  const line = lines[row + onward];
-  return line?.at(onward === direction(line) ? 0 : -1).token;
+  // The sample's first line decides which key leads down. Were it each line's own direction,
+  // one key would go back and forth between two lines that differ.
+  const onward = tokens[0].matches(".lm-rtl") ? -step : step;
+  return lines[row + onward]?.at(step > 0 ? 0 : -1).token;
 }
 
 for (const sample of document.querySelectorAll(".sample")) {
