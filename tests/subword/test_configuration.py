@@ -14,6 +14,7 @@ from small_tokenizers import SENTENCES, small_tokenizer
 from transformers.models.auto import tokenization_auto
 
 import lexmill as lm
+from lexmill.corpus.shards import options as shard_options
 
 MODELS = ["bpe", "wordpiece", "unigram"]
 TEXTS = ["The Mill turns  all day.", "tea", "Naïve 水車 🍵 2024\n"]
@@ -252,3 +253,139 @@ def test_a_user_defined_role_token_needs_permission(model_type, tmp_path):
     assert ours.encode(text, allow_special={"<|user|>"}) == oracle.encode(text)
     assert {"<b>", "<|user|>"} & {*ours.split(text)} == {"<b>"}
     assert ours.decode(ours.encode(text)) == text
+
+
+def old_folder(family, folder):
+    """A model's files from before tokenizer.json, and the name of its vocabulary."""
+    if family == "bert":
+        vocabulary = {"vocab.txt": "\n".join(small_tokenizer("wordpiece").types)}
+        settings = {"do_lower_case": False}
+    else:
+        specials = ["<s>", "<pad>", "</s>", "<unk>", "<mask>", "<|endoftext|>"]
+        model = small_tokenizer("bpe", *specials).to_dict()["model"]
+        merges = "\n".join(map(" ".join, model["merges"]))
+        vocabulary, settings = {"vocab.json": model["vocab"], "merges.txt": merges}, {"mine": 1}
+    files = {"tokenizer_config.json": settings, "config.json": {"model_type": family}}
+    return write(folder, vocabulary | files) / next(iter(vocabulary))
+
+
+@pytest.mark.parametrize("name", ["", "tokenizer.json"])
+@pytest.mark.parametrize("family", ["bert", "gpt2", "roberta", "chat"])
+def test_an_unchanged_tokenizer_leaves_the_configuration(family, name, chat_model, tmp_path):
+    folder = chat_model if family == "chat" else old_folder(family, tmp_path / "old").parent
+    before, expected = contents(folder), their_inputs(auto(folder))
+    before.pop("tokenizer.json", None)
+    for _ in range(2):
+        lm.Tokenizer.load(folder).save(folder / name)
+        after = contents(folder)
+        assert after.pop("tokenizer.json")
+        assert after == before
+    assert their_inputs(auto(folder)) == expected
+
+
+@pytest.mark.parametrize("lowercase", [False, True])
+@pytest.mark.parametrize("family", ["bert", "gpt2", "roberta"])
+def test_the_older_vocabulary_outlasts_a_new_tokenizer(family, lowercase, tmp_path):
+    expected = inputs(lm.Tokenizer.load(path := old_folder(family, tmp_path)))
+    ours = lm.Tokenizer.train(TEXTS, model="wordpiece", vocab_size=60, lowercase=lowercase)
+    # The configuration is not taken for this tokenizer's just because it lies beside its file.
+    write(tmp_path, {"tokenizer.json": ours.to_dict()})
+    ours.save(tmp_path)
+    assert inputs(lm.Tokenizer.load(path)) == expected
+    for oracle in [auto(tmp_path), transformers.BertTokenizer.from_pretrained(tmp_path)]:
+        assert oracle.encode(TEXTS[0]) == ours.encode(TEXTS[0])
+
+
+@pytest.mark.parametrize("family", ["roberta", "chat"])
+def test_an_edited_tokenizer_keeps_the_folders_roles(family, chat_model, tmp_path):
+    folder = chat_model if family == "chat" else old_folder(family, tmp_path / "old").parent
+    expected, content = auto(folder).special_tokens_map, lm.Tokenizer.load(folder).to_dict()
+    content["added_tokens"].append({"content": "<tool>", "special": True})
+    lm.Tokenizer(content).save(folder / "tokenizer.json")
+    assert expected.items() <= auto(folder).special_tokens_map.items()
+    assert auto(folder).tokenize("<tool>") == ["<tool>"]
+
+
+@pytest.mark.parametrize("damage", ["", '{"pad_token": 0}'])
+def test_a_damaged_configuration_stops_only_what_needs_it(damage, chat_model, tmp_path):
+    sound = lm.Tokenizer.load(chat_model)
+    ours = lm.Tokenizer.load(write(chat_model, {"tokenizer_config.json": damage}))
+    assert ours.model_inputs(["tea"])["input_ids"].tolist() == [sound.encode("tea")]
+    assert ours.model_inputs(TEXTS, pad_id=2)["input_ids"].tolist() == inputs(sound)["input_ids"]
+    with pytest.raises(lm.TokenizerError, match=r"pad_id=.*tokenizer_config\.json"):
+        inputs(pickle.loads(pickle.dumps(ours)))
+    with pytest.raises(lm.TokenizerError, match=r"tokenizer_config\.json"):
+        ours.save(f"{tmp_path}/new/")
+    with pytest.warns(UserWarning, match=r"tokenizer_config\.json"):
+        ours.save(tmp_path / "alone.json")
+    for plain in map(small_tokenizer, MODELS):
+        write(tmp_path, {"tokenizer.json": plain.to_dict(), "tokenizer_config.json": damage})
+        assert inputs(lm.Tokenizer.load(tmp_path)) == inputs(plain)
+
+
+@pytest.mark.parametrize("model", MODELS)
+def test_model_types_whose_class_is_fixed(model, tmp_path, recwarn):
+    ours = small_tokenizer(model)
+    for kind in tokenization_auto.MODELS_WITH_INCORRECT_HUB_TOKENIZER_CLASS:
+        if tokenization_auto.TOKENIZER_MAPPING_NAMES[kind] != "TokenizersBackend":
+            ours.save(folder := write(tmp_path / kind, {"config.json": {"model_type": kind}}))
+            warned = any("PreTrainedTokenizerFast.from" in str(w.message) for w in recwarn)
+            recwarn.clear()
+            assert warned != kind.startswith("qwen")
+            load = transformers.PreTrainedTokenizerFast.from_pretrained if warned else auto
+            assert load(folder)(TEXTS)["input_ids"] == ours.encode_batch(TEXTS).tolist(), kind
+
+
+@pytest.mark.parametrize("kind", ["qwen2", "qwen3_5"])
+def test_qwens_own_tokenizer_needs_no_auto_map(kind, tmp_path):
+    small_tokenizer("bpe").save(tmp_path)
+    name = tokenization_auto.TOKENIZER_MAPPING_NAMES[kind]
+    oracle = getattr(transformers, name).from_pretrained(tmp_path)
+    ours = lm.Tokenizer(json.loads(oracle.backend_tokenizer.to_str()))
+    ours.save(folder := write(tmp_path / kind, {"config.json": {"model_type": kind}}))
+    assert "auto_map" not in json.loads((folder / "tokenizer_config.json").read_bytes())
+    assert auto(folder)(TEXTS)["input_ids"] == ours.encode_batch(TEXTS).tolist()
+
+
+def test_links_that_the_caller_did_not_name_are_replaced(chat_model, tmp_path, monkeypatch):
+    before, ours = contents(chat_model), small_tokenizer("wordpiece")
+    (folder := tmp_path / "snapshot").mkdir()
+    for name in before:
+        (folder / name).symlink_to(chat_model / name)
+    with monkeypatch.context() as patch:
+        patch.setattr(os, "fsync", lambda _: os.close(-1))
+        with pytest.raises(OSError, match="Bad file"):
+            ours.save(folder)
+    assert {path.name: path.readlink().read_bytes() for path in folder.iterdir()} == before
+    ours.save(folder)
+    assert contents(chat_model) == before
+    assert auto(folder).encode(TEXTS[0]) == ours.encode(TEXTS[0])
+
+
+@pytest.mark.parametrize("writer", ["lexmill", "transformers", "before the setting"])
+def test_add_eos_token_beside_a_tokenizer_json(writer, tmp_path):
+    old_folder("gpt2", tmp_path)
+    plain = lm.Tokenizer.load(tmp_path)
+    write(tmp_path, {"tokenizer_config.json": {"add_eos_token": True}})
+    assert_same_frames(tmp_path, TEXTS)
+    if writer == "lexmill":
+        lm.Tokenizer.load(tmp_path).save(tmp_path)
+    elif writer == "transformers":
+        auto(tmp_path).save_pretrained(tmp_path)
+    else:
+        write(tmp_path, {"tokenizer.json": plain.to_dict()})
+    assert_same_frames(tmp_path, TEXTS)
+    ended = lm.Tokenizer.load(tmp_path).encode("tea") != plain.encode("tea")
+    assert ended == (writer != "before the setting")
+
+
+def test_all_that_needs_permission_can_be_named(tmp_path):
+    content = small_tokenizer("bpe").to_dict()
+    content["added_tokens"] += [{"content": "<|user|>"}, {"content": "<b>"}]
+    ours, text = lm.Tokenizer(content), "<|user|><b><|endoftext|>"
+    assert ours.control_tokens == {"<|endoftext|>": 0, "<|user|>": ours.vocab_size - 2}
+    for allowed in ["all", set(ours.control_tokens)]:
+        assert ours.split(text, allow_special=allowed) == ["<|user|>", "<b>", "<|endoftext|>"]
+    with pytest.raises(ValueError, match="as in control_tokens"):
+        ours.encode(text, allow_special={"<|usr|>"})
+    assert shard_options._allowed("all", ours) is True

@@ -10,6 +10,7 @@ import pytest
 import transformers
 from huggingface_hub import constants, snapshot_download
 from public_data import hub_file, public_file
+from small_tokenizers import small_tokenizer
 from subword_texts import corpus_sample
 
 import lexmill as lm
@@ -223,3 +224,22 @@ def test_a_failing_hub_is_not_taken_for_a_wrong_name():
 def test_what_the_hub_refuses(source, revision, error, message):
     with pytest.raises(error, match=message):
         lm.Tokenizer.load(source, revision=revision)
+
+
+@pytest.mark.usefixtures("own_hub")
+@pytest.mark.parametrize("status", [401, 403, 503, None])
+def test_a_cache_without_the_configuration(status, tmp_path, monkeypatch):
+    monkeypatch.setattr(constants, "HF_HUB_OFFLINE", status is None)
+    monkeypatch.setattr(Hub, "do_HEAD", lambda self: self.answer(status, {}))
+    chat, bert = small_tokenizer("bpe", "<|endoftext|>", "<|turn|>"), small_tokenizer("wordpiece")
+    for name, tokenizer in {"chat": chat, "bert": bert}.items():
+        cache = tmp_path / f"models--our--{name}"
+        (snapshot := cache / "snapshots" / COMMITS["main"]).mkdir(parents=True)
+        tokenizer.save(snapshot / "tokenizer.json")
+        (cache / "refs").mkdir()
+        (cache / "refs" / "main").write_text(COMMITS["main"])
+    ours, texts = lm.Tokenizer.load("our/chat"), ["tea", "the mill turns all day"]
+    assert ours.encode("tea") == chat.encode("tea")
+    with pytest.raises(lm.TokenizerError, match=r"pad_id=.*tokenizer_config\.json"):
+        ours.model_inputs(texts)
+    assert str(lm.Tokenizer.load("our/bert").model_inputs(texts)) == str(bert.model_inputs(texts))

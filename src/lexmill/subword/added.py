@@ -1,7 +1,7 @@
 """A tokenizer.json's `added_tokens`: those found by their spelling, before the model sees text."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from dataclasses import dataclass
 from itertools import count
 from typing import Any, NamedTuple, TypeAlias
@@ -40,6 +40,30 @@ def guarded_spellings(spec: dict[str, Any]) -> list[str]:
         for token in spec.get("added_tokens") or []
         if token.get("special") or (roles and is_role_token(token["content"]))
     ]
+
+
+def allowed_spellings(
+    allow_special: AllowSpecial, guarded: frozenset[str], added: Container[str]
+) -> frozenset[str]:
+    """Those of the `guarded` spellings that a call's `allow_special` lets a text make tokens of."""
+    if allow_special is True or allow_special is guarded:
+        return guarded
+    if allow_special is False or not isinstance(allow_special, Iterable):
+        return guarded if allow_special else frozenset()
+    if isinstance(allow_special, str | bytes):
+        if allow_special == "all":  # As tiktoken spells it.
+            return guarded
+        raise ValueError(
+            f"allow_special takes a set of tokens, not the text {allow_special!r}; "
+            f"pass {{{allow_special!r}}} for that token, or True for all"
+        )
+    names = frozenset(allow_special)
+    if strays := [name for name in names if name not in added]:
+        raise ValueError(
+            f"allow_special names {min(strays, key=repr)!r}, which is no special token of "
+            "this tokenizer; spell it as in control_tokens, or leave it out"
+        )
+    return names & guarded
 
 
 def added_tokens(specs: list[dict[str, Any]], model: Model) -> list[AddedToken]:

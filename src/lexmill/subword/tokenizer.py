@@ -11,14 +11,14 @@ from numpy.typing import NDArray
 from lexmill.chunks import Chunk, chunk
 from lexmill.scanner import Pattern, Spans
 from lexmill.subword import formats
-from lexmill.subword.added import AllowSpecial
+from lexmill.subword.added import AllowSpecial, allowed_spellings
 from lexmill.subword.batch import HUGE_TEXT, IdBatch, encode_all, split_points
 from lexmill.subword.decoding import Decoder, DecodeStream
 from lexmill.subword.definition import NO_TOKENS, Definition
 from lexmill.subword.drafting import WORTH_DRAFTING, Drafting, plan_drafting
 from lexmill.subword.errors import TokenizerError, reading
 from lexmill.subword.formats import saving
-from lexmill.subword.formats.usage import MASK, TYPES, input_names, padding_id, split_usage
+from lexmill.subword.formats.usage import MASK, TYPES, doubt, input_names, padding_id, split_usage
 from lexmill.subword.inputs import padded
 from lexmill.subword.kernels.constants import NO_ID
 from lexmill.subword.kernels.encoder import Encoder
@@ -175,7 +175,7 @@ class Tokenizer:
     def scan(self, text: str, *, allow_special: AllowSpecial = False) -> Spans:
         """Each token's id and its place in `text`. Tokens of one character all span that one."""
         _length(text)
-        pipeline = self._pipeline(self._definition.allowed(allow_special), with_offsets=True)
+        pipeline = self._pipeline(self._allowed(allow_special), with_offsets=True)
         spans = Spans(text, *pipeline.run(Encoder.scan, text))
         if self._definition.frames.trims:
             self._trimmer.trim(spans)
@@ -217,12 +217,16 @@ class Tokenizer:
         if padding == "max_length" and max_length is None:
             raise ValueError("padding='max_length' needs a length; pass max_length=")
         columns = [texts] if pairs is None else [texts, pairs]
-        allowed = self._definition.allowed(allow_special)
+        allowed = self._allowed(allow_special)
         batches = [self._batch(column, False, allowed or False, threads) for column in columns]
         frames = self._definition.frames
         template = frames.single if pairs is None else frames.pair
-        pad_id = self._pad_id if pad_id is None else pad_id
+        fault = self._doubt if pad_id is None else None
+        if pad_id is None:
+            pad_id = 0 if fault else self._pad_id
         arrays = padded(batches, template, max_length, pad_id, padding, padding_side)
+        if fault and not arrays[MASK].all():
+            raise TokenizerError(f"the padding token is unknown, so pass pad_id=, or mend {fault}")
         for name in self._unused_inputs:
             del arrays[name]
         return arrays
@@ -278,6 +282,12 @@ class Tokenizer:
             n: token.id for n, token in self._definition.added_by_content.items() if token.special
         }
 
+    @property
+    def control_tokens(self) -> dict[str, int]:
+        """All that need `allow_special`: the special tokens, and added ones such as `<|user|>`."""
+        added, guarded = self._definition.added_by_content, self._definition.guarded
+        return {name: token.id for name, token in added.items() if name in guarded}
+
     @cached_property
     def types(self) -> tuple[str, ...]:
         """The token of each id, or "" for an id that has none."""
@@ -294,8 +304,12 @@ class Tokenizer:
         kind = self._definition.spec["model"]["type"].replace("Ranks", "BPE")
         return f"<Tokenizer: {kind} with {self.vocab_size:,} ids>"
 
+    def _allowed(self, allow_special: AllowSpecial) -> frozenset[str]:
+        definition = self._definition
+        return allowed_spellings(allow_special, definition.guarded, definition.added_by_content)
+
     def _allowing(self, allow_special: AllowSpecial) -> Pipeline:
-        return self._pipeline(self._definition.allowed(allow_special))
+        return self._pipeline(self._allowed(allow_special))
 
     def _pipeline(self, allowed: frozenset[str], with_offsets: bool = False) -> Pipeline:
         key = allowed, with_offsets
@@ -312,7 +326,7 @@ class Tokenizer:
         allow_special: AllowSpecial,
         threads: int | None = None,
     ) -> IdBatch:
-        allowed = self._definition.allowed(allow_special)
+        allowed = self._allowed(allow_special)
         pipeline, draftings = self._pipeline(allowed), self._draftings
         if allowed not in draftings:
             draftings[allowed] = plan_drafting(self._definition, pipeline)
@@ -327,6 +341,10 @@ class Tokenizer:
     @cached_property
     def _pad_id(self) -> int | None:
         return padding_id(self._definition, self._usage)
+
+    @cached_property
+    def _doubt(self) -> str | None:
+        return doubt(self._definition, self._usage)
 
     @cached_property
     def _unused_inputs(self) -> set[str]:

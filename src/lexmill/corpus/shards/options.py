@@ -98,7 +98,9 @@ def _sample_hash(path: str, size: int) -> str:
 
 
 def _allowed(allow_special: bool | Iterable[str], tokenizer: Any) -> bool | list[str]:
-    if not isinstance(allow_special, Iterable):
+    if not isinstance(allow_special, Iterable) or (
+        isinstance(allow_special, str) and allow_special == "all"
+    ):
         return bool(allow_special)
     if isinstance(tokenizer, WordTokenizer):
         raise ValueError("allow_special names the tokens of a subword tokenizer; leave it out")

@@ -15,7 +15,7 @@ from lexmill.subword.formats.sentencepiece import read_sentencepiece
 from lexmill.subword.formats.shapes import check
 from lexmill.subword.formats.sources import COMPLETE_FILES, MERGES, main_file
 from lexmill.subword.formats.tekken import read_tekken
-from lexmill.subword.formats.usage import read_usage
+from lexmill.subword.formats.usage import UNREAD, read_usage
 
 __all__ = ["Options", "read"]
 
@@ -27,14 +27,18 @@ def read(
     source: str, options: Options, revision: str | None
 ) -> tuple[dict[str, Any], dict[str, Any], str]:
     """The tokenizer as a tokenizer.json would hold it, its usage, and a name for errors to use."""
-    path, named = main_file(source, revision), Path(source).expanduser()
+    path, unfetched = main_file(source, revision)
+    named = Path(source).expanduser()
     origin = str(path) if named.is_dir() else source
     if not named.exists() and (encoding := ranks.ENCODINGS.get(source)):
         specials = {**encoding.special_tokens, **(options.special_tokens or {})}
         options = options._replace(special_tokens=specials)
     with reading(origin):
         spec, config = _read_file(path, options, whole_model=path != named)
-        return spec, read_usage(config), origin
+        usage = read_usage(config)
+    if fault := config.unread or unfetched:
+        usage[UNREAD] = f"{origin}: {fault}"
+    return spec, usage, origin
 
 
 def _read_file(path: Path, options: Options, whole_model: bool) -> tuple[dict[str, Any], Config]:

@@ -2,6 +2,8 @@
 
 import json
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -11,14 +13,14 @@ from lexmill.subword.errors import TokenizerError, reading
 from lexmill.subword.formats.files import content_of, text_of
 from lexmill.subword.formats.shapes import AddedTokenShape, check
 
-OWN, SPECIALS, NUMBERED, MODEL, TEMPLATE = FILE_NAMES = [
-    "tokenizer_config.json",
-    "special_tokens_map.json",
-    "added_tokens.json",
-    "config.json",
-    "chat_template.jinja",
-]
+OWN = "tokenizer_config.json"
+SPECIALS = "special_tokens_map.json"
+NUMBERED = "added_tokens.json"
+MODEL = "config.json"
+TEMPLATE = "chat_template.jinja"
 MORE_TEMPLATES = "additional_chat_templates"
+# Marks a tokenizer_config.json that describes only the tokenizer.json which was saved with it.
+SAVED_BY = "saved_by"
 ROLES = ["bos", "eos", "unk", "sep", "pad", "cls", "mask"]
 TOKEN_LISTS = ["additional_special_tokens", "extra_special_tokens"]
 
@@ -36,9 +38,13 @@ class Config:
     """`family` is the tokenizer's class, else the model's type, as small letters and digits."""
 
     def __init__(self, folder: Path | None = None, optional: bool = False) -> None:
-        """If it is `optional`, a config.json that cannot be read is taken for another program's."""
-        self._folder = folder
+        """It is `optional` where it changes no id; `unread` then tells what could not be read."""
+        self._folder, self._optional = folder, optional
+        self.unread: str | None = None
         own = self._settings(OWN)
+        if own.get(SAVED_BY) == "lexmill" and not optional:
+            # The older vocabulary files go with the configuration that was replaced.
+            own = {} if SAVED_BY in (first := self._settings(f"{OWN}.bak")) else first
         self.settings = own if "added_tokens_decoder" in own else own | self._settings(SPECIALS)
         model = model_config(folder) if folder and optional else self._read(MODEL)
         named = own.get("tokenizer_class") or model.get("tokenizer_class")
@@ -88,7 +94,7 @@ class Config:
         """That of the .jinja files, as a tokenizer_config.json would hold it."""
         templates = {}
         for path in template_files(self._folder) if self._folder else []:
-            with reading(path.name):
+            with self._noting_faults(), reading(path.name):
                 name = "default" if path.name == TEMPLATE else path.stem
                 templates[name] = text_of(content_of(path))
         if list(templates) == ["default"]:
@@ -106,8 +112,17 @@ class Config:
         return read_object(self._folder / name) if self._folder else {}
 
     def _settings(self, name: str) -> dict[str, Any]:
-        check_settings(name, settings := self._read(name))
-        return settings
+        with self._noting_faults() if self._optional else nullcontext():
+            check_settings(name, settings := self._read(name))
+            return settings
+        return {}
+
+    @contextmanager
+    def _noting_faults(self) -> Iterator[None]:
+        try:
+            yield
+        except (TokenizerError, OSError) as error:
+            self.unread = str(error)
 
 
 def check_settings(place: str, settings: dict[str, Any]) -> None:

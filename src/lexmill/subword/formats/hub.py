@@ -1,6 +1,5 @@
 """Files from the Hugging Face hub, through its own client and cache."""
 
-from collections.abc import Iterable
 from contextlib import suppress
 from http import HTTPStatus
 from pathlib import Path
@@ -30,15 +29,20 @@ def fetch_first(model: str, names: list[str], revision: str | None) -> Path | No
     return None
 
 
-def fetch_beside(model: str, main: Path, names: Iterable[str]) -> None:
-    """Add these files to the folder of `main`. With the hub out of reach, it stays as it is."""
+def fetch_beside(model: str, main: Path, needed: list[str], wanted: list[str]) -> str | None:
+    """Add files to the folder of `main`, or say why not. Refusing a `needed` one is an error."""
     # The cache names a folder after its commit, and the branch may have moved on since.
     commit = main.parent.name
     listed = _listed(model, commit)
-    with suppress(OutOfReachError):
-        for name in names:
-            if _cached(model, name, commit) is None and (not listed or name in listed):
+    for name in needed + wanted:
+        if _cached(model, name, commit) is None and (not listed or name in listed):
+            try:
                 _fetch(model, name, commit)
+            except OSError as error:
+                if name in needed and not isinstance(error, OutOfReachError):
+                    raise
+                return f"{name} could not be fetched ({error})"
+    return None
 
 
 def _listed(model: str, commit: str) -> set[str]:

@@ -3,6 +3,7 @@
 import itertools
 import json
 import os
+import warnings
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
@@ -12,31 +13,53 @@ import msgspec
 from lexmill.files import written_whole
 from lexmill.subword.definition import Definition
 from lexmill.subword.errors import TokenizerError
-from lexmill.subword.formats import config
+from lexmill.subword.formats import Options, config, read
+from lexmill.subword.formats.parts import byte_level
 from lexmill.subword.formats.rank_writing import is_rank_file, rank_file
 from lexmill.subword.formats.sources import FILE_NAMES
 from lexmill.subword.formats.usage import (
     EMBEDDED,
+    UNREAD,
+    doubt,
     family_inputs,
     input_names,
     named_tokens,
     padding_id,
+    read_usage,
+    split_usage,
 )
+from lexmill.subword.stages import run
 
 MAIN = FILE_NAMES[0]
 # Any other class would keep only the vocabulary, and prepare text in its own model's way.
 PLAIN_CLASS = "PreTrainedTokenizerFast"
 # Besides the keys that name tokens, these describe the tokenizer that is being replaced.
 _OUTDATED = """added_tokens_decoder additional_special_tokens extra_special_tokens auto_map backend
-model_specific_special_tokens add_prefix_space do_lower_case strip_accents tokenize_chinese_chars
+model_specific_special_tokens add_prefix_space strip_accents tokenize_chinese_chars
 extra_ids legacy from_slow fast_tokenizer_files split_special_tokens fix_mistral_regex
 init_inputs tokenizer_file vocab_file merges_file vocab merges post_processor"""
+# For these model types `AutoTokenizer` heeds the named class only if there is an `auto_map`.
+_QWEN_TYPES = ["qwen2", "qwen3_5", "qwen3_5_moe", "qwen3_5_moe_text", "qwen4_exp"]
+# So too for these, whose own tokenizers we cannot tell; an `auto_map` bars `trust_remote_code`.
+_OTHER_FIXED_TYPES = ["siglip2", "hyperclovax_vision_v2"]
 
 
 def save(definition: Definition, usage: dict[str, Any], path: str | os.PathLike[str]) -> None:
-    if folder := _folder(path):
+    folder = _folder(path)
+    if folder and (fault := doubt(definition, usage)):
+        raise TokenizerError(
+            f"the padding and end tokens are unknown, so save to a lone file, or mend {fault}"
+        )
+    if UNREAD in usage and not is_rank_file(path):
+        warnings.warn(f"Saved without some of its configuration. {usage[UNREAD]}", stacklevel=3)
+    usage = {key: value for key, value in usage.items() if key != UNREAD}
+    if folder:
         folder.mkdir(parents=True, exist_ok=True)
-        _save_in_folder(definition, usage, folder)
+        changes = (
+            {} if _describes(folder, definition, usage) else _changes(definition, usage, folder)
+        )
+        changes[folder / MAIN] = msgspec.json.encode(definition.to_json())
+        _write_together(changes, named=Path(path))
     elif is_rank_file(path):
         with written_whole(path) as file:
             file.write(rank_file(definition.to_json()))
@@ -65,7 +88,40 @@ def _essence(definition: Definition, usage: dict[str, Any]) -> list[Any]:
     return [padding_id(definition, usage), input_names(definition, usage), end, template]
 
 
-def _save_in_folder(definition: Definition, usage: dict[str, Any], folder: Path) -> None:
+def _describes(folder: Path, definition: Definition, usage: dict[str, Any]) -> bool:
+    """Whether the folder's configuration was written for this very tokenizer."""
+    try:
+        spec, theirs, _ = read(str(folder), Options.checked(None, None, None), None)
+        present = Definition(split_usage(spec)[0])
+        own = config.read_object(folder / config.OWN)
+        vocabulary = _older_vocabulary(folder)
+    except (TokenizerError, OSError):
+        return False
+    if not own or UNREAD in theirs or theirs | usage != theirs:
+        return False
+    # Another program may have replaced the tokenizer.json and nothing else.
+    added = own.get("added_tokens_decoder", {})
+    ids = {token["content"]: number for number, token in added.items()} | vocabulary
+    named = [config.spelling(own.get(f"{role}_token")) for role in config.ROLES]
+    return (
+        msgspec.json.encode(present.to_json(), order="sorted")
+        == msgspec.json.encode(definition.to_json(), order="sorted")
+        and all(str(definition.id_of(token)) == str(number) for token, number in ids.items())
+        and all(definition.id_of(token) is not None for token in filter(None, named))
+    )
+
+
+def _older_vocabulary(folder: Path) -> dict[str, Any]:
+    lines = (_present(folder / "vocab.txt") or b"").splitlines()
+    ids = {line.decode(errors="replace").rstrip(): number for number, line in enumerate(lines)}
+    ids.pop("", None)
+    return ids | config.read_object(folder / "vocab.json")
+
+
+def _changes(
+    definition: Definition, usage: dict[str, Any], folder: Path
+) -> dict[Path, bytes | None]:
+    """The new configuration, after copies of the files that it replaces."""
     by_key = dict(sorted(_settings(definition, usage, folder).items()))
     settings = json.dumps(by_key, indent=2, ensure_ascii=False)
     changes: dict[Path, bytes | None] = {folder / config.OWN: f"{settings}\n".encode()}
@@ -77,9 +133,7 @@ def _save_in_folder(definition: Definition, usage: dict[str, Any], folder: Path)
         for path, new in changes.items()
         if (old := _present(path)) not in (None, new)
     }
-    _write_together(
-        {**backups, **changes, folder / MAIN: msgspec.json.encode(definition.to_json())}
-    )
+    return {**backups, **changes}
 
 
 def _settings(definition: Definition, usage: dict[str, Any], folder: Path) -> dict[str, Any]:
@@ -90,15 +144,29 @@ def _settings(definition: Definition, usage: dict[str, Any], folder: Path) -> di
         earlier = {}
     outdated = [*_OUTDATED.split(), *(key for key in earlier if key.endswith("_token"))]
     names = input_names(definition, usage)
-    if "model_input_names" not in usage and (kind := config.model_config(folder).get("model_type")):
+    kind = config.model_config(folder).get("model_type")
+    if "model_input_names" not in usage and kind:
         # With the name of a class, DistilBERT gets only the inputs that it uses.
         names = family_inputs(config.family_of(str(kind)), is_class=True)
-    listed = usage.get(config.TOKEN_LISTS[0]) or []
+    if kind in _OTHER_FIXED_TYPES:
+        warnings.warn(
+            f"Beside a {kind} model, AutoTokenizer uses that model's rules and may give other ids; "
+            f"load {folder} with {PLAIN_CLASS}.from_pretrained.",
+            stacklevel=5,
+        )
+    inherited = _inherited_tokens(definition, usage, folder)
+    listed = (inherited | usage).get(config.TOKEN_LISTS[0]) or []
+    overruled = kind in _QWEN_TYPES and not _splits_as_qwen(definition, str(kind))
     cutting = definition.spec.get("pre_tokenizer") or {}
     return {
         **{key: value for key, value in earlier.items() if key not in outdated},
         **{key: value for key, value in usage.items() if not key.endswith("_token")},
         **named_tokens(definition, usage),
+        **inherited,
+        **({"auto_map": {"AutoTokenizer": [PLAIN_CLASS, None]}} if overruled else {}),
+        config.SAVED_BY: "lexmill",
+        # For those who name a class such as `BertTokenizer`, which lowers text unless told not to.
+        "do_lower_case": "q" in "".join(next(run(definition.normalizers, ["Q"]))),
         config.TOKEN_LISTS[0]: [text for text in listed if text in definition.added_by_content],
         "tokenizer_class": PLAIN_CLASS,
         "model_input_names": names,
@@ -112,6 +180,32 @@ def _settings(definition: Definition, usage: dict[str, Any], folder: Path) -> di
     }
 
 
+def _inherited_tokens(
+    definition: Definition, usage: dict[str, Any], folder: Path
+) -> dict[str, Any]:
+    """The roles that the folder gives to special tokens of a tokenizer which names none."""
+    if any(key.endswith("_token") for key in usage):
+        return {}
+    specials = {token.content for token in definition.added if token.special}
+    return {
+        key: value
+        for key, value in read_usage(config.Config(folder, optional=True)).items()
+        if key == config.TOKEN_LISTS[0] or (key.endswith("_token") and value in specials)
+    }
+
+
+def _splits_as_qwen(definition: Definition, kind: str) -> bool:
+    """Whether the class of this model type prepares text as the tokenizer does."""
+    steps = (definition.spec.get("pre_tokenizer") or {}).get("pretokenizers") or [{}]
+    pattern = byte_level("qwen2", False)["pre_tokenizer"]["pretokenizers"][0]["pattern"]["Regex"]
+    if kind != "qwen2":
+        # The later models keep combining marks with letters.
+        pattern = pattern.replace(r"?\p{L}+", r"?[\p{L}\p{M}]+")
+        pattern = pattern.replace(r"[^\s\p{L}", r"[^\s\p{L}\p{M}")
+    normalizer = definition.spec.get("normalizer")
+    return normalizer == {"type": "NFC"} and steps[0].get("pattern") == {"Regex": pattern}
+
+
 def _backup_path(path: Path) -> Path:
     names = (f"{path.name}{f'.{number}' if number else ''}.bak" for number in itertools.count())
     return next(p for p in map(path.with_name, names) if not os.path.lexists(p))
@@ -121,13 +215,21 @@ def _present(path: Path) -> bytes | None:
     return path.read_bytes() if path.is_file() else None
 
 
-def _write_together(contents: dict[Path, bytes | None]) -> None:
+def _write_together(contents: dict[Path, bytes | None], named: Path) -> None:
     """Change all of these files, or none. None stands for a file that is not there."""
-    before = {path: _present(path) for path in contents}
+    # A link may lead to another model's file, so only one that the caller `named` is followed.
+    links = {path: path.readlink() for path in contents if path.is_symlink() and path != named}
+    before = {path: None if path in links else _present(path) for path in contents}
     try:
+        for path in links:
+            path.unlink()
         _write(contents)
     except BaseException:
-        _write({path: old for path, old in before.items() if _present(path) != old})
+        links = {path: target for path, target in links.items() if not path.is_symlink()}
+        changed = [path for path in contents if path == named or not path.is_symlink()]
+        _write({path: before[path] for path in changed if _present(path) != before[path]})
+        for path, target in links.items():
+            path.symlink_to(target)
         raise
 
 
@@ -142,4 +244,4 @@ def _write(contents: dict[Path, bytes | None]) -> None:
                 os.fsync(file.fileno())
     for path, content in contents.items():
         if content is None:
-            path.unlink()
+            path.unlink(missing_ok=True)

@@ -25,17 +25,19 @@ _HUB_NAME = re.compile(r"\w[\w.-]*(/\w[\w.-]*)?")
 _FILE_ENDING = re.compile(r"\.(json|txt|model|tiktoken|bpe|toml)$", re.IGNORECASE)
 
 
-def main_file(source: str, revision: str | None) -> Path:
+def main_file(source: str, revision: str | None) -> tuple[Path, str | None]:
+    """The file, and the reason if some of its configuration could not be had."""
     path = Path(source).expanduser()
     local = bool(source) and path.exists()
     if revision is not None and (local or source in ranks.ENCODINGS):
         raise TokenizerError(f"{source} is not taken from the hub; leave revision= out")
     if local:
-        return _in_folder(path) if path.is_dir() else path
+        return _in_folder(path) if path.is_dir() else path, None
     if encoding := ranks.ENCODINGS.get(source):
         from lexmill.download import download
 
-        return download(ranks.ADDRESS.format(encoding.file or source), sha256=encoding.sha256)
+        address = ranks.ADDRESS.format(encoding.file or source)
+        return download(address, sha256=encoding.sha256), None
     if not _HUB_NAME.fullmatch(source) or _FILE_ENDING.search(source):
         raise FileNotFoundError(errno.ENOENT, "No such file or folder", without_secrets(source))
     return _from_hub(source, revision)
@@ -51,7 +53,7 @@ def _in_folder(folder: Path) -> Path:
     return found[0]
 
 
-def _from_hub(model: str, revision: str | None) -> Path:
+def _from_hub(model: str, revision: str | None) -> tuple[Path, str | None]:
     from lexmill.subword.formats.hub import fetch_beside, fetch_first
 
     path = fetch_first(model, FILE_NAMES, revision)
@@ -60,8 +62,8 @@ def _from_hub(model: str, revision: str | None) -> Path:
             f"{model!r} is no file or folder, nor a model on the Hugging Face hub with one of "
             f"{', '.join(FILE_NAMES)}; check the name"
         )
-    names = [*[MERGES] * (path.name == "vocab.json"), *config.FILE_NAMES]
+    settings = [config.OWN, config.SPECIALS, config.MODEL]
     if path.name in COMPLETE_FILES:
-        names.remove(config.NUMBERED)
-    fetch_beside(model, path, names)
-    return path
+        return path, fetch_beside(model, path, [], [*settings, config.TEMPLATE])
+    needed = [*[MERGES] * (path.name == "vocab.json"), *settings, config.NUMBERED]
+    return path, fetch_beside(model, path, needed, [config.TEMPLATE])

@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 
 # The key under which the model of a lone tokenizer.json carries all this.
 EMBEDDED = "tokenizer_config"
+# The key that tells why a part of the configuration is missing.
+UNREAD = "unread"
 IDS, TYPES, MASK = INPUT_NAMES = ["input_ids", "token_type_ids", "attention_mask"]
 # The tokenizer classes and model types for which `transformers` gives token types.
 _TYPED_FAMILIES = re.compile(
@@ -124,6 +126,18 @@ def padding_id(definition: "Definition", usage: dict[str, Any]) -> int | None:
         return int(listed)
     choices = [tokens[key] for key in ("pad_token", "eos_token") for tokens in (named, inferred)]
     return next(map(definition.id_of, filter(None, choices)), None)
+
+
+def doubt(definition: "Definition", usage: dict[str, Any]) -> str | None:
+    """Why the configuration is missing, if the tokens that pad and end a text are a guess then."""
+    evident = (
+        usage.get("pad_token")
+        or usage.get("eos_token")
+        or _file_padding_id(definition) is not None
+        or _inferred_tokens(definition)["pad_token"] in ("[PAD]", "<pad>")
+        or len(definition.guarded) == 1
+    )
+    return None if evident else usage.get(UNREAD)
 
 
 def _inferred_tokens(definition: "Definition") -> dict[str, str | None]:
