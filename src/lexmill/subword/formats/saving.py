@@ -40,7 +40,9 @@ extra_ids legacy from_slow fast_tokenizer_files split_special_tokens fix_mistral
 init_inputs tokenizer_file vocab_file merges_file vocab merges post_processor"""
 # For these model types `AutoTokenizer` heeds the named class only if there is an `auto_map`.
 _QWEN_TYPES = ["qwen2", "qwen3_5", "qwen3_5_moe", "qwen3_5_moe_text", "qwen4_exp"]
-# So too for these, whose own tokenizers we cannot tell; an `auto_map` bars `trust_remote_code`.
+# Only `trust_remote_code=True` looks for this module, and the error then shows its name.
+_AUTO_MAP = {"AutoTokenizer": [f"leave_out_trust_remote_code.{PLAIN_CLASS}", None]}
+# These types fix the class too, but an `auto_map` would harm their own tokenizers.
 _OTHER_FIXED_TYPES = ["siglip2", "hyperclovax_vision_v2"]
 
 
@@ -163,7 +165,7 @@ def _settings(definition: Definition, usage: dict[str, Any], folder: Path) -> di
         **{key: value for key, value in usage.items() if not key.endswith("_token")},
         **named_tokens(definition, usage),
         **inherited,
-        **({"auto_map": {"AutoTokenizer": [PLAIN_CLASS, None]}} if overruled else {}),
+        **({"auto_map": _AUTO_MAP} if overruled else {}),
         config.SAVED_BY: "lexmill",
         # For those who name a class such as `BertTokenizer`, which lowers text unless told not to.
         "do_lower_case": "q" in "".join(next(run(definition.normalizers, ["Q"]))),
