@@ -67,6 +67,18 @@ def tokenizer_settings(tokenizer: Any) -> dict[str, Any]:
     )
 
 
+def migrated_tokenizer(tokenizer: Any) -> Any:
+    """One from a pickle of 0.1.0, so that it gives the ids that it gave."""
+    if isinstance(tokenizer, WordTokenizer):
+        return WordTokenizer(migrated_tokenizer(tokenizer.cutter), tokenizer.vocabulary)
+    if not isinstance(tokenizer, _subword_class()):
+        return tokenizer
+    from lexmill.subword.migration import migrated
+
+    spec = tokenizer._definition.spec
+    return tokenizer if (changed := migrated(spec)) == spec else type(tokenizer)(changed)
+
+
 def tokenizer_from_settings(description: dict[str, Any], *, migrate: bool = False) -> AnyTokenizer:
     """The inverse of `tokenizer_settings`.
 

@@ -2,8 +2,10 @@
 
 # ruff: noqa: SIM905
 import random
+import re
 
 import pytest
+import regex
 import tiktoken
 import tokenizers
 
@@ -21,7 +23,8 @@ CHARACTERS = [
     *r"\n \r \t \e \- \. \] \^ \< \x73 \xE9 \xC3\xA9 \x{E9} \u00e9 \U0001F375 \011 \0 \é".split(),
 ]
 CLASSES = r"""\d \D \s \S \w \W \h \H \p{L} \P{L} \p{^L} \pL \PN \p{Lu} \p{Ll} \P{Lu} \p{M} \p{Han}
-\p{Greek} \p{Letter} \p{sc=Han} \p{Alphabetic} \p{Lowercase} \p{Punct} \p{Word}""".split()
+\p{Greek} \p{Letter} \p{sc=Han} \p{Alphabetic} \p{Lowercase} \p{Punct} \p{Word}
+\P{Word} \p{Alnum} \p{XDigit} \p{Graph} \p{InBasicLatin} \p{IsHan}""".split()
 MEMBERS = [*CHARACTERS, *CLASSES, *r"a-f A-Z r-t \x00-\x7f \xC0-\xFF - ^ ] \b && -- ~~".split()]
 SPECIALS = r". . ^ $ \A \z \Z \b \B \N \O \R \X \K \G \1 \1 \y { {,} (?i) (?-i) (?x) (?#a)".split()
 OPENINGS = "( ( (?: (?: (?i: (?i: (?-i: (?m: (?s: (?x: (?> (?= (?! (?<= (?<! (?<n> (?P<m>".split()
@@ -178,8 +181,10 @@ def test_what_oniguruma_reads_in_its_own_way(pattern):
         (r"\pL", r"write \\p\{L\}"),
         (r"a\Kb", r"\\K in the pattern"),
         (r"\xC3\xA9", r"write \\x\{C3\}"),
+        (r"(?x)\xC3\xA9 # \xE9", r"write \\x\{C3\}"),
+        (r"[\x80-\xff]", r"write \\x\{80\}"),
         (r"(?i)ß", "write each as a set"),
-        (r"\p{InGreek}", "general category or a script"),
+        (r"\p{PosixPunct}", "general category or a script"),
         (r"(?:a*)+b", "can match empty text"),
         (r"(a)\1|(?=b)", "a match of empty text"),
     ],
@@ -213,3 +218,52 @@ def test_a_pattern_means_the_same_in_each_file_that_training_saves(pattern, tmp_
     assert list(map(encoding.encode, texts)) == expected
     loaded = lm.Tokenizer.load(tmp_path / "a.tiktoken", pattern=pattern)
     assert loaded.encode_batch(texts).tolist() == expected
+
+
+@pytest.mark.parametrize(
+    "name",
+    "Alnum Word ^Word XDigit Blank Graph Print InCJKUnifiedIdeographs In_Basic_Latin".split(),
+)
+def test_posix_properties_and_blocks(name):
+    texts = ["".join(LETTERS)]
+    for pattern in (rf"\p{{{name}}}", rf"[a\P{{{name}}}]"):
+        assert ours_marked(pattern, texts) == oniguruma_marked(pattern, texts)
+
+
+@pytest.mark.parametrize("pattern", [r"\X", r"(?m:.)\X", r"\X\p{M}"])
+def test_grapheme_clusters(pattern):
+    generator = random.Random(0)
+    letters = "a\r\n\x00\u0301\u200d\u200d👩👩🇩🇪\u0600\u1100\u1161\u11a8가각क\u094d\u093f"
+    texts = ["".join(generator.choices(generator.sample(letters, 4), k=9)) for _ in range(1500)]
+    assert ours_marked(pattern, texts) == oniguruma_marked(pattern, texts)
+
+
+@pytest.mark.parametrize(
+    "pattern", r"\xC3\xA9|\xE9 (?u)\b\w\w+\b (?a)\w+ \p{IsHan} \p{scx=Han} \p{L&} [[\]]|a".split()
+)
+def test_what_oniguruma_refuses_and_an_earlier_release_saved(pattern):
+    texts = ["the café Ã© 中、"]
+    assert owners_answer(oniguruma_marked, pattern, texts) is None
+    assert ours_marked(pattern, texts) == [regex.sub(pattern, "|", texts[0])]
+
+
+@pytest.mark.parametrize(
+    "pattern",
+    [
+        *r"""(?u)\b\w\w+\b (?i)'s|'t|\p{L}+|\P{L} \X \p{IsHan} \p{scx=Han}+ \p{L&}+ \p{Alnum}+
+        [^\p{InGreek}a]+ \p{Word}+ \P{XDigit}+ (?a)\w+ (?a)\b[^\W\d]\S (?m)^.|.$""".split(),
+        re.compile(r"(?i)k\w | \d  # one digit", re.ASCII | re.VERBOSE),
+        re.compile(r"^a.|.$", re.MULTILINE | re.DOTALL),
+        regex.compile(r"[\p{L}--\p{Lu}]+", regex.V1),
+    ],
+)
+@pytest.mark.filterwarnings("ignore:the vocabulary is smaller")
+def test_training_takes_pythons_patterns(pattern):
+    texts = [*random_texts(4), "Ka \u212aa ké 、\na\n"]
+    tokenizer = lm.Tokenizer.train(texts, vocab_size=300, pattern=pattern)
+    saved = tokenizer.to_dict()["pre_tokenizer"]["pretokenizers"][0]["pattern"]["Regex"]
+    # Whether this mark is a letter when case is ignored is a matter on which we follow tiktoken.
+    texts = [text.replace("\u0345", "") for text in texts]
+    compiled = regex.compile(pattern) if isinstance(pattern, str) else pattern
+    expected = [compiled.sub("|", text) for text in texts]
+    assert ours_marked(saved, texts) == oniguruma_marked(saved, texts) == expected

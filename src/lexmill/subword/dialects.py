@@ -10,7 +10,17 @@ from typing import Any
 
 import regex
 
+from lexmill.scanner.kernels.text import code_point_range
 from lexmill.subword.case_folding import begins_long_folding, cases_of, closure, folding_to
+from lexmill.subword.first_dialect import (
+    BOUNDARY,
+    NO_BOUNDARY,
+    ONIGURUMA_ANCHORS,
+    ONIGURUMA_SETS,
+    WORD_MEMBERS,
+    first_reading,
+    is_first_dialect,
+)
 from lexmill.subword.pattern_syntax import Character, Class, Flags, Member, Range, Set, Translator
 
 _PARTS = regex.compile(
@@ -18,33 +28,29 @@ _PARTS = regex.compile(
     | (?P<group>\((?:\?(?:[a-z]*(?:-[a-z]+)?[:)]|<?[=!]|>|P?<\w+>))?)
     | (?P<count>\{(?:\d+,?\d*|,\d+)\}[?+]?|[?*+][?+]?)
     | (?P<set>\[\^?\]?(?:\\.|[^\\\]])*+\])
-    | (?P<anchor>[$^]|\\[AbBGKzZ1-9])
+    | (?P<anchor>[$^]|\\[AbBGKNRXzZ1-9])
     | (?P<escape>\\(?:[pPx]\{[^}]*\}|x[0-9a-fA-F]{1,2}|u[0-9a-fA-F]{4}|U[0-9a-fA-F]{8}|.))
     | (?P<structure>[|)])
     | (?P<literal>.)""",
     regex.VERBOSE | regex.DOTALL,
 )
 _UNREPEATED = r".(?!\s*(?:[?*+{#]|\(\?#))"
-# The first byte of a character without the rest. Oniguruma refuses such a pattern, so whoever
-# wrote it meant code points, as in the files of lexmill 0.1.0.
-_NOT_BYTES = r"(?i)(?<!\\)\\x[c-e][0-9a-f](?!\\x[89ab{]|\\2)"
-_WORD_MEMBERS = r"\p{Alphabetic}\p{M}\p{Nd}\p{Pc}"
 _HEX_DIGITS = "0-9a-fA-F"
-# Outside a set Oniguruma's \w also takes Latin-1's fractions and superscripts.
-_WORD = f"[{_WORD_MEMBERS}²³¹¼-¾]"
-_BOUNDARY = "(?:(?<={0})(?!{0})|(?<!{0})(?={0}))"
-_NO_BOUNDARY = "(?:(?<={0})(?={0})|(?<!{0})(?!{0}))"
+# Where a grapheme cluster goes on. Unlike the \X of `regex`, Oniguruma's parts Indic conjuncts.
+_JOINED = re.sub(
+    "<([A-Z]+)>",
+    r"\\p{GCB=\1}",
+    r"(?<=\r)(?=\n)|(?<![<CN>\r\n])(?![<CN>\r\n])(?:(?=[<EX><ZWJ><SM>])|(?<=<PP>)"
+    r"|(?<=<L>)(?=[<L><V><LV><LVT>])|(?<=[<LV><V>])(?=[<V><T>])|(?<=[<LVT><T>])(?=<T>)"
+    r"|(?=\p{ExtPict})(?<=\p{ExtPict}<EX>*<ZWJ>)|(?=<RI>)(?<=(?<!<RI>)(?:<RI><RI>)*<RI>))",
+)
 _FOR_REGEX = {
-    "^": r"(?:\A|(?<=\n)(?!\z))",
-    "$": "(?m:$)",
-    r"\Z": "$",
-    r"\b": _BOUNDARY.format(_WORD),
-    r"\B": _NO_BOUNDARY.format(_WORD),
+    **ONIGURUMA_ANCHORS,
+    **ONIGURUMA_SETS,
+    r"\X": f"(?>(?s:.)(?:(?:{_JOINED})(?s:.))*)",
     r"\N": ".",
     r"\O": "(?s:.)",
     r"\R": r"(?:\r\n|\r(?!\n)|[\n\v\f\x85\u2028\u2029])",
-    r"\w": _WORD,
-    r"\W": _WORD.replace("[", "[^"),
 }
 # Elsewhere \w takes the two joiners instead.
 _RUST_WORD = r"[\w\x{200C}\x{200D}]"
@@ -54,8 +60,14 @@ _FOR_ONIGURUMA = {
     r"\Z": r"(?=\n*\z)",
     r"\w": _RUST_WORD,
     r"\W": _RUST_WORD.replace("[", "[^"),
-    r"\b": _BOUNDARY.format(_RUST_WORD),
-    r"\B": _NO_BOUNDARY.format(_RUST_WORD),
+    r"\b": BOUNDARY.format(_RUST_WORD),
+    r"\B": NO_BOUNDARY.format(_RUST_WORD),
+}
+_UNDER_FLAG = {
+    ("m", "^"): r"(?<![^\n])",
+    ("m", "$"): r"(?![^\n])",
+    ("a", r"\b"): BOUNDARY.format("(?-i:[0-9A-Z_a-z])"),
+    ("a", r"\B"): NO_BOUNDARY.format("(?-i:[0-9A-Z_a-z])"),
 }
 
 
@@ -69,11 +81,15 @@ def read_pattern(pattern: dict[str, Any]) -> str:
     """A tokenizer.json's {"String": ...} or {"Regex": ...}, in the syntax of `regex`."""
     if "String" in pattern:
         return _escaped(pattern["String"])
+    if is_first_dialect(pattern["Regex"]):
+        return first_reading(pattern["Regex"])
     return _FromOniguruma(pattern["Regex"]).translated()
 
 
 def to_oniguruma(pattern: str) -> str:
     """A pattern for tiktoken, as a tokenizer.json must have it."""
+    # Of a compiled pattern's flags, these two matter only when case is ignored.
+    pattern = re.sub(r"^\(\?([amsx]*)f?V1\)", r"(?u\1)", pattern)
     try:
         return _ToOniguruma(pattern).translated()
     except RecursionError:
@@ -131,6 +147,8 @@ class _FromOniguruma(_Folding):
 
     def special(self, source: str, flags: Flags) -> str:
         self.previous = ""
+        if source == r"\X" and self.looking_behind:
+            raise self.refusal(f"{source} in a look-behind")
         return "(?s:.)" if source == "." and "m" in flags else _FOR_REGEX.get(source, source)
 
     def opening(self, source: str) -> str:
@@ -150,6 +168,15 @@ class _FromOniguruma(_Folding):
     def can_skip(self, count: str, suffix: str) -> bool:
         return super().can_skip(count, suffix) or bool(re.fullmatch(r"\{\d+\}\?", count + suffix))
 
+    def unlisted(self, member: Class, name: str) -> Class | Set:
+        if letter := {"word": "w", "xdigit": "h"}.get(name.lower()):
+            return Class("\\" + (letter.upper() if member.negated else letter))
+        if name.lower() in ("graph", "print"):
+            return member._replace(name=name)
+        if re.fullmatch(r"(?i)in[\w -]+", name) and _ranges(rf"\p{{blk={name[2:]}}}"):
+            return member._replace(name="blk=" + re.sub("[ _-]", "", name[2:]))
+        return super().unlisted(member, name)
+
     def _letter(self, letter: Character) -> str:
         """With the next, if the two are written plainly and one character folds to them."""
         pair = self.pattern[self.position - 1 : self.position + 1]
@@ -165,9 +192,7 @@ class _FromOniguruma(_Folding):
                 if part.name and "{" not in part.source:
                     remedy = f"write {part.source[:2]}{{{part.name}}}"
                     raise self.refusal(part.source, remedy)
-            elif _unlike_in_oniguruma(part) and not (
-                part.source[1] == "x" and re.search(_NOT_BYTES, self.pattern)
-            ):
+            elif _unlike_in_oniguruma(part):
                 raise self.refusal(part.source, rf"write \x{{{ord(part.value):X}}} for a character")
 
 
@@ -175,9 +200,14 @@ class _ToOniguruma(_Folding):
     """What means the same is left as it was written, since a tokenizer's checksum covers it."""
 
     set_operators = "&&|--|~~"
-    flag_letters = "isx"
+    flag_letters = "aimsux"
 
     def one_of(self, member: Character | Class | Set, flags: Flags) -> str:
+        if "a" in flags and (listed := self._in_ascii(member, flags)):
+            self.previous = ""
+            return f"(?-i:{self._written(listed)})" if "i" in flags else self._written(listed)
+        if "i" in flags and isinstance(member, Class) and _negates(member):
+            member = Set(True, [("", [Class(rf"\p{{{member.name}}}", member.name)])])
         folds_long = self.folds_long(member, flags)
         if isinstance(member, Character):
             escaped = member.source == "\\" + member.value
@@ -208,18 +238,21 @@ class _ToOniguruma(_Folding):
         self.previous = ""
         if self.looking_behind and source not in (".", "^", r"\A"):
             raise self.refusal(f"{source} in a look-behind")
+        for flag in flags:
+            if (flag, source) in _UNDER_FLAG:
+                return _UNDER_FLAG[flag, source]
         return _FOR_ONIGURUMA.get(source, source)
 
     def opening(self, source: str) -> str:
         if self.looking_behind and source[-1] != ":":
             raise self.refusal(f"{source} in a look-behind")
-        return source.replace("s", "m") if source[-1] == ":" else source.replace("?P", "?")
+        return _flags_kept(source) if source[-1] == ":" else source.replace("?P", "?")
 
     def switched(self, source: str, rest: str, splits_branch: bool) -> str:
         # Oniguruma ends the flags with any group, and takes the branches after them as one.
         if splits_branch or self.position < len(self.pattern):
             raise self.refusal(f"{source} at this place", f"write {source[:-1]}:…) instead")
-        return source.replace("s", "m") + rest
+        return _flags_kept(source).replace("(?)", "") + rest
 
     def repeated(self, body: str, count: str, suffix: str) -> str:
         if count[0] == "{" and suffix == "+":
@@ -228,6 +261,26 @@ class _ToOniguruma(_Folding):
 
     def ignored(self, source: str) -> str:
         return source
+
+    def unlisted(self, member: Class, name: str) -> Class | Set:
+        if name.lower() == "word":
+            return Class(r"\W" if member.negated else r"\w")
+        if name.lower() in ("graph", "print"):
+            # Unlike Oniguruma's, tiktoken's leave out the whole category C.
+            others: list[Member] = [Class(r"\p{C}", "C"), Class(r"\s")]
+            return Set(not member.negated, [("", others[: 1 + (name.lower() == "graph")])])
+        if ranges := _ranges(rf"\p{{{name}}}"):
+            return Set(member.negated, [("", ranges)])
+        return super().unlisted(member, name)
+
+    def _in_ascii(self, member: Member, flags: Flags) -> Set | None:
+        """What was just read, as `regex` reads it under the flag a, if that can matter."""
+        if "i" not in flags and not any(isinstance(part, Class) for part in _leaves(member)):
+            return None
+        source = self.pattern[self.atom_start : self.position]
+        if not (ranges := _ranges(f"(?V1a{'i' * ('i' in flags)})(?-f:{source})")):
+            raise self.refusal(f"{source} under the flag a")
+        return Set(False, [("", ranges)])
 
     def _written(self, member: Member) -> str:
         if isinstance(member, Character):
@@ -256,6 +309,21 @@ class _ToOniguruma(_Folding):
             union = "".join(written)
             text += f"&&[^{union}]" if operator == "--" else operator + union
         return text + "]"
+
+
+def _flags_kept(source: str) -> str:
+    """The flags a, m and u are written out. What is s elsewhere is m to Oniguruma."""
+    return re.sub("-(?=[:)])", "", re.sub("[amu]", "", source)).replace("s", "m")
+
+
+def _ranges(pattern: str) -> list[Member]:
+    """The characters that a pattern of `regex` matches; none if it is malformed."""
+    try:
+        runs = regex.finditer(f"{pattern}+", code_point_range(0x110000))
+    except regex.error:
+        return []
+    ends = ((run[0][0], run[0][-1]) for run in runs)
+    return [Range(*(Character(rf"\x{{{ord(c):X}}}", c) for c in pair)) for pair in ends]
 
 
 def _unlike_in_oniguruma(character: Character) -> bool:
@@ -297,7 +365,7 @@ def _class(member: Class) -> str:
     """As it is between brackets."""
     if member.name:
         return rf"\{'P' if member.negated else 'p'}{{{member.name}}}"
-    if members := {"w": _WORD_MEMBERS, "h": _HEX_DIGITS}.get(member.source[1].lower()):
+    if members := {"w": WORD_MEMBERS, "h": _HEX_DIGITS}.get(member.source[1].lower()):
         return f"[{'^' * member.negated}{members}]"
     return member.source
 

@@ -29,7 +29,8 @@ _PROPERTIES = """alphabetic any ascii cased caseignorable dash defaultignorablec
 emoji emojicomponent emojimodifier emojimodifierbase emojipresentation extendedpictographic
 graphemebase graphemeextend hexdigit idcontinue ideographic idstart joincontrol lowercase math
 quotationmark regionalindicator sentenceterminal terminalpunctuation unifiedideograph uppercase
-variationselector whitespace xidcontinue xidstart alpha lower upper space"""
+variationselector whitespace xidcontinue xidstart alpha lower upper space
+alnum blank"""
 
 
 class Character(NamedTuple):
@@ -115,6 +116,10 @@ class Translator:
         """A comment, or blanks under the flag x."""
         return ""
 
+    def unlisted(self, member: Class, name: str) -> Class | Set:
+        """A property on whose name or members the engines do not agree."""
+        raise self.refusal(f"the property {member.source}", "use a general category or a script")
+
     def branch(self) -> None:
         """Called at each `|`."""
 
@@ -197,8 +202,8 @@ class Translator:
                 raise self.refusal(f"the back-reference {found[0]} at this place")
             self.has_references = True
             return found[0], self.captures[int(found[1])]
-        if found := self.take(r"[.^$]|\\[AbBNORzZ]"):
-            return self.special(found[0], flags), found[0][-1] not in ".NOR"
+        if found := self.take(r"[.^$]|\\[AbBNORXzZ]"):
+            return self.special(found[0], flags), found[0][-1] not in ".NORX"
         return self.one_of(self._class() or self._character(), flags), False
 
     def _group(self, flags: Flags) -> tuple[str, bool]:
@@ -256,14 +261,15 @@ class Translator:
             raise self._malformed(f"the range {first.source}-{last.source} runs backwards")
         return Range(first, last)
 
-    def _class(self) -> Class | None:
+    def _class(self) -> Class | Set | None:
         if not (found := self.take(_CLASS)):
             return None
         if len(found[0]) == 2:
             return Class(found[0])
-        if not (name := _property(found[0][2:].strip("{}").removeprefix("^"))):
-            raise self.refusal(f"the property {found[0]}", "use a general category or a script")
-        return Class(found[0], name)
+        written = found[0][2:].strip("{}").removeprefix("^")
+        if name := _property(written):
+            return Class(found[0], name)
+        return self.unlisted(Class(found[0]), written)
 
     def _character(self) -> Character:
         if backspace := self.take(r"\\b"):  # Outside a set it has been taken for an anchor.

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lexmill.files import written_whole
+from lexmill.resolve import migrated_tokenizer
 from lexmill.threads import cached_property
 from lexmill.vectors import fitting, storage
 from lexmill.vectors.analyzer import Analyzer
@@ -167,9 +168,18 @@ class Vectorizer(Estimator):
 
     def __getstate__(self) -> dict[str, Any]:
         """Words outside a fixed vocabulary can never become columns, so no pickle needs them."""
-        if self._has_fixed_terms():
-            return {**vars(self), "_model": self._fitted(), "_tally": None}
-        return vars(self)
+        fixed = {"_model": self._fitted(), "_tally": None} if self._has_fixed_terms() else {}
+        return {**vars(self), **fixed, "_version": storage.VERSION}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        if vars(self).pop("_version", 1) == 1:
+            self.tokenizer = migrated_tokenizer(self.tokenizer)
+            if analyzer := self._analyzer:
+                # In place, since the model and the tally hold it too.
+                Analyzer.__init__(
+                    analyzer, migrated_tokenizer(analyzer.tokenizer), analyzer.settings
+                )
 
     def __sklearn_is_fitted__(self) -> bool:
         needs_no_fit = self.vocabulary is not None and self.weighting != "tfidf"

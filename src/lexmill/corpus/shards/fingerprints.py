@@ -1,6 +1,7 @@
 """The hash by which a manifest knows its tokenizer. Users' stored shards depend on it."""
 
 import hashlib
+from collections.abc import Iterator
 from operator import itemgetter
 from typing import Any
 
@@ -43,17 +44,28 @@ class Fingerprint:
 
     def __init__(self, tokenizer: Any) -> None:
         self._description = tokenizer_settings(tokenizer)
-        self.value = self._hash(KEY_ORDER)
+        self.value = _hash(self._description, KEY_ORDER)
 
     def matches(self, stored: str) -> bool:
         """0.1.0 hashed the keys as they stood, which was mostly in one of our two orders."""
-        return stored == self.value or stored in map(self._hash, [FIRST_OWN_ORDER, None])
+        orders = [KEY_ORDER, FIRST_OWN_ORDER, None]
+        return stored == self.value or any(
+            stored == _hash(form, order) for form in self._forms() for order in orders
+        )
 
-    def _hash(self, order: dict[str, str] | None) -> str:
-        form = self._description
-        if order and form["kind"] == "subword":
-            form = _ordered(form, "", order)
-        return hashlib.sha256(msgspec.json.encode(form)).hexdigest()
+    def _forms(self) -> Iterator[dict[str, Any]]:
+        yield self._description
+        if self._description["kind"] == "subword":
+            from lexmill.subword.migration import first_spellings
+
+            for settings in first_spellings(self._description["settings"]):
+                yield {**self._description, "settings": settings}
+
+
+def _hash(form: dict[str, Any], order: dict[str, str] | None) -> str:
+    if order and form["kind"] == "subword":
+        form = _ordered(form, "", order)
+    return hashlib.sha256(msgspec.json.encode(form)).hexdigest()
 
 
 def _ordered(value: Any, holder: str, order: dict[str, str]) -> Any:
