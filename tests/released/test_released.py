@@ -86,5 +86,20 @@ def test_a_vectorizer_whose_pattern_is_not_onigurumas():
     assert old.transform(["the café wheel 7"]).toarray().tolist() == [[0, 1, 1, 1, 3]]
 
 
+def test_pickles():
+    """A pickle names modules and attributes. Each object here was made from the release's files."""
+    old = pickle.loads((MORE / "objects.pickle").read_bytes())
+    for name in VECTORIZERS:
+        assert_gives(old[name], name)
+    assert_gives(old["partial.vectorizer"].partial_fit(TEXTS), CONTINUED)
+    for name in [*MODELS, "vocabulary.json"]:
+        ids = [old[name].encode(t) if name in MODELS else old[name].scan(t).ids for t in TEXTS]
+        assert list(map(list, ids)) == EXPECTED[name]
+    assert [old["ranks"].encode(text) for text in TEXTS] == EXPECTED["bpe.json"]
+    for tokens in (old["tokens"], old["rules.toml"].tokenize(TEXTS[0])):
+        assert list(map(list, tokens)) == EXPECTED["rules.toml"][0]
+    assert [chunk.text for chunk in old["chunks"]] == [TEXTS[0]]
+
+
 def test_shards():
     assert [ids.tolist() for ids in lm.Shards(RELEASE / "shards")] == EXPECTED["shards"]

@@ -1,10 +1,10 @@
 """A tokenizer.json, read into its parts."""
 
 import functools
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import Any
 
-from lexmill.subword.added import AddedToken, AllowSpecial, added_tokens, guarded_spellings
+from lexmill.subword.added import AddedToken, added_tokens, guarded_spellings
 from lexmill.subword.errors import TokenizerError, reading
 from lexmill.subword.formats.shapes import check_model, check_shapes, check_vocabulary
 from lexmill.subword.formats.tokenizer_json import standardized
@@ -60,27 +60,6 @@ class Definition:
     @cached_property
     def kernel(self) -> kernels.Model:
         return self.model.kernel()
-
-    def allowed(self, allow_special: AllowSpecial) -> frozenset[str]:
-        """The spellings that a call's `allow_special` lets a text make tokens of."""
-        if allow_special is False:
-            return NO_TOKENS
-        if allow_special is True or allow_special is self.guarded:
-            return self.guarded
-        if not isinstance(allow_special, Iterable):
-            return self.guarded if allow_special else NO_TOKENS
-        if isinstance(allow_special, str | bytes):
-            raise ValueError(
-                f"allow_special takes a set of tokens, not the text {allow_special!r}; "
-                f"pass {{{allow_special!r}}} for that token, or True for all"
-            )
-        names = frozenset(allow_special)
-        if strays := names.difference(self.added_by_content):
-            raise ValueError(
-                f"allow_special names {min(strays, key=repr)!r}, which is no special token of "
-                "this tokenizer; spell it as in special_tokens, or leave it out"
-            )
-        return names & self.guarded
 
     def id_of(self, token: str) -> int | None:
         added = self.added_by_content.get(token)
