@@ -20,6 +20,7 @@ import lexmill as lm
 
 
 @pytest.mark.parametrize("number", range(len(sound_folders())))
+@pytest.mark.filterwarnings("ignore:Saved without some")
 def test_random_damage(number, tmp_path):
     files = sound_folders()[number]
     write_folder(tmp_path / "sound", files)
