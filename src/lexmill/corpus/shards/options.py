@@ -4,6 +4,7 @@ import dataclasses
 import hashlib
 import operator
 import os
+import stat
 from collections.abc import Iterable
 from typing import Any
 
@@ -77,24 +78,21 @@ def describe(
     )
 
 
-def input_of(source: Source) -> Input:
-    if source.path is None or source.size() is None:
+def input_of(source: Source, with_sample: bool = True) -> Input:
+    if source.path is None or not stat.S_ISREG((status := os.stat(source.path)).st_mode):
         # Among files that were found, what is no file is left out, and so gives nothing.
         return Input(source.name, 0 if source.found else None, None)
-    status = os.stat(source.path)
     name = os.path.normpath(source.name) if os.path.exists(source.name) else source.name
-    return Input(
-        name, status.st_size, status.st_mtime_ns, _sample_hash(source.path, status.st_size)
-    )
+    sample = _sample_hash(source.path, status.st_size) if with_sample else None
+    return Input(name, status.st_size, status.st_mtime_ns, sample)
 
 
 def _sample_hash(path: str, size: int) -> str:
     """Of the start, the middle and the end. To read it all would keep a cluster waiting."""
-    digest = hashlib.sha256()
+    last = max(size - SAMPLE_BYTES, 0)
     with open(path, "rb", buffering=0) as file:
-        for start in sorted({0, max(size - SAMPLE_BYTES, 0) // 2, max(size - SAMPLE_BYTES, 0)}):
-            digest.update(os.pread(file.fileno(), SAMPLE_BYTES, start))
-    return digest.hexdigest()
+        parts = [os.pread(file.fileno(), SAMPLE_BYTES, at) for at in sorted({0, last // 2, last})]
+    return hashlib.sha256(b"".join(parts)).hexdigest()
 
 
 def _allowed(allow_special: bool | Iterable[str], tokenizer: Any) -> bool | list[str]:

@@ -122,7 +122,7 @@ def _write(
             writer.commit(done.after, done.report)
             progress.show(done.stored_end, f"{writer.tokens:,} tokens")
     for source, before in zip(documents.sources, job.inputs, strict=True):
-        if input_of(source) != before:
+        if not input_of(source, with_sample=False).is_same(before):
             raise ValueError(
                 f"{source.name} changed while it was read; pack it when it is complete"
             )
