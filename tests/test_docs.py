@@ -8,6 +8,7 @@ import sys
 from pathlib import Path
 
 import pytest
+from public_data import hub_file
 
 import lexmill as lm
 
@@ -15,6 +16,7 @@ ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 FLAGS = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
 BLOCK = re.compile(r"^```(\w+)(?: (\S+))?\n(.*?)^```", re.MULTILINE | re.DOTALL)
+HUB_MODEL = re.compile(r"(?:openai-community|google-bert|sentence-transformers)/[\w-]+")
 FAILS = "# fails"  # Ends a command whose status is not 0.
 # A command is judged even inside a pipe, so one that `head` cuts short must not be.
 PRELUDE = """set -e -o pipefail
@@ -50,6 +52,8 @@ def test_page(page, tmp_path, monkeypatch):
     names = {}
     text = page.read_text(encoding="utf-8")
     for language, file_name, source in BLOCK.findall(text):
+        for model in HUB_MODEL.findall(source):
+            hub_file(model)  # Skips the rest if it is out of reach.
         if file_name:
             Path(file_name).write_text(source, encoding="utf-8")
         elif language == "console":
