@@ -1,6 +1,10 @@
 PYTHON ?= python3
 BIN := .venv/bin
-KERNELS := $(shell find src -path '*/kernels/*' \( -name '*.py' -o -name '*.pxd' \))
+KERNELS := $(shell find src -name '_[a-z]*.py' -o -name '*.pxd')
+# A kernel class's fields are declared in its .pxd, where Cython checks their use.
+KERNEL_CHECKS := --allow-subclassing-any --allow-untyped-decorators --no-warn-return-any \
+	$(addprefix --disable-error-code=,attr-defined has-type name-defined valid-type) \
+	--cache-dir=.mypy_cache/kernels
 
 .PHONY: run test test-huge sanitize lint bench clean
 
@@ -21,6 +25,7 @@ lint: .venv/built .venv/with-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	@$(BIN)/mypy $(KERNEL_CHECKS) $(filter %.py,$(KERNELS))
 
 bench: .venv/built .venv/with-dev .venv/with-bench
 	$(BIN)/python -m benchmarks $(ARGS)

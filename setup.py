@@ -1,4 +1,4 @@
-"""Compiles every module in a `kernels` package; the rest of the build is in pyproject.toml."""
+"""Compiles the kernels, which are the modules named like `_table.py`."""
 
 import multiprocessing
 import os
@@ -27,6 +27,7 @@ DIRECTIVES = {
     "wraparound": False,
     "initializedcheck": CHECKED,
     "cdivision": True,
+    "infer_types": True,
     "auto_pickle": False,
     "show_performance_hints": not CHECKED,
 }
@@ -35,8 +36,7 @@ SUPPORT = "lexmill._cython_support"
 
 kernels = [
     Extension(".".join(path.relative_to(SOURCE).with_suffix("").parts), [str(path)], **OPTIONS)
-    for path in sorted(SOURCE.glob("**/kernels/*.py"))
-    if path.stem != "__init__"
+    for path in sorted(SOURCE.glob("**/_[a-z]*.py"))
 ]
 
 setup(

@@ -10,7 +10,7 @@ import click
 
 from benchmarks import SECTIONS
 from benchmarks.corpora import Corpora
-from lexmill.files import written_whole
+from lexmill.core.files import written_whole
 
 ROOT = Path(__file__).parents[1]
 HEADER = "| Work | Input | Cores | lexmill | Best peer | Ratio | Target |\n" + "|---" * 7 + "|"

@@ -272,7 +272,7 @@ def is_deliberate(refusal):
     *_, (frame, _) = traceback.walk_tb(error.__traceback__)
     ours = frame.f_globals["__name__"].startswith("lexmill.")
     step = dis.opname[frame.f_code.co_code[frame.f_lasti]]
-    raised = step == "RAISE_VARARGS" or ".kernels." in frame.f_globals["__name__"]
+    raised = step == "RAISE_VARARGS" or "._" in frame.f_globals["__name__"]
     return isinstance(error, ValueError) and ours and raised
 
 

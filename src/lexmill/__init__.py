@@ -8,9 +8,6 @@ if TYPE_CHECKING:
     from lexmill.corpus import ReadError as ReadError
     from lexmill.corpus import ReadWarning as ReadWarning
     from lexmill.corpus import read as read
-    from lexmill.corpus.shards import ShardError as ShardError
-    from lexmill.corpus.shards import Shards as Shards
-    from lexmill.corpus.shards import pack as pack
     from lexmill.lexer import Cursor as Cursor
     from lexmill.lexer import Lexer as Lexer
     from lexmill.lexer import LexError as LexError
@@ -19,6 +16,9 @@ if TYPE_CHECKING:
     from lexmill.resolve import load_tokenizer as load_tokenizer
     from lexmill.scanner import RuleError as RuleError
     from lexmill.scanner import Spans as Spans
+    from lexmill.shards import ShardError as ShardError
+    from lexmill.shards import Shards as Shards
+    from lexmill.shards import pack as pack
     from lexmill.splitters import Splitter as Splitter
     from lexmill.subword import DecodeStream as DecodeStream
     from lexmill.subword import IdBatch as IdBatch
@@ -40,8 +40,8 @@ _HOMES = {
     "ReadWarning": "corpus",
     "Rule": "lexer",
     "RuleError": "scanner",
-    "ShardError": "corpus.shards",
-    "Shards": "corpus.shards",
+    "ShardError": "shards",
+    "Shards": "shards",
     "Spans": "scanner",
     "Splitter": "splitters",
     "Token": "lexer",
@@ -51,7 +51,7 @@ _HOMES = {
     "Vocabulary": "vocabulary",
     "load_tokenizer": "resolve",
     "ngrams": "vocabulary",
-    "pack": "corpus.shards",
+    "pack": "shards",
     "read": "corpus",
 }
 

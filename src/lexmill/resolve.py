@@ -4,8 +4,8 @@ import difflib
 import os
 from typing import TYPE_CHECKING, Any, TypeAlias
 
+from lexmill.core.links import without_secrets
 from lexmill.lexer import Lexer
-from lexmill.links import without_secrets
 from lexmill.splitters import STYLES, Splitter
 from lexmill.vocabulary.tokenizer import WordTokenizer
 from lexmill.vocabulary.vocabulary import Vocabulary, is_vocabulary_file
@@ -73,7 +73,7 @@ def migrated_tokenizer(tokenizer: Any) -> Any:
         return WordTokenizer(migrated_tokenizer(tokenizer.cutter), tokenizer.vocabulary)
     if not isinstance(tokenizer, _subword_class()):
         return tokenizer
-    from lexmill.subword.migration import migrated
+    from lexmill.subword.formats.migration import migrated
 
     spec = tokenizer._definition.spec
     return tokenizer if (changed := migrated(spec)) == spec else type(tokenizer)(changed)
@@ -93,7 +93,7 @@ def tokenizer_from_settings(description: dict[str, Any], *, migrate: bool = Fals
     if kind == "splitter":
         return Splitter.from_settings(settings)
     if kind == "subword":
-        from lexmill.subword.migration import migrated
+        from lexmill.subword.formats.migration import migrated
 
         return _subword_class()(migrated(settings) if migrate else settings)
     raise ValueError(f"there is no kind of tokenizer called {kind!r}")

@@ -208,7 +208,7 @@ def test_progress_is_shown_only_on_a_terminal(write, monkeypatch, terminal):
     screen = io.StringIO()
     screen.isatty = lambda: terminal
     monkeypatch.setattr("sys.stderr", screen)
-    monkeypatch.setattr("lexmill.corpus.progress.DELAY_SECONDS", 0)
+    monkeypatch.setattr("lexmill.core.progress.DELAY_SECONDS", 0)
     list(lm.read(write("a.jsonl", ROWS)))
     assert ("Reading: 100%" in screen.getvalue()) == terminal
 

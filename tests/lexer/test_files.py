@@ -9,7 +9,7 @@ from reference import random_pattern, random_text
 
 import lexmill as lm
 from lexmill.scanner import Scanner
-from lexmill.scanner.tree import UNLIMITED
+from lexmill.scanner.compile.tree import UNLIMITED
 
 WORDS = lm.Lexer({"ID": "[a-z]+", "WS": r"\s+"}, skip=["WS"])
 

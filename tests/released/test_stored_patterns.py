@@ -8,9 +8,9 @@ from pathlib import Path
 import pytest
 
 import lexmill as lm
-from lexmill.corpus.shards.fingerprints import Fingerprint
-from lexmill.subword.migration import migrated
-from lexmill.subword.patterns import NAMED_PATTERNS
+from lexmill.shards.fingerprints import Fingerprint
+from lexmill.subword.formats.migration import migrated
+from lexmill.subword.patterns.named import NAMED_PATTERNS
 
 MORE = Path(__file__).with_name("0.1.0-more")
 FINGERPRINTS = json.loads((MORE / "fingerprints.json").read_bytes())

@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 
 import lexmill as lm
-from lexmill.corpus.shards.fingerprints import Fingerprint
-from lexmill.corpus.shards.options import with_vocabulary
+from lexmill.shards.fingerprints import Fingerprint
+from lexmill.shards.options import with_vocabulary
 
 RELEASE = Path(__file__).with_name("0.1.0")
 FINGERPRINTS = {

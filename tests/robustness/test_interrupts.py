@@ -14,7 +14,7 @@ from robustness.subjects import MAKERS, calls, each_kind, expected, in_child, re
 
 import lexmill as lm
 from benchmarks.hard_inputs import TRAINED_MODELS
-from lexmill.threads import map_in_order, stop_if_abandoned
+from lexmill.core.threads import map_in_order, stop_if_abandoned
 
 
 @contextmanager

@@ -26,7 +26,7 @@ from sanitizers import SANITIZED
 
 import lexmill as lm
 from benchmarks.hard_inputs import TRAINED_MODELS
-from lexmill.threads import cached_property
+from lexmill.core.threads import cached_property
 
 THREADS = 8
 BATCH_CALLS = {"words": "split_batch", "gpt2": "encode_batch", "fitted": "transform"}

@@ -11,7 +11,8 @@ from public_data import CORPORA, corpus
 from reference import LLM_PATTERNS, random_pattern, random_text, reference_spans, triples
 
 from lexmill.scanner import RuleError, Scanner
-from lexmill.scanner.kernels import machine, pairing
+from lexmill.scanner.compile import _machine as machine
+from lexmill.scanner.compile import _pairing as pairing
 from lexmill.splitters.columns import split_column
 
 LONGER_THAN_A_BLOCK = 5000

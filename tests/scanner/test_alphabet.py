@@ -2,8 +2,8 @@ import pytest
 import regex
 
 from lexmill.scanner import Scanner
-from lexmill.scanner.charsets import content
-from lexmill.scanner.tree import Chars
+from lexmill.scanner.compile.charsets import content
+from lexmill.scanner.compile.tree import Chars
 
 EVERY_CHARACTER = "".join(map(chr, range(0x110000)))
 

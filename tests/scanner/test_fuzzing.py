@@ -11,8 +11,9 @@ import regex
 from reference import random_pattern, random_text, reference_spans, triples
 
 import lexmill as lm
-from lexmill.scanner import RuleError, Scanner, backtracking
-from lexmill.threads import map_in_order
+from lexmill.core.threads import map_in_order
+from lexmill.scanner import RuleError, Scanner
+from lexmill.scanner.compile import backtracking
 
 PIECES = r"""
     (?: (?= (?! (?<= (?<! (?> (?i) (?x) (?s) (?m) (?a) (?-i: (?i: (?x: (?# (?P<n> (?P=n) (?(1) (?|

@@ -8,7 +8,7 @@ import pytest
 from reference import reference_spans, triples
 
 from lexmill.scanner import RuleError, Scanner
-from lexmill.scanner.regrouping import Action, Cut, Joining
+from lexmill.scanner.compile.regrouping import Action, Cut, Joining
 from lexmill.splitters.columns import split_column
 
 RULES = ["[aé😀]+b😀", "[aé😀]+", "bbb", "b", " +"]

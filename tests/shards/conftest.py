@@ -33,14 +33,14 @@ def texts():
 def small_shares(monkeypatch):
     """A few hundred kilobytes then take every road that gigabytes do."""
     for name, size in {
-        "blocks.BLOCK_BYTES": 9_000,
-        "batches.BATCH_BYTES": 9_000,
-        "jobs.THREAD_SHARE_BYTES": 20_000,
-        "jobs.CLUSTER_SHARE_BYTES": 20_000,
+        "corpus.blocks.BLOCK_BYTES": 9_000,
+        "corpus.batches.BATCH_BYTES": 9_000,
+        "jobs.running.THREAD_SHARE_BYTES": 20_000,
+        "jobs.running.CLUSTER_SHARE_BYTES": 20_000,
         "shards.encoding.FRAGMENT_SIZE": 3_000,
         "shards.encoding.MOST_HELD_BYTES": 30_000,
     }.items():
-        monkeypatch.setattr(f"lexmill.corpus.{name}", size)
+        monkeypatch.setattr(f"lexmill.{name}", size)
 
 
 @pytest.fixture

@@ -11,7 +11,7 @@ import pytest
 from sanitizers import SANITIZED
 
 import lexmill as lm
-from lexmill.corpus.shards.writer import Writer
+from lexmill.shards.writer import Writer
 
 pytestmark = [
     pytest.mark.usefixtures("small_shares"),

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 import lexmill as lm
-from lexmill.corpus.shards.writer import Writer
+from lexmill.shards.writer import Writer
 
 pytestmark = pytest.mark.usefixtures("small_shares")
 ROUNDS = int(os.environ.get("FUZZ_ROUNDS", 1))

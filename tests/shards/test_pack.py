@@ -13,7 +13,7 @@ from generated_texts import documents
 from public_data import hub_file, public_file
 
 import lexmill as lm
-from lexmill.corpus.shards.encoding import FRAGMENT_SIZE
+from lexmill.shards.encoding import FRAGMENT_SIZE
 
 pytestmark = [
     pytest.mark.usefixtures("small_shares"),
@@ -214,7 +214,7 @@ def test_huge_text_gives_the_ids_of_the_whole(model, texts, tmp_path):
 
 
 def test_a_huge_text_without_a_split_point_is_refused(gpt2, tmp_path, monkeypatch):
-    monkeypatch.setattr("lexmill.corpus.shards.encoding.MAX_ROW_BYTES", 50_000)
+    monkeypatch.setattr("lexmill.shards.encoding.MAX_ROW_BYTES", 50_000)
     (tmp_path / "a.txt").write_text("tea " * 50_000)
     assert len(lm.pack(tmp_path / "a.txt", gpt2, tmp_path / "a")) == 1
     (tmp_path / "b.txt").write_text("tea" * 50_000)
@@ -223,7 +223,7 @@ def test_a_huge_text_without_a_split_point_is_refused(gpt2, tmp_path, monkeypatc
 
 
 def test_fragments_fall_in_the_split_of_the_whole_text(saved, gpt2, tmp_path, monkeypatch):
-    monkeypatch.setattr("lexmill.corpus.shards.encoding.FRAGMENT_SIZE", FRAGMENT_SIZE)
+    monkeypatch.setattr("lexmill.shards.encoding.FRAGMENT_SIZE", FRAGMENT_SIZE)
     books = [text * (1_200_000 // len(text)) for text in documents(12)[::2]]
     for number, book in enumerate(books):
         (tmp_path / f"{number}.txt").write_bytes(book.encode())
@@ -296,7 +296,7 @@ def test_commands(lexmill, gpt2, gpt2_file, tmp_path, stream):
 
 
 def test_progress(saved, texts, gpt2, tmp_path, monkeypatch, capsys):
-    monkeypatch.setattr("lexmill.corpus.progress.DELAY_SECONDS", 0)
+    monkeypatch.setattr("lexmill.core.progress.DELAY_SECONDS", 0)
     monkeypatch.setattr("sys.stderr.isatty", lambda: True)
     lm.pack(saved("a.jsonl", texts), gpt2, tmp_path / "out")
     shown = capsys.readouterr().err

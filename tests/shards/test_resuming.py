@@ -13,8 +13,8 @@ from pathlib import Path
 import pytest
 
 import lexmill as lm
-from lexmill.corpus.shards.tape import Tape
-from lexmill.corpus.shards.writer import Writer
+from lexmill.shards.tape import Tape
+from lexmill.shards.writer import Writer
 
 pytestmark = pytest.mark.usefixtures("small_shares")
 OPTIONS = {"shard_tokens": 9000, "validation": 0.3}

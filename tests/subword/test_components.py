@@ -15,8 +15,8 @@ from tokenizers import pre_tokenizers as p
 import lexmill as lm
 from lexmill.subword.characters import BYTE_CHARACTERS
 from lexmill.subword.formats import usage
-from lexmill.subword.normalizers import normalizer_stages
-from lexmill.subword.patterns import NAMED_PATTERNS
+from lexmill.subword.normalize.normalizers import normalizer_stages
+from lexmill.subword.patterns.named import NAMED_PATTERNS
 from lexmill.subword.stages import run
 
 BYTES = [f"<0x{byte:02X}>" for byte in range(256)]

@@ -14,7 +14,7 @@ from small_tokenizers import SENTENCES, small_tokenizer
 from transformers.models.auto import tokenization_auto
 
 import lexmill as lm
-from lexmill.corpus.shards import options as shard_options
+from lexmill.shards import options as shard_options
 
 MODELS = ["bpe", "wordpiece", "unigram"]
 TEXTS = ["The Mill turns  all day.", "tea", "Naïve 水車 🍵 2024\n"]

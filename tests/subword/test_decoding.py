@@ -11,7 +11,7 @@ import tiktoken
 from public_data import public_file
 
 import lexmill as lm
-from lexmill.subword.patterns import GPT2
+from lexmill.subword.patterns.named import GPT2
 
 WORDS = ["tea", "the", "mill", "turns", "all", "day", "green", "été", "чай", "a", "x"]
 PAIR = "\ud83d\udc4d"

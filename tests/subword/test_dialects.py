@@ -10,8 +10,8 @@ import tiktoken
 import tokenizers
 
 import lexmill as lm
-from lexmill.subword.dialects import read_pattern, to_oniguruma
-from lexmill.subword.patterns import NAMED_PATTERNS
+from lexmill.subword.patterns.dialects import read_pattern, to_oniguruma
+from lexmill.subword.patterns.named import NAMED_PATTERNS
 from lexmill.subword.stages import Replaced, run
 
 LETTERS = [

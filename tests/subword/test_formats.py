@@ -21,7 +21,7 @@ from tiktoken_ext import openai_public
 import lexmill as lm
 from lexmill.resolve import load_tokenizer
 from lexmill.subword.formats import ranks
-from lexmill.subword.patterns import GPT2
+from lexmill.subword.patterns.named import GPT2
 
 BYTES = [bytes([byte]) for byte in range(256)]
 TOKENS = [*BYTES, b"ab", b"abc", b" a", b"xyz", b"12", b"123", b"1234", b"\xb2 ", b"\x8d "]

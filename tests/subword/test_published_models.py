@@ -68,7 +68,7 @@ def test_rank_file(name):
 
 def test_o200k_harmony(monkeypatch):
     path, oracle = public_file("tokenizers/o200k_base.tiktoken"), tiktoken_oracle("o200k_harmony")
-    monkeypatch.setattr("lexmill.download.download", lambda *_, **__: path)
+    monkeypatch.setattr("lexmill.core.download.download", lambda *_, **__: path)
     given = lm.Tokenizer.load(path, special_tokens=oracle._special_tokens)
     text = "<|start|>user<|message|>tea<|endofprompt|><|reserved_200018|><|end|>"
     for ours in [given, lm.Tokenizer.load("o200k_harmony")]:

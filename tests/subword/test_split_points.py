@@ -17,9 +17,9 @@ from tokenizers import pre_tokenizers as p
 
 import lexmill as lm
 from lexmill.splitters import STYLES
-from lexmill.subword import batch
-from lexmill.subword.patterns import NAMED_PATTERNS
-from lexmill.subword.split_points import SplitPoints
+from lexmill.subword.encode import batch
+from lexmill.subword.encode.split_points import SplitPoints
+from lexmill.subword.patterns.named import NAMED_PATTERNS
 from tests.subword import test_components as components
 
 split = components.split
@@ -106,8 +106,8 @@ def encoder(tokenizer, allow_special):
 @pytest.fixture
 def any_place(monkeypatch):
     """Every place is a candidate, and not only the likely ones."""
-    monkeypatch.setattr("lexmill.subword.split_points.CANDIDATES", ["(?s:.)"])
-    monkeypatch.setattr("lexmill.subword.split_points.MOST_TRIES", 30)
+    monkeypatch.setattr("lexmill.subword.encode.split_points.CANDIDATES", ["(?s:.)"])
+    monkeypatch.setattr("lexmill.subword.encode.split_points.MOST_TRIES", 30)
 
 
 @pytest.mark.usefixtures("any_place")

@@ -19,7 +19,7 @@ from subword_texts import assert_same, corpus_sample, oracle_for, random_texts
 
 import lexmill as lm
 from lexmill.resolve import tokenizer_from_settings, tokenizer_settings
-from lexmill.subword import batch
+from lexmill.subword.encode import batch
 
 SOURCES = {
     "gpt2": lambda: hub_file("openai-community/gpt2"),

@@ -12,7 +12,7 @@ from sanitizers import SANITIZED
 import lexmill as lm
 from lexmill.vectors.counting import Counts
 from lexmill.vectors.tally import Tally
-from lexmill.vocabulary.kernels.words import WordList
+from lexmill.wordtable._words import WordList
 
 # Quadratic work on a megabyte would take hours, so the caps need not be close.
 CAPPED = """
@@ -101,7 +101,7 @@ def test_a_matrix_too_large_for_32_bits_gets_64(weighting, monkeypatch):
     ("module", "message"), [("lexicon", "a document has more"), ("corpus", "use partial_fit")]
 )
 def test_too_many_tokens_are_refused(module, message, monkeypatch):
-    monkeypatch.setattr(f"lexmill.vectors.kernels.{module}.MAX_TOKENS", 3)
+    monkeypatch.setattr(f"lexmill.vectors._{module}.MAX_TOKENS", 3)
     with pytest.raises(ValueError, match=message):
         lm.Vectorizer(ngram_range=(1, 2)).fit_transform(["a b c d"])
 

@@ -2,7 +2,7 @@ from collections.abc import Callable
 from operator import index
 from typing import NamedTuple
 
-from lexmill.chunks.kernels.cutter import Cutter
+from lexmill.chunks._cutter import Cutter
 
 
 class Chunk(NamedTuple):

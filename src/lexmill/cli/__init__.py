@@ -9,8 +9,8 @@ import sys
 
 import click
 
+from lexmill.core.links import without_secrets
 from lexmill.display import printable
-from lexmill.links import without_secrets
 
 # Each is the function `command` in the module of that name, imported when it is wanted.
 COMMANDS = [

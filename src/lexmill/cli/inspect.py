@@ -14,8 +14,8 @@ import lexmill as lm
 from lexmill.cli.inputs import takes_documents
 from lexmill.cli.options import STYLE_OPTIONS, TOKENIZER_HELP, styled, threads_option, with_options
 from lexmill.cli.output import check_spared, opens_with
+from lexmill.core.files import written_whole
 from lexmill.corpus import PAGE_SUFFIXES, Batch, Documents, check_local, without_outputs
-from lexmill.files import written_whole
 
 TERMINAL_SAMPLE = 400
 PAGE_SAMPLE = 2000

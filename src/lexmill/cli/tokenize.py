@@ -35,7 +35,7 @@ def command(
       lexmill tokenize story.txt
       lexmill tokenize -t rules.toml program.calc --format jsonl
     """
-    from lexmill.listing import write_tokens
+    from lexmill.inspection.listing import write_tokens
     from lexmill.vocabulary import WordTokenizer
 
     cutter = lm.load_tokenizer(tokenizer)

@@ -13,9 +13,9 @@ import lexmill as lm
 from lexmill.cli.inputs import takes_documents
 from lexmill.cli.output import check_folder, check_spared, opens_with
 from lexmill.cli.terms import STOP_WORDS_FILE, term_options
+from lexmill.core.files import written_whole
 from lexmill.corpus import Documents, without_outputs
 from lexmill.display import printable
-from lexmill.files import written_whole
 
 # A matrix and a vectorizer are both NumPy's archives.
 ARCHIVE = rb"PK\x03\x04.{26}(indices|header)\.npy"

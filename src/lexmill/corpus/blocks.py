@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from lexmill.corpus.kernels.search import line_ends
+from lexmill.corpus._search import line_ends
 from lexmill.corpus.report import ReadError, error_at
 from lexmill.corpus.streams import Stream
 
@@ -35,8 +35,8 @@ class Block:
 
     def check(self) -> None:
         """Raise what `text` would, without making a string."""
+        from lexmill.core._validation import first_invalid
         from lexmill.corpus.columns import one_text
-        from lexmill.scanner.kernels.validation import first_invalid
 
         if first_invalid(one_text(self.data)) >= 0:
             self.text()
@@ -136,7 +136,7 @@ def decoded(stream: Stream, encoding: str, most: int = sys.maxsize) -> Iterator[
 
 
 def count_line_ends(text: str) -> int:
-    from lexmill.scanner.kernels.lines import count_newlines
+    from lexmill.core._lines import count_newlines
 
     lone_returns = text.count("\r") - text.count("\r\n") if "\r" in text else 0
     return count_newlines(text) + lone_returns

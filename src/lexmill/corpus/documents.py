@@ -7,12 +7,12 @@ import os
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, TypeVar
 
+from lexmill.core.progress import Progress
 from lexmill.corpus.batches import Batch, Origin, Texts, gathered
 from lexmill.corpus.extents import Extent
 from lexmill.corpus.formats.detect import SUFFIXES, detect_format, parser
 from lexmill.corpus.formats.reading import Cutter, Reading
 from lexmill.corpus.options import Options
-from lexmill.corpus.progress import Progress
 from lexmill.corpus.report import Report, error_at
 from lexmill.corpus.sources import Source, find_sources
 from lexmill.corpus.streams import Stream, opened
@@ -120,7 +120,7 @@ class Documents:
 
         A share can stand for documents in a call to a tokenizer, a vectorizer or a trainer.
         """
-        from lexmill.corpus.jobs import results
+        from lexmill.jobs.running import results
 
         return results(self, work, cut, threads, scheduler)
 

@@ -4,9 +4,9 @@ import os
 import stat
 from collections.abc import Callable, Iterable
 
+from lexmill.core.links import is_link, without_secrets
 from lexmill.corpus.documents import Documents
 from lexmill.display import printable
-from lexmill.links import is_link, without_secrets
 
 STANDARD_INPUT = 0
 

@@ -7,10 +7,10 @@ import stat
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from lexmill.core.links import is_link, without_secrets
 from lexmill.corpus.folders import files_in, files_matching
 from lexmill.corpus.options import Options
 from lexmill.display import printable
-from lexmill.links import is_link, without_secrets
 
 STANDARD_INPUT = "<stdin>"
 LINK = re.compile(r"https?://", re.I)
@@ -61,7 +61,7 @@ def _expand(given: str, options: Options) -> list[Source]:
 def _downloaded(url: str, options: Options) -> Source:
     from urllib.parse import urlsplit
 
-    from lexmill.download import download
+    from lexmill.core.download import download
 
     name = without_secrets(url)
     try:

@@ -7,19 +7,19 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from lexmill.core._texts import Texts
 from lexmill.display.samples import Token
-from lexmill.inspection.kernels.counting import count_tokens
+from lexmill.inspection._counting import count_tokens
 from lexmill.inspection.unknown import UnknownTexts
 from lexmill.lexer import Lexer
 from lexmill.resolve import AnyTokenizer
 from lexmill.scanner import Spans
-from lexmill.scanner.kernels.texts import Texts
 from lexmill.splitters import Splitter
-from lexmill.vocabulary.counting import PerThread
-from lexmill.vocabulary.kernels.counter import WordCounter, joined
-from lexmill.vocabulary.kernels.words import WordList
 from lexmill.vocabulary.tokenizer import WordTokenizer
 from lexmill.vocabulary.vocabulary import Vocabulary
+from lexmill.wordtable._counter import WordCounter, joined
+from lexmill.wordtable._words import WordList
+from lexmill.wordtable.counting import PerThread
 
 if TYPE_CHECKING:
     from lexmill.subword import Tokenizer

@@ -7,16 +7,16 @@ from typing import NamedTuple
 
 import numpy as np
 
+from lexmill.core._texts import Texts
+from lexmill.core.threads import map_in_order
 from lexmill.corpus.batches import Batch, Origin
 from lexmill.display import counted
 from lexmill.display.samples import Sample, Token, share_of
 from lexmill.display.visible import start_of
+from lexmill.inspection._counting import measure
 from lexmill.inspection.counters import Counted, Numbers, TokenCounter, counter_for
-from lexmill.inspection.kernels.counting import measure
 from lexmill.inspection.unknown import text_at
 from lexmill.resolve import AnyTokenizer
-from lexmill.scanner.kernels.texts import Texts
-from lexmill.threads import map_in_order
 
 FIRST_CHARACTERS = 100
 FIRST_TOKENS = 30

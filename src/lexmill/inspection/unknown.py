@@ -14,8 +14,8 @@ from numpy.typing import NDArray
 
 from lexmill.display.visible import LONGEST_LABEL
 from lexmill.scanner import Spans
-from lexmill.vocabulary.kernels.counter import WordCounter
-from lexmill.vocabulary.kernels.words import WordList
+from lexmill.wordtable._counter import WordCounter
+from lexmill.wordtable._words import WordList
 
 if TYPE_CHECKING:
     from lexmill.subword import Tokenizer

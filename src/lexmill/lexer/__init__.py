@@ -1,8 +1,8 @@
 """Lexers: named rules in, tokens with their places out."""
 
+from lexmill.lexer._tokens import Token
 from lexmill.lexer.cursor import Cursor
 from lexmill.lexer.errors import LexError
-from lexmill.lexer.kernels.tokens import Token
 from lexmill.lexer.lexer import Lexer
 from lexmill.lexer.rule import Rule
 

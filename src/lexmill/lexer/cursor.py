@@ -1,10 +1,10 @@
 from collections import deque
 from collections.abc import Iterable
 
+from lexmill.lexer._source import Source
+from lexmill.lexer._tokens import Token
 from lexmill.lexer.errors import LexError, error_at
 from lexmill.lexer.faults import quoted
-from lexmill.lexer.kernels.source import Source
-from lexmill.lexer.kernels.tokens import Token
 
 
 class Cursor:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from lexmill.display import columns, printable
 
 if TYPE_CHECKING:
-    from lexmill.lexer.kernels.source import Source
+    from lexmill.lexer._source import Source
 
 CONTEXT = 60
 

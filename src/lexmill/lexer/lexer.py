@@ -3,11 +3,11 @@ import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Literal, Self, TextIO
 
+from lexmill.lexer._feed import scan
+from lexmill.lexer._plan import Plan
+from lexmill.lexer._tokens import Token, find_errors, tokenize
 from lexmill.lexer.errors import LexError
 from lexmill.lexer.grammar import MAIN, Grammar
-from lexmill.lexer.kernels.feed import scan
-from lexmill.lexer.kernels.plan import Plan
-from lexmill.lexer.kernels.tokens import Token, find_errors, tokenize
 from lexmill.lexer.rule import RuleLike
 from lexmill.lexer.settings import arguments_from, settings_from
 from lexmill.scanner import RuleError, Scanner, Spans
@@ -111,7 +111,7 @@ class Lexer:
 
     def for_lark(self) -> "type[lark.lexer.Lexer]":
         """This lexer as `lark.Lark` takes it: `Lark(grammar, parser="lalr", lexer=...)`."""
-        from lexmill.lexer.lark_adapter import lexer_class
+        from lexmill.integrations.lark import lexer_class
 
         return lexer_class(self, self._grammar)
 

@@ -3,8 +3,8 @@
 import os
 from typing import Any
 
+from lexmill.lexer._source import Source
 from lexmill.lexer.errors import CONTEXT
-from lexmill.lexer.kernels.source import Source
 
 CHUNK = 1 << 16
 # What a window keeps of the text already taken, beside what slow rules look back at: for

@@ -5,19 +5,19 @@ from collections.abc import Collection, Sequence
 from types import ModuleType
 from typing import Literal
 
-from lexmill.scanner import backtracking
-from lexmill.scanner.alphabet import Alphabet, bits
-from lexmill.scanner.dfa import NO_RULE, Dfa, TooManyStates
+from lexmill.core.threads import cached_property
+from lexmill.scanner.compile import backtracking
+from lexmill.scanner.compile.alphabet import Alphabet, bits
+from lexmill.scanner.compile.dfa import NO_RULE, Dfa, TooManyStates
+from lexmill.scanner.compile.nfa import Nfa
+from lexmill.scanner.compile.reach import Reach, reach_of
+from lexmill.scanner.compile.regrouping import Cut, Joining, cut_table, join_table
+from lexmill.scanner.compile.rules import Pattern, check
+from lexmill.scanner.compile.tree import first_sets
 from lexmill.scanner.errors import RuleError
-from lexmill.scanner.kernels.matcher import token_at
-from lexmill.scanner.kernels.tables import Tables
-from lexmill.scanner.nfa import Nfa
-from lexmill.scanner.reach import Reach, reach_of
-from lexmill.scanner.regrouping import Cut, Joining, cut_table, join_table
-from lexmill.scanner.rules import Pattern, check
+from lexmill.scanner.run._matcher import token_at
+from lexmill.scanner.run._tables import Tables
 from lexmill.scanner.spans import Spans
-from lexmill.scanner.tree import first_sets
-from lexmill.threads import cached_property
 
 MAX_RULES = 100_000
 
@@ -160,6 +160,6 @@ class Scanner:
 @functools.cache
 def array_kernels() -> ModuleType:
     """Imported on first use: NumPy takes longer to load than a small lexer takes to build."""
-    from lexmill.scanner.kernels import arrays
+    from lexmill.scanner.run import _arrays as arrays
 
     return arrays

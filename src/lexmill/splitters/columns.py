@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from lexmill.core.batches import text_batches
+from lexmill.core.threads import map_in_order
 from lexmill.scanner import Scanner
-from lexmill.scanner.batches import text_batches
-from lexmill.scanner.kernels.arrays import split_texts
-from lexmill.threads import map_in_order
+from lexmill.scanner.run._arrays import split_texts
 
 MAX_SMALL_BYTES = 2**31 - 1
 

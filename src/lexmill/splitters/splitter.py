@@ -2,7 +2,7 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any, Self
 
 from lexmill.scanner import Pattern, Scanner, Spans, source_of
-from lexmill.scanner.kernels.strings import Splitting
+from lexmill.scanner.run._strings import Splitting
 from lexmill.splitters.catalog import STYLES
 from lexmill.splitters.options import checked_options
 from lexmill.splitters.styles import Style, scanner_for

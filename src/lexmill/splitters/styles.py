@@ -4,7 +4,7 @@ import functools
 from typing import NamedTuple, TypeAlias
 
 from lexmill.scanner import Scanner
-from lexmill.scanner.regrouping import Cut, Joining
+from lexmill.scanner.compile.regrouping import Cut, Joining
 
 # A kind and a pattern; then the length and kind of each further token cut from a match's end.
 Rule: TypeAlias = tuple[str, str, *tuple[tuple[int, str], ...]]

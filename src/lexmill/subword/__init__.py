@@ -1,7 +1,7 @@
 """Subword tokenizers: BPE, WordPiece and Unigram, from the files that models come with."""
 
-from lexmill.subword.batch import IdBatch
-from lexmill.subword.decoding import DecodeStream
+from lexmill.subword.decode.decoder import DecodeStream
+from lexmill.subword.encode.batch import IdBatch
 from lexmill.subword.errors import TokenizerError
 from lexmill.subword.tokenizer import Tokenizer
 

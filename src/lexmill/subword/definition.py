@@ -4,18 +4,18 @@ import functools
 from collections.abc import Iterator
 from typing import Any
 
-from lexmill.subword.added import AddedToken, added_tokens, guarded_spellings
+from lexmill.core.threads import cached_property
+from lexmill.subword._constants import NO_SYMBOL
 from lexmill.subword.errors import TokenizerError, reading
 from lexmill.subword.formats.shapes import check_model, check_shapes, check_vocabulary
 from lexmill.subword.formats.tokenizer_json import standardized
-from lexmill.subword.frames import read_frames
-from lexmill.subword.kernels import model as kernels
-from lexmill.subword.kernels.constants import NO_SYMBOL
+from lexmill.subword.models import _model as kernels
 from lexmill.subword.models import read_model
-from lexmill.subword.normalizers import normalizer_stages
-from lexmill.subword.pre_tokenizers import pre_tokenizer_stages
+from lexmill.subword.normalize.normalizers import normalizer_stages
+from lexmill.subword.postprocess.templates import read_frames
+from lexmill.subword.pretokenize.added_tokens import AddedToken, added_tokens, guarded_spellings
+from lexmill.subword.pretokenize.pre_tokenizers import pre_tokenizer_stages
 from lexmill.subword.stages import check_growth, run
-from lexmill.threads import cached_property
 
 NO_TOKENS: frozenset[str] = frozenset()
 

@@ -6,13 +6,14 @@ from dataclasses import dataclass, field
 from typing import Protocol
 
 from lexmill.scanner import Scanner
+from lexmill.subword import _constants as constants
+from lexmill.subword._steps import Pieces, Step
 from lexmill.subword.characters import BYTE_CHARACTERS, flags_of
 from lexmill.subword.errors import TokenizerError
-from lexmill.subword.kernels import constants, rewrites
-from lexmill.subword.kernels.character_map import CharacterMap
-from lexmill.subword.kernels.split import Split
-from lexmill.subword.kernels.steps import Pieces, Step
-from lexmill.subword.rules import Rule
+from lexmill.subword.normalize import _rewrites as rewrites
+from lexmill.subword.normalize._character_map import CharacterMap
+from lexmill.subword.normalize.character_rules import Rule
+from lexmill.subword.pretokenize._split import Split
 
 MOST_GROWTH = 1000
 

@@ -9,24 +9,24 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lexmill.chunks import Chunk, chunk
+from lexmill.core.threads import cached_property
 from lexmill.scanner import Pattern, Spans
 from lexmill.subword import formats
-from lexmill.subword.added import AllowSpecial, allowed_spellings
-from lexmill.subword.batch import HUGE_TEXT, IdBatch, encode_all, split_points
-from lexmill.subword.decoding import Decoder, DecodeStream
+from lexmill.subword._constants import NO_ID
+from lexmill.subword.decode.decoder import Decoder, DecodeStream
 from lexmill.subword.definition import NO_TOKENS, Definition
-from lexmill.subword.drafting import WORTH_DRAFTING, Drafting, plan_drafting
+from lexmill.subword.encode._encoder import Encoder
+from lexmill.subword.encode.batch import HUGE_TEXT, IdBatch, encode_all, split_points
+from lexmill.subword.encode.pipeline import Pipeline, plan
+from lexmill.subword.encode.split_points import SplitPoints
+from lexmill.subword.encode.unigram_cache import WORTH_DRAFTING, Drafting, plan_drafting
 from lexmill.subword.errors import TokenizerError, reading
 from lexmill.subword.formats import saving
 from lexmill.subword.formats.usage import MASK, TYPES, doubt, input_names, padding_id, split_usage
-from lexmill.subword.inputs import padded
-from lexmill.subword.kernels.constants import NO_ID
-from lexmill.subword.kernels.encoder import Encoder
-from lexmill.subword.models.unigram import RoundedUnigram
-from lexmill.subword.offsets import Trimmer
-from lexmill.subword.pipeline import Pipeline, plan
-from lexmill.subword.split_points import SplitPoints
-from lexmill.threads import cached_property
+from lexmill.subword.models.unigram.model import RoundedUnigram
+from lexmill.subword.postprocess.inputs import padded
+from lexmill.subword.postprocess.offsets import Trimmer
+from lexmill.subword.pretokenize.added_tokens import AllowSpecial, allowed_spellings
 
 # Each choice of allowed tokens has word caches of its own.
 MOST_PIPELINES = 16

@@ -5,26 +5,26 @@ from functools import partial
 from itertools import chain
 from typing import Any, TypeAlias
 
-from lexmill.lexer import Lexer, LexError
-from lexmill.resolve import load_tokenizer
-from lexmill.scanner.batches import (
+from lexmill.core._texts import Texts
+from lexmill.core.batches import (
     check_container,
     is_arrow_column,
     python_value,
     text_batches,
     values_of,
 )
-from lexmill.scanner.kernels.texts import Texts
+from lexmill.core.threads import thread_count
+from lexmill.lexer import Lexer, LexError
+from lexmill.resolve import load_tokenizer
 from lexmill.splitters import Splitter, unicode
 from lexmill.splitters.styles import Style, scanner_for
-from lexmill.threads import thread_count
-from lexmill.vectors.kernels.folding import fold_words
-from lexmill.vectors.kernels.lexicon import Lexicon, Stream
-from lexmill.vectors.kernels.splitting import AS_BARRIER, AS_SPACE, ITSELF, stream_of_texts
+from lexmill.vectors._folding import fold_words
+from lexmill.vectors._lexicon import Lexicon, Stream
+from lexmill.vectors._splitting import AS_BARRIER, AS_SPACE, ITSELF, stream_of_texts
 from lexmill.vectors.settings import Settings
 from lexmill.vectors.token_lists import arrow_token_batches, is_token_column, token_batches
-from lexmill.vocabulary.kernels.index import WordIndex
-from lexmill.vocabulary.kernels.words import WordList
+from lexmill.wordtable._index import WordIndex
+from lexmill.wordtable._words import WordList
 
 # Texts, or else tokens with the ends of their rows.
 Batch: TypeAlias = Texts | tuple[WordList, Any]

@@ -5,9 +5,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from lexmill.vectors._lexicon import Lexicon
 from lexmill.vectors.analyzer import Analyzer
-from lexmill.vectors.kernels.lexicon import Lexicon
-from lexmill.vocabulary.kernels.words import WordList
+from lexmill.wordtable._words import WordList
 
 TOTAL, ROWS, FIRST_ENTRY = range(3)
 

@@ -3,16 +3,16 @@
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Any
 
-from lexmill.threads import map_in_order
+from lexmill.core.threads import map_in_order
+from lexmill.vectors._lexicon import Lexicon, Stream
+from lexmill.vectors._matrices import to_rows
+from lexmill.vectors._rows import Rows
 from lexmill.vectors.analyzer import Analyzer, Batch
 from lexmill.vectors.counting import Counts, count_words
 from lexmill.vectors.grams import count_grams
-from lexmill.vectors.kernels.lexicon import Lexicon, Stream
-from lexmill.vectors.kernels.matrices import to_rows
-from lexmill.vectors.kernels.rows import Rows
 from lexmill.vectors.model import Model, learn
 from lexmill.vectors.tally import tally_of
-from lexmill.vocabulary.counting import PerThread
+from lexmill.wordtable.counting import PerThread
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array

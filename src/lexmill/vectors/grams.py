@@ -4,13 +4,13 @@ from typing import Any
 
 import numpy as np
 
-from lexmill.threads import map_in_order, thread_count
+from lexmill.core.threads import map_in_order, thread_count
+from lexmill.vectors._corpus import Corpus
+from lexmill.vectors._grams import GramCounter, entry_space
+from lexmill.vectors._lexicon import Lexicon, Stream
 from lexmill.vectors.analyzer import Analyzer
 from lexmill.vectors.counting import FIRST_ENTRY, ROWS, TOTAL, Counts, count_words
-from lexmill.vectors.kernels.corpus import Corpus
-from lexmill.vectors.kernels.grams import GramCounter, entry_space
-from lexmill.vectors.kernels.lexicon import Lexicon, Stream
-from lexmill.vocabulary.kernels.words import WordList
+from lexmill.wordtable._words import WordList
 
 # Shares are few, since one word may fill a large one, and the small ones would wait behind it.
 SHARES_PER_THREAD = 4

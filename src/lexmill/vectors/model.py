@@ -6,16 +6,16 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from lexmill.scanner.kernels.texts import Texts
-from lexmill.threads import cached_property, map_in_order
+from lexmill.core._texts import Texts
+from lexmill.core.threads import cached_property, map_in_order
+from lexmill.vectors._lookup import TermLookup
+from lexmill.vectors._matrices import weigh
+from lexmill.vectors._rows import Rows
 from lexmill.vectors.analyzer import Analyzer, Batch
 from lexmill.vectors.counting import FIRST_ENTRY, ROWS, TOTAL, Counts
-from lexmill.vectors.kernels.lookup import TermLookup
-from lexmill.vectors.kernels.matrices import weigh
-from lexmill.vectors.kernels.rows import Rows
 from lexmill.vectors.pruning import choose_terms
-from lexmill.vocabulary.counting import PerThread
-from lexmill.vocabulary.kernels.index import WordIndex
+from lexmill.wordtable._index import WordIndex
+from lexmill.wordtable.counting import PerThread
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array

@@ -5,7 +5,7 @@ from collections.abc import Hashable, Iterable, Mapping, Set
 from numbers import Integral, Real
 from typing import Any, NamedTuple
 
-from lexmill.scanner.batches import values_of
+from lexmill.core.batches import values_of
 
 MAX_NGRAM = 64
 # More than any count reaches, and the sum of two fits in 64 bits.

@@ -11,12 +11,12 @@ from typing import Any, BinaryIO
 
 import numpy as np
 
+from lexmill.core.headers import field, format_of, intact, read_header, vocabulary_settings
 from lexmill.resolve import tokenizer_from_settings, tokenizer_settings
 from lexmill.vectors.analyzer import Analyzer
 from lexmill.vectors.counting import FIRST_ENTRY, Counts
 from lexmill.vectors.settings import MAX_COUNT, Settings, checked
-from lexmill.vocabulary.kernels.words import WordList
-from lexmill.vocabulary.saved import field, format_of, intact, read_header, vocabulary_settings
+from lexmill.wordtable._words import WordList
 
 # In version 1, a subword tokenizer takes a role token such as `<|user|>` from any document.
 VERSION = 2

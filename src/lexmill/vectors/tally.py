@@ -5,12 +5,12 @@ from collections.abc import Iterable
 from functools import partial
 from typing import Any
 
+from lexmill.vectors._lexicon import Stream
 from lexmill.vectors.analyzer import Analyzer, Batch
 from lexmill.vectors.counting import FIRST_ENTRY, TOTAL, Counts
 from lexmill.vectors.grams import count_grams
-from lexmill.vectors.kernels.lexicon import Stream
-from lexmill.vocabulary.counting import Count, PerThread, run_count
-from lexmill.vocabulary.kernels.counter import WordCounter, joined
+from lexmill.wordtable._counter import WordCounter, joined
+from lexmill.wordtable.counting import Count, PerThread, run_count
 
 # How many tokens a thread holds before it counts their n-grams.
 CHUNK_TOKENS = 1 << 21

@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from lexmill.scanner.batches import column_type, not_utf8, python_value, values_of
-from lexmill.scanner.kernels.validation import first_invalid
-from lexmill.vocabulary.kernels.words import WordList
+from lexmill.core._validation import first_invalid
+from lexmill.core.batches import column_type, not_utf8, python_value, values_of
+from lexmill.wordtable._words import WordList
 
 BATCH_TOKENS = 1 << 18
 

@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Any, Literal, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from lexmill.files import written_whole
+from lexmill.core.files import written_whole
+from lexmill.core.threads import cached_property
 from lexmill.resolve import migrated_tokenizer
-from lexmill.threads import cached_property
 from lexmill.vectors import fitting, storage
 from lexmill.vectors.analyzer import Analyzer
 from lexmill.vectors.counting import ROWS, TOTAL

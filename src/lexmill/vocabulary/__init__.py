@@ -1,6 +1,6 @@
 """The word table, and `Vocabulary`."""
 
-from lexmill.vocabulary.kernels.tokens import ngrams
+from lexmill.vocabulary._tokens import ngrams
 from lexmill.vocabulary.tokenizer import WordTokenizer
 from lexmill.vocabulary.vocabulary import Vocabulary
 

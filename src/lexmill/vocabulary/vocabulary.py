@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
-from lexmill.files import written_whole
-from lexmill.vocabulary.kernels.tokens import decode, encode, numbered
-from lexmill.vocabulary.saved import format_of, intact, read_header, vocabulary_settings
+from lexmill.core.files import written_whole
+from lexmill.core.headers import format_of, intact, read_header, vocabulary_settings
+from lexmill.vocabulary._tokens import decode, encode, numbered
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array

@@ -8,13 +8,13 @@ import csv
 from collections.abc import Iterator
 from itertools import islice
 
+from lexmill.corpus._search import has_byte
 from lexmill.corpus.blocks import MAX_ROW_BYTES, Block, LineBlocks
 from lexmill.corpus.formats.reading import Part, Reading
 from lexmill.corpus.formats.table_dialect import ESCAPE_ADVICE
 from lexmill.corpus.formats.table_layout import Layout, find_layout
 from lexmill.corpus.formats.table_quoting import is_quoted, line_with_escapes, without_quotes
 from lexmill.corpus.formats.table_rows import STRAY_QUOTE, UNCLOSED, regular_rows, strict_rows
-from lexmill.corpus.kernels.search import has_byte
 
 ADVICE_LINES = 100
 

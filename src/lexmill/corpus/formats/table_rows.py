@@ -11,11 +11,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.csv
 
+from lexmill.corpus._search import has_byte, lines_outside_quotes
 from lexmill.corpus.blocks import Block
 from lexmill.corpus.columns import joined
 from lexmill.corpus.formats.reading import Part
 from lexmill.corpus.formats.table_layout import Layout, is_filled
-from lexmill.corpus.kernels.search import has_byte, lines_outside_quotes
 
 UNCLOSED = "a quote is opened and never closed"
 STRAY_QUOTE = "a quoted cell does not end at a separator"

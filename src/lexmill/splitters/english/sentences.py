@@ -4,7 +4,7 @@ import functools
 from collections.abc import Sequence
 from typing import TypeAlias
 
-from lexmill.scanner.regrouping import Action, Joining
+from lexmill.scanner.compile.regrouping import Action, Joining
 from lexmill.splitters.english.sentence_parts import COUNTED_MARKERS, part_rules
 from lexmill.splitters.styles import Style
 

@@ -5,13 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from lexmill.splitters import unicode
 from lexmill.splitters.english import lists
-from lexmill.splitters.english.patterns import (
-    APOSTROPHE,
-    BLANK,
-    EMOTICON,
-    one_of,
-    without_periods,
-)
+from lexmill.splitters.english.patterns import APOSTROPHE, BLANK, EMOTICON, one_of, without_periods
 from lexmill.splitters.styles import Rule, Style
 
 KINDS = (

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from lexmill.scanner import Pattern
 from lexmill.subword.errors import TokenizerError
-from lexmill.subword.patterns import checked_pattern
+from lexmill.subword.patterns.named import checked_pattern
 
 
 class Options(NamedTuple):

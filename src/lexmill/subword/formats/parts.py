@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from lexmill.subword.dialects import to_oniguruma
 from lexmill.subword.errors import TokenizerError
-from lexmill.subword.patterns import NAMED_PATTERNS
+from lexmill.subword.patterns.dialects import to_oniguruma
+from lexmill.subword.patterns.named import NAMED_PATTERNS
 
 
 def special_entries(contents: Iterable[str]) -> list[dict[str, Any]]:

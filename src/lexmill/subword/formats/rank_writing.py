@@ -7,7 +7,7 @@ from typing import Any
 
 from lexmill.subword.characters import BYTE_CHARACTERS, read_bytes
 from lexmill.subword.errors import TokenizerError
-from lexmill.subword.pre_tokenizers import pre_tokenizer_stages
+from lexmill.subword.pretokenize.pre_tokenizers import pre_tokenizer_stages
 from lexmill.subword.stages import Cut, SpelledBytes
 
 SUFFIX = ".tiktoken"

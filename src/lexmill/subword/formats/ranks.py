@@ -5,12 +5,12 @@ import re
 from typing import Any, NamedTuple
 
 from lexmill.subword.errors import TokenizerError
+from lexmill.subword.formats._parsing import rank_lines
 from lexmill.subword.formats.options import Options
 from lexmill.subword.formats.parts import byte_level, special_entries, without_aliases
 from lexmill.subword.formats.shapes import check_distinct
-from lexmill.subword.kernels.parsing import rank_lines
-from lexmill.subword.patterns import NAMED_PATTERNS
-from lexmill.vocabulary.kernels.words import WordList
+from lexmill.subword.patterns.named import NAMED_PATTERNS
+from lexmill.wordtable._words import WordList
 
 ADDRESS = "https://openaipublic.blob.core.windows.net/encodings/{}.tiktoken"
 LINE = re.compile(rb"\s*[A-Za-z0-9+/]*={0,2}[ \t]+[0-9]+[ \t]*(?:[\r\n]|\Z)")

@@ -10,7 +10,7 @@ from typing import Any
 
 import msgspec
 
-from lexmill.files import written_whole
+from lexmill.core.files import written_whole
 from lexmill.subword.definition import Definition
 from lexmill.subword.errors import TokenizerError
 from lexmill.subword.formats import Options, config, read

@@ -6,14 +6,14 @@ from typing import Any
 
 import numpy as np
 
-from lexmill.subword.added import is_role_token
 from lexmill.subword.errors import TokenizerError, unsupported
+from lexmill.subword.formats._parsing import protobuf_fields, sentencepiece_pieces
 from lexmill.subword.formats.config import Config
 from lexmill.subword.formats.parts import special_entries, template
 from lexmill.subword.formats.shapes import check_distinct
-from lexmill.subword.kernels.parsing import protobuf_fields, sentencepiece_pieces
-from lexmill.subword.normalizers import OUTER_SPACES
-from lexmill.vocabulary.kernels.words import WordList
+from lexmill.subword.normalize.normalizers import OUTER_SPACES
+from lexmill.subword.pretokenize.added_tokens import is_role_token
+from lexmill.wordtable._words import WordList
 
 # Field numbers: of the model, the trainer's settings and the normalizer's.
 TRAINER, NORMALIZER, DENORMALIZER = 2, 3, 5

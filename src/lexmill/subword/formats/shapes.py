@@ -6,10 +6,10 @@ from typing import Annotated, Any
 import msgspec
 import numpy as np
 
+from lexmill.subword._constants import NO_SYMBOL
 from lexmill.subword.errors import TokenizerError, unsupported
-from lexmill.subword.kernels.constants import NO_SYMBOL
-from lexmill.vocabulary.kernels.index import WordIndex
-from lexmill.vocabulary.kernels.words import WordList
+from lexmill.wordtable._index import WordIndex
+from lexmill.wordtable._words import WordList
 
 DEEPEST = 16
 MOST_STEPS = 256

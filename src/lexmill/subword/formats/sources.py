@@ -4,7 +4,7 @@ import errno
 import re
 from pathlib import Path
 
-from lexmill.links import without_secrets
+from lexmill.core.links import without_secrets
 from lexmill.subword.errors import TokenizerError
 from lexmill.subword.formats import config, ranks
 
@@ -34,7 +34,7 @@ def main_file(source: str, revision: str | None) -> tuple[Path, str | None]:
     if local:
         return _in_folder(path) if path.is_dir() else path, None
     if encoding := ranks.ENCODINGS.get(source):
-        from lexmill.download import download
+        from lexmill.core.download import download
 
         address = ranks.ADDRESS.format(encoding.file or source)
         return download(address, sha256=encoding.sha256), None

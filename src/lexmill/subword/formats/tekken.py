@@ -3,10 +3,10 @@
 from typing import Any, NotRequired, TypedDict
 
 from lexmill.subword.errors import TokenizerError
+from lexmill.subword.formats._parsing import rank_lines
 from lexmill.subword.formats.parts import framed_by
 from lexmill.subword.formats.ranks import ranked
 from lexmill.subword.formats.shapes import check, check_distinct
-from lexmill.subword.kernels.parsing import rank_lines
 
 MOST_SPECIALS = 100_000
 # Files before version 8 may leave these unsaid.

@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from lexmill.subword.dialects import to_oniguruma
 from lexmill.subword.errors import unsupported
 from lexmill.subword.formats.shapes import require
+from lexmill.subword.patterns.dialects import to_oniguruma
 
 _BYTES = {"type": "ByteLevel", "add_prefix_space": False, "trim_offsets": False, "use_regex": False}
 

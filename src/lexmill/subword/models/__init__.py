@@ -5,9 +5,9 @@ from typing import Any
 
 from lexmill.subword.errors import unsupported
 from lexmill.subword.models.base import Model
-from lexmill.subword.models.bpe import ListedBpe, RankedBpe, ScoredBpe
-from lexmill.subword.models.unigram import RoundedUnigram, UnigramModel
-from lexmill.subword.models.wordpiece import WordPieceModel
+from lexmill.subword.models.bpe.model import ListedBpe, RankedBpe, ScoredBpe
+from lexmill.subword.models.unigram.model import RoundedUnigram, UnigramModel
+from lexmill.subword.models.wordpiece.model import WordPieceModel
 
 __all__ = ["Model", "read_model"]
 

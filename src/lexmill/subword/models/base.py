@@ -4,12 +4,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from lexmill.core.threads import cached_property
+from lexmill.subword._constants import NO_ID, NO_SYMBOL
 from lexmill.subword.errors import TokenizerError
-from lexmill.subword.kernels import model as kernels
-from lexmill.subword.kernels.constants import NO_ID, NO_SYMBOL
-from lexmill.threads import cached_property
-from lexmill.vocabulary.kernels.index import WordIndex
-from lexmill.vocabulary.kernels.words import WordList
+from lexmill.subword.models import _model as kernels
+from lexmill.wordtable._index import WordIndex
+from lexmill.wordtable._words import WordList
 
 BYTE_TOKENS = [f"<0x{byte:02X}>" for byte in range(256)]
 

@@ -9,19 +9,19 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from lexmill.scanner.batches import BATCH_SIZE, text_batches
-from lexmill.scanner.kernels.texts import Texts
-from lexmill.subword.normalizers import normalizer_stages
-from lexmill.subword.pre_tokenizers import pre_tokenizer_stages
-from lexmill.subword.split_points import Fragment, SplitPoints
+from lexmill.core._texts import Texts
+from lexmill.core.batches import BATCH_SIZE, text_batches
+from lexmill.subword.encode.split_points import Fragment, SplitPoints
+from lexmill.subword.normalize.normalizers import normalizer_stages
+from lexmill.subword.pretokenize.pre_tokenizers import pre_tokenizer_stages
 from lexmill.subword.stages import Cut, Prefixed, chain
-from lexmill.subword.training.kernels.counter import CountingStep
+from lexmill.subword.training._counter import CountingStep
 from lexmill.subword.training.outlines import outline
 from lexmill.subword.training.progress import shown
 from lexmill.subword.training.settings import Settings
-from lexmill.vocabulary.counting import Count, PerThread, run_count
-from lexmill.vocabulary.kernels.counter import joined
-from lexmill.vocabulary.kernels.words import WordList
+from lexmill.wordtable._counter import joined
+from lexmill.wordtable._words import WordList
+from lexmill.wordtable.counting import Count, PerThread, run_count
 
 # One wide character widens a whole `str`, and a small one stays in the cache.
 FRAGMENT_SIZE = 1 << 17

@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from lexmill.subword.training._merger import Merger
+from lexmill.subword.training._symbols import lay_out
 from lexmill.subword.training.counting import WordCounts
-from lexmill.subword.training.kernels.cells import lay_out
-from lexmill.subword.training.kernels.merger import Merger
 from lexmill.subword.training.progress import shown
 
 # Pairs too rare to be merged are most of all pairs. The first guess at "too rare" is the text's

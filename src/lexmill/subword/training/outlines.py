@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from lexmill.subword.dialects import to_oniguruma
 from lexmill.subword.formats.parts import byte_level, special_entries
 from lexmill.subword.formats.rank_writing import check_outline, is_rank_file
-from lexmill.subword.patterns import NAMED_PATTERNS
+from lexmill.subword.patterns.dialects import to_oniguruma
+from lexmill.subword.patterns.named import NAMED_PATTERNS
 from lexmill.subword.training.settings import Settings
 
 BPE_PATTERN = "o200k"

@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from lexmill.subword.kernels.model import Model
-from lexmill.subword.kernels.steps import Pieces
-from lexmill.threads import map_in_order
+from lexmill.core.threads import map_in_order
+from lexmill.subword._steps import Pieces
+from lexmill.subword.models._model import Model
 
 WORDS_AT_ONCE = 1 << 15
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from lexmill.scanner import Pattern
 from lexmill.subword.formats.vocabularies import BERT_SPECIALS
-from lexmill.subword.patterns import checked_pattern
+from lexmill.subword.patterns.named import checked_pattern
 
 MAX_VOCAB_SIZE = 2_000_000
 SPECIAL_TOKENS = {

@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from lexmill.subword.kernels.steps import Pieces
-from lexmill.subword.kernels.trie import Trie
-from lexmill.subword.kernels.unigram import Unigram
+from lexmill.subword._steps import Pieces
+from lexmill.subword.models._trie import Trie
 from lexmill.subword.models.base import BYTE_TOKENS
+from lexmill.subword.models.unigram._viterbi import Unigram
 from lexmill.subword.training.counting import WordCounts
 from lexmill.subword.training.merging import Spelling, code_points, merge_pairs
 from lexmill.subword.training.progress import shown

@@ -9,11 +9,11 @@ from typing import Any
 
 import numpy as np
 
-from lexmill.subword.kernels.steps import Pieces
-from lexmill.subword.kernels.trie import Trie
+from lexmill.subword._steps import Pieces
 from lexmill.subword.models import read_model
+from lexmill.subword.models._trie import Trie
+from lexmill.subword.training._savings import savings
 from lexmill.subword.training.counting import WordCounts
-from lexmill.subword.training.kernels.savings import savings
 from lexmill.subword.training.merging import Spelling, code_points, merge_pairs
 from lexmill.subword.training.outlines import CONTINUATION
 from lexmill.subword.training.progress import shown

@@ -1,0 +1,12 @@
+"""Scratch memory. It is no `Buffer`, so that building and splitting need not import NumPy."""
+
+import cython
+from cython import NULL, p_void
+from cython.cimports.libc.stdlib import realloc
+
+
+def resize(memory: p_void, size: cython.size_t) -> p_void:
+    memory = realloc(memory, size)
+    if memory == NULL:
+        raise MemoryError
+    return memory

@@ -1,0 +1,3 @@
+from lexmill.core.structs cimport Eighth
+
+cdef Eighth* eighths() noexcept nogil

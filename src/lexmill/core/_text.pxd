@@ -1,0 +1,3 @@
+from lexmill.core.structs cimport Text
+
+cdef Text view(object text) except *

@@ -1,0 +1,69 @@
+# The structures and constants of the kernels in this package.
+
+from lexmill.core.typedefs cimport *
+
+# A borrowed view. Positions count units of `width` bytes: characters of a `str`, bytes of UTF-8.
+cdef struct Text:
+    bytes_t data
+    intp_t length
+    int width
+    bint encoded  # UTF-8 that may hold characters of several bytes
+    bint ascii
+
+ctypedef fused Unit:
+    uint8_t
+    uint16_t
+    uint32_t
+
+cdef enum:
+    CODE_POINTS = 0x110000
+    BASIC_PLANE = 0x10000
+    REPLACEMENT_CHARACTER = 0xFFFD
+    CONTINUATION = 0x80  # the least of the further bytes of a UTF-8 character
+    LEAD = 0xC0  # and of the first
+    NEWLINE = 10
+    CARRIAGE_RETURN = 13
+    # A Buffer may be read and written this many bytes past what was reserved.
+    SLACK = 64
+    BLOCK = 4096  # units scanned at a time
+
+# The characters of a block of UTF-8 that are not ASCII, each with its place and its bytes.
+cdef struct Decoded:
+    uint32_t points[BLOCK]
+    uint16_t offsets[BLOCK + 8]
+    uint8_t sizes[BLOCK]
+    intp_t count
+
+cdef struct Character:
+    uint32_t point
+    uint32_t size
+
+ctypedef uint32_t Spellings[BASIC_PLANE]
+
+cdef struct Eighth:
+    uint16_t places[8]
+    intp_t count
+    intp_t padding
+
+# A word of up to KEY_BYTES is its own key: its bytes, padded with zeros, and in the last byte its
+# length plus one. A longer word has its hash in `low`, and LONG_TAG in the last byte. So `high` is
+# never 0. This layout is for little-endian machines.
+cdef struct Key:
+    uint64_t low
+    uint64_t high
+
+cdef enum:
+    KEY_BYTES = 15
+    TAG_SHIFT = 56
+    LONG_TAG = 0xFF
+    SLOT_BYTES = 32
+
+cdef struct KeyShape:
+    Key mask
+    uint64_t tag
+    uint64_t padding
+
+# The slots of a hash table, whose number is a power of two.
+cdef struct Places:
+    char* first
+    intp_t count

@@ -1,0 +1,1 @@
+"""From rules to tables: syntax, NFA, DFA, and then the machine that finds every token."""

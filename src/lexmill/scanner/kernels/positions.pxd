@@ -1,3 +1,0 @@
-from lexmill.scanner.kernels.layout cimport Eighth
-
-cdef Eighth* eighths() noexcept nogil

@@ -1,0 +1,1 @@
+"""From text to spans, with the tables that `compile` made."""

@@ -1,0 +1,89 @@
+"""Collects a reader's spans in arrays, with no Python object for a token."""
+
+from typing import Any
+
+import cython
+from cython import address, declare
+from cython.cimports.lexmill.core._buffer import Buffer, bytes_buffer, int32_buffer, int64_buffer
+from cython.cimports.lexmill.core._text import view
+from cython.cimports.lexmill.core._texts import Texts
+from cython.cimports.lexmill.core.structs import Text
+from cython.cimports.lexmill.core.typedefs import *
+from cython.cimports.lexmill.scanner.run._reader import Reader
+from cython.cimports.lexmill.scanner.run._tables import Tables
+from cython.cimports.libc.string import memcpy
+
+
+def scan(tables: Tables, string: object) -> tuple[Any, Any, Any]:
+    reader: Reader = Reader(tables)
+    reader.open(view(string))
+    return collect(reader, None)
+
+
+@cython.ccall
+def collect(reader: Reader, at_gaps: Any) -> tuple[Any, Any, Any]:
+    """All of an open reader's kinds, starts and ends. `at_gaps()` may rename a read's, or raise."""
+    count = reader.read()
+    # Memory that is never touched costs nothing, and growing costs a copy: so guess high.
+    capacity = count + (reader.text.length - reader.position) // 2
+    kinds: Buffer = int32_buffer(capacity)
+    starts: Buffer = int64_buffer(capacity)
+    ends: Buffer = int64_buffer(capacity)
+    with cython.nogil:
+        while count:
+            if reader.may_have_gaps and at_gaps is not None:
+                with cython.gil:
+                    at_gaps()
+            kinds.append(reader.kinds, count)
+            starts.append(reader.starts, count)
+            ends.append(reader.ends, count)
+            count = reader.read()
+    return kinds.finish(), starts.finish(), ends.finish()
+
+
+def split_texts(tables: Tables, texts: Texts) -> tuple[Any, Any, Any]:
+    """Arrow's three buffers for lists of strings: where rows end, where tokens end, the bytes."""
+    reader: Reader = Reader(tables)
+    scratch: Buffer = bytes_buffer(0)
+    row_ends: Buffer = int64_buffer(texts.count + 1)
+    token_ends: Buffer = int64_buffer(texts.size // 2)
+    data: Buffer = bytes_buffer(texts.size)
+    text = declare(Text)
+    total: int64_t = 0
+    row: intp_t
+    with cython.nogil:
+        row_ends.append(address(total), 1)
+        token_ends.append(address(total), 1)
+        for row in range(texts.count):
+            texts.utf8(row, scratch, address(text))
+            reader.open(text)
+            data.reserve(text.length)
+            while reader.read():
+                _copy_tokens(reader, data, token_ends)
+            total = token_ends.size - 1
+            row_ends.append(address(total), 1)
+    return row_ends.finish(), token_ends.finish(), data.finish()
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(-1)
+def _copy_tokens(reader: Reader, data: Buffer, token_ends: Buffer) -> int_t:
+    ends = token_ends.reserve_int64s(reader.count)
+    text: Text = reader.text
+    out = data.data
+    size = data.size
+    index: intp_t
+    for index in range(reader.count):
+        start = reader.starts[index]
+        length = reader.ends[index] - start
+        # A copy of fixed size is one instruction, and the next token overwrites the excess.
+        if length <= 32 and start + 32 <= text.length:
+            memcpy(out + size, text.data + start, 32)
+        else:
+            memcpy(out + size, text.data + start, length)
+        size += length
+        ends[index] = size
+    data.size = size
+    token_ends.size += reader.count
+    return 0

@@ -1,0 +1,32 @@
+from lexmill.core.structs cimport Text
+from lexmill.core.typedefs cimport *
+from lexmill.scanner.run._matcher cimport Matcher
+from lexmill.scanner.run._regroup cimport OpenSpan
+from lexmill.scanner.run._tables cimport Tables
+
+cdef class Reader:
+    cdef int64_t* starts
+    cdef int64_t* ends
+    cdef int32_t* kinds
+    cdef bint may_have_gaps
+    cdef intp_t position
+
+    cdef Tables tables
+    cdef Text text
+    cdef Matcher matcher
+    cdef intp_t count
+    cdef intp_t capacity
+    cdef intp_t block_size
+    cdef intp_t limit  # no token is taken from here on
+    cdef int32_t gap  # this kind and those above it are gaps
+    cdef intp_t open_gap
+    cdef int32_t open_kind
+    cdef OpenSpan joined
+    cdef intp_t work_done
+
+    cdef int open(self, Text text) except -1 nogil
+    cdef intp_t read(self) except -1 nogil
+    cdef int take_block(self) except -1 nogil
+    cdef int take_token(self) except -1 nogil
+    cdef int reserve(self, intp_t capacity) except -1 nogil
+    cdef void add(self, int64_t start, int64_t end, int32_t kind) noexcept nogil

@@ -1,0 +1,247 @@
+"""Turns a text into spans, a block at a time. Every feature reads its tokens through this."""
+
+import cython
+from cython import address, cast, declare, pointer, sizeof, void
+from cython.cimports.lexmill.core import _utf8 as utf8
+from cython.cimports.lexmill.core._memory import resize
+from cython.cimports.lexmill.core._signals import heed_signals
+from cython.cimports.lexmill.core.structs import BLOCK, Text
+from cython.cimports.lexmill.core.typedefs import *
+from cython.cimports.lexmill.scanner.run._matcher import Matcher, class_before
+from cython.cimports.lexmill.scanner.run._regroup import SpanArrays, cut_spans, join_spans
+from cython.cimports.lexmill.scanner.run._tables import Tables
+from cython.cimports.lexmill.scanner.run._token_ends import run_machine
+from cython.cimports.lexmill.scanner.structs import (
+    ENOUGH_SPANS,
+    KIND_SHIFT,
+    MACHINE_KINDS,
+    MAX_SPANS,
+    NO_RULE,
+    SMALLEST_BLOCK,
+    Run,
+)
+from cython.cimports.libc.stdlib import free
+from cython.cimports.libc.string import memcpy
+
+
+class Reader:
+    """One thread's scratch for one scanner; it can `open` one text after another.
+
+    Each `read` fills `starts`, `ends` and `kinds`, and returns how many spans they hold: at most
+    MAX_SPANS, and 0 when the text is used up. Positions count the text's units.
+
+    A subclass may find its tokens in another way, through `take_block` and `take_token`.
+    """
+
+    def __init__(self, tables: Tables) -> None:
+        self.tables = tables
+        self.gap = tables.gap
+
+    def __dealloc__(self) -> None:
+        free(self.starts)
+
+    def open(self, text: Text) -> int_t:
+        """Begin a text, which the caller keeps alive while it is read."""
+        if self.capacity < min(text.length + 2, MAX_SPANS):
+            self.reserve(min(text.length + 2, MAX_SPANS))
+        self.text = text
+        self.position = 0
+        self.limit = text.length
+        self.block_size = BLOCK
+        self.open_gap = -1
+        self.joined.row = 0
+        self.joined.start = -1
+        if self.matcher is not None:
+            self.matcher.open(text)
+        return 0
+
+    def read(self) -> intp_t:
+        self.count = 0
+        self.may_have_gaps = False
+        while self.count == 0 and self.position < self.limit:
+            if self.open_gap >= 0:
+                self.add(self.open_gap, self.position, self.open_kind)
+                self.open_gap = -1
+            while self.count < ENOUGH_SPANS and self.position < self.limit:
+                _advance(self)
+            if self.may_have_gaps:
+                _join_gaps(self)
+            if self.tables.join_steps:
+                _join(self)
+        return self.count
+
+    def take_block(self) -> int_t:
+        """Add the tokens that the machine finishes in the next block, and go past them."""
+        if self.gap < MACHINE_KINDS:
+            _read_block(self)
+        return 0
+
+    def take_token(self) -> int_t:
+        """Add one token, found with the DFA itself, and go past it."""
+        if self.matcher is None:
+            with cython.gil:
+                self.matcher = Matcher.__new__(Matcher, self.tables)
+            self.matcher.open(self.text)
+        self.matcher.match(self.position)
+        if self.tables.kept[self.matcher.kind]:
+            self.add(self.position, self.matcher.end, self.matcher.kind)
+        self.position = self.matcher.end
+        return 0
+
+    def reserve(self, capacity: intp_t) -> int_t:
+        """Make room for so many spans. Those held may be lost."""
+        if capacity > self.capacity:
+            span_size = 2 * sizeof(int64_t) + sizeof(int32_t)
+            memory = resize(self.starts, capacity * span_size)
+            self.starts = cast(pointer[int64_t], memory)
+            self.ends = self.starts + capacity
+            self.kinds = cast(pointer[int32_t], self.ends + capacity)
+            self.capacity = capacity
+        return 0
+
+    def add(self, start: int64_t, end: int64_t, kind: int32_t) -> void:
+        self.starts[self.count] = start
+        self.ends[self.count] = end
+        self.kinds[self.count] = kind
+        self.count += 1
+        self.may_have_gaps |= kind >= self.gap
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(-1)
+def _advance(reader: Reader) -> int_t:
+    """Take the tokens that the next block finishes, or else a single one."""
+    start = reader.position
+    first = reader.count
+    reader.take_block()
+    # What a block leaves unfinished is scanned again; tying size to progress bounds that waste.
+    reader.block_size = min(2 * (reader.position - start) + SMALLEST_BLOCK, BLOCK)
+    if reader.position == start:
+        reader.take_token()
+    if reader.tables.pieces:
+        spans: SpanArrays = SpanArrays(reader.starts, reader.ends, reader.kinds)
+        text = address(reader.text)
+        reader.count = cut_spans(reader.tables.pieces, text, spans, first, reader.count)
+    return heed_signals(address(reader.work_done), reader.position - start)
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+def _join(reader: Reader) -> void:
+    reader.count = join_spans(
+        reader.tables.join_steps,
+        address(reader.joined),
+        SpanArrays(reader.starts, reader.ends, reader.kinds),
+        reader.count,
+        reader.position == reader.text.length,
+    )
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+def _read_block(reader: Reader) -> void:
+    run = declare(Run)
+    text = address(reader.text)
+    start = reader.position
+    end = utf8.character_start(text, min(start + reader.block_size, text.length))
+    before = class_before(reader.tables, text, start)
+    count = run_machine(reader.tables, text, start, end, before, address(run))
+    if count <= 0:
+        return
+    run.marks[0] = 0
+    if reader.tables.only_kind == NO_RULE:
+        _take_spans(reader, run.notes, run.marks, count)
+    else:
+        _take_all_spans(reader, run.marks, count)
+    reader.position += run.marks[count]
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def _take_spans(
+    reader: Reader, notes: pointer[uint16_t], marks: pointer[uint16_t], mark_count: intp_t
+) -> void:
+    """Write every token, but advance only past those that are kept."""
+    starts = reader.starts
+    ends = reader.ends
+    kinds = reader.kinds
+    kept = reader.tables.kept
+    gap: int32_t = reader.tables.gap
+    count = reader.count
+    base: int64_t = reader.position
+    position = base
+    index: intp_t
+    for index in range(1, mark_count + 1):
+        mark: intp_t = marks[index]
+        kind: cython.size_t = notes[mark] >> KIND_SHIFT
+        starts[count] = position
+        position = base + mark
+        ends[count] = position
+        kinds[count] = kind
+        count += kept[kind]
+    gaps: int32_t = 0
+    for index in range(reader.count, count if kept[gap] else 0):
+        gaps += kinds[index] == gap
+    reader.may_have_gaps |= gaps > 0
+    reader.count = count
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def _take_all_spans(reader: Reader, marks: pointer[uint16_t], count: intp_t) -> void:
+    """With nothing to choose, these loops become vector code."""
+    starts = reader.starts + reader.count
+    ends = reader.ends + reader.count
+    kinds = reader.kinds + reader.count
+    kind: int32_t = reader.tables.only_kind
+    base: int64_t = reader.position
+    index: intp_t
+    for index in range(count):
+        ends[index] = base + marks[index + 1]
+    starts[0] = base
+    memcpy(starts + 1, ends, (count - 1) * sizeof(int64_t))
+    for index in range(count):
+        kinds[index] = kind
+    reader.count += count
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+def _join_gaps(reader: Reader) -> void:
+    """Make adjacent gaps of a kind one, and hold back a last one that may grow."""
+    starts = reader.starts
+    ends = reader.ends
+    kinds = reader.kinds
+    gap = reader.gap
+    gap_end = -1
+    previous = NO_RULE
+    count: intp_t = 0
+    index: intp_t
+    for index in range(reader.count):
+        kind = kinds[index]
+        start = starts[index]
+        end = ends[index]
+        starts[count] = start
+        count += (kind != previous) | (start != gap_end)
+        ends[count - 1] = end
+        kinds[count - 1] = kind
+        previous = kind
+        gap_end = end | -cast(int64_t, kind < gap)
+    if gap_end == reader.position and reader.position < reader.text.length:
+        count -= 1
+        if reader.position < reader.limit:
+            reader.open_gap = starts[count]
+            reader.open_kind = previous
+        else:
+            # Whoever reads on past the limit finds the gap again.
+            reader.position = starts[count]
+            reader.limit = starts[count]
+    reader.count = count

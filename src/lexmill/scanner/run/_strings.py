@@ -1,0 +1,158 @@
+"""Makes the `str` of a token. Most tokens recur, and finding one costs less than allocating it."""
+
+from typing import Any
+
+import cython
+from cython import NULL, address, cast, declare, p_char, p_void, pointer, sizeof
+from cython.cimports.cpython.list import PyList_New, PyList_SET_ITEM
+from cython.cimports.cpython.object import PyObject
+from cython.cimports.cpython.ref import Py_INCREF, Py_XDECREF
+from cython.cimports.lexmill.core._keys import find_homes
+from cython.cimports.lexmill.core._text import view
+from cython.cimports.lexmill.core.structs import KEY_BYTES, Key, Places, Text
+from cython.cimports.lexmill.core.typedefs import *
+from cython.cimports.lexmill.scanner.run._reader import Reader
+from cython.cimports.lexmill.scanner.run._tables import Tables
+from cython.cimports.lexmill.scanner.structs import (
+    STAGED_STRINGS,
+    STRING_CACHE_BITS,
+    CachedString,
+    StringStage,
+)
+from cython.cimports.libc.stdlib import calloc
+from cython.cimports.libc.string import memcpy
+
+# For so few tokens, nothing hides the wait for the cache's memory.
+FEW = declare(intp_t, 8)
+# Shared by all threads, under the GIL.
+_cache = declare(Places)
+_cache.count = 1 << STRING_CACHE_BITS
+_cache.first = cast(p_char, calloc(_cache.count, sizeof(CachedString)))
+if _cache.first == NULL:
+    raise MemoryError
+
+
+@cython.cclass
+class Splitting:
+    """What `Splitter` inherits, since a call through Python would double a short text's time."""
+
+    tables: Tables
+    idle_reader: Reader
+
+    def _set_tables(self, tables: Tables) -> None:
+        self.tables = tables
+        self.idle_reader = None
+
+    @cython.binding(False)
+    def split(self, text: Any) -> list[str]:
+        """The tokens, as strings."""
+        whole: Text = view(text)
+        if self.tables is None:
+            raise TypeError("this splitter has no rules; make one with Splitter()")
+        reader: Reader = self.idle_reader
+        self.idle_reader = None
+        if reader is None:
+            reader = Reader(self.tables)
+        reader.open(whole)
+        count = reader.read()
+        tokens: list[Any] = _strings(reader, count) if count > FEW else _new_strings(reader, count)
+        while reader.position < whole.length:
+            tokens += _strings(reader, reader.read())
+        if reader.matcher is not None:
+            reader.matcher.string = None
+        self.idle_reader = reader
+        return tokens
+
+
+def substring(text: pointer[Text], start: intp_t, end: intp_t) -> object:
+    """`text[start:end]`, for the view of a `str`."""
+    first: int64_t = start * text.width
+    last: int64_t = end * text.width
+    key = declare(Key)
+    slot = declare(p_void)
+    if last - first > KEY_BYTES:
+        return _new_string(text, start, end)
+    find_homes(
+        text.data,
+        text.length * text.width,
+        address(first),
+        address(last),
+        1,
+        _cache,
+        address(key),
+        address(slot),
+    )
+    return _fetch(cast(pointer[CachedString], slot), key, text, start, end)
+
+
+@cython.cfunc
+@cython.inline
+def _fetch(
+    slot: pointer[CachedString], key: Key, text: pointer[Text], start: intp_t, end: intp_t
+) -> object:
+    shape: int64_t = (end - start) * 8 + text.width
+    differs = (slot.key.low ^ key.low) | (slot.key.high ^ key.high)
+    if differs | (slot.shape ^ shape) == 0:
+        return cast(object, slot.string)
+    string = _new_string(text, start, end)
+    if (end - start) * text.width <= KEY_BYTES:
+        Py_INCREF(string)
+        Py_XDECREF(slot.string)
+        slot.key = key
+        slot.shape = shape
+        slot.string = cast(pointer[PyObject], string)
+    return string
+
+
+@cython.cfunc
+def _new_string(text: pointer[Text], start: intp_t, end: intp_t) -> object:
+    data = text.data + start * text.width
+    length = end - start
+    if not text.ascii or length == 1:
+        return PyUnicode_FromKindAndData(text.width, data, length)
+    string = PyUnicode_New(length, 0x7F)
+    memcpy(PyUnicode_DATA(string), data, length)
+    return string
+
+
+@cython.cfunc
+def _new_strings(reader: Reader, count: intp_t) -> list[Any]:
+    strings: list[Any] = PyList_New(count)
+    text = address(reader.text)
+    index: intp_t
+    for index in range(count):
+        string = _new_string(text, reader.starts[index], reader.ends[index])
+        Py_INCREF(string)
+        PyList_SET_ITEM(strings, index, string)
+    return strings
+
+
+@cython.cfunc
+def _strings(reader: Reader, count: intp_t) -> list[Any]:
+    """The reader's spans, in stages, so that the waits for slots and for strings overlap."""
+    strings: list[Any] = PyList_New(count)
+    own_text: Text = reader.text
+    text = address(own_text)
+    stage = declare(StringStage)
+    slots = stage.slots
+    first: intp_t = 0
+    index: intp_t
+    while first < count:
+        starts = reader.starts + first
+        ends = reader.ends + first
+        staged = min(count - first, STAGED_STRINGS)
+        for index in range(staged):
+            stage.starts[index] = starts[index] * text.width
+            # A longer token is never cached, so any key will do.
+            stage.ends[index] = min(ends[index] * text.width, stage.starts[index] + KEY_BYTES)
+        size = text.length * text.width
+        homes = cast(pointer[p_void], slots)
+        find_homes(text.data, size, stage.starts, stage.ends, staged, _cache, stage.keys, homes)
+        for index in range(staged):
+            prefetch(slots[index].string)
+        for index in range(staged):
+            string = _fetch(slots[index], stage.keys[index], text, starts[index], ends[index])
+            Py_INCREF(string)
+            PyList_SET_ITEM(strings, first + index, string)
+        first += staged
+    return strings

@@ -1,0 +1,35 @@
+cimport cython
+from lexmill.core.typedefs cimport *
+from lexmill.scanner.run._regroup cimport JoinStep, Piece
+from lexmill.scanner.structs cimport Machine
+
+@cython.final
+cdef class Tables:
+    cdef uint16_t* classes
+    cdef int width
+    cdef int final_newline
+    cdef int edge
+    cdef int gap
+    cdef bint first_wins
+    cdef bytes_t kept
+
+    cdef const int[::1] starts
+    cdef const int[::1] targets
+    cdef const int[::1] accepts
+
+    cdef const uint64_t[::1] moves
+    cdef const uint32_t[::1] first_rows
+    cdef Machine machine
+    cdef Machine paired  # takes two bytes at a step; its moves are NULL if it would be large
+    cdef object _paired_memory
+    cdef int only_kind  # of all the machine's tokens, if they have one kind and it is kept; else -1
+
+    cdef Piece* pieces  # NULL unless matches are cut
+    cdef JoinStep* join_steps  # NULL unless they are joined
+
+    cdef bytes_t needs_regex
+    cdef list candidates
+    cdef tuple _owners
+
+    cdef int set_alphabet(self, object alphabet) except -1
+    cdef int set_machine(self, object moves, object first_rows) except -1

@@ -1,0 +1,1 @@
+"""Runs the stages and the model over texts, around a cache of words."""

@@ -1,0 +1,231 @@
+"""Finds the places at which a huge text can be split without changing its tokens.
+
+A split point is proved from a short window of text around it, whatever lies beyond. The window is
+taken through the tokenizer's stages in turn. Each stage must treat the two sides independently, and
+passes on only the part of its output that no text outside the window could change:
+
+- A search for added tokens keeps what no token can cover, and gives up if one touches the place.
+- A normalizer needs a boundary between combining sequences there, and a replacement one between
+  matches. They keep what lies between the outermost such boundaries.
+- A pre-tokenizer's DFA must, from every state, take the next character as it takes the end of the
+  text, and start on it as it does at the beginning. If a word then ends at the place, the proof is
+  complete, since later stages and the model see one word at a time.
+
+Take NFKC and GPT-2's pattern, and the window `the ﬁle| is 12`. NFKC makes it `he file| is 1`: the
+outer characters go, since marks beyond them could combine with them. After `e` the DFA is in a word
+or a contraction, and a space ends either just as the end of the text does. So this is a split
+point. In `a |b` the DFA reads on. In `a\\n\\n|b` it does not, but `\\s+(?!\\S)` accepts both line
+ends only where no `b` follows. Neither is a split point, and with `\\p{N}{1,3}` nor is `123|456`.
+
+Whatever cannot be proved is not split: a stage that is unknown here, a pattern that needs
+backtracking, or a model that sees the text whole, as sentencepiece's Unigram does when it rounds
+one running sum. Trying the tokenizer on the window would pass that model, and be wrong.
+"""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
+from itertools import islice
+from typing import TypeAlias
+
+import regex
+
+from lexmill.core.threads import cached_property
+from lexmill.scanner import Scanner
+from lexmill.scanner.run._boundaries import is_analyzable, is_boundary, may_join_gaps
+from lexmill.subword._constants import AS_SCANNED, STANDS_ALONE
+from lexmill.subword.characters import WHITESPACE
+from lexmill.subword.normalize.character_rules import Rule
+from lexmill.subword.pretokenize.added_tokens import Found
+from lexmill.subword.stages import (
+    Cut,
+    Mapped,
+    MarkedSpaces,
+    Prefixed,
+    Replaced,
+    SpelledBytes,
+    Stage,
+    Stripped,
+    run,
+)
+
+# The text before a place and after it. With either side empty, nothing is known.
+Window: TypeAlias = tuple[str, str]
+UNKNOWN: Window = ("", "")
+
+CONTEXT = 16
+# A few places of each kind are tried in each stretch, so a text that has none costs little.
+STRETCH = 1 << 16
+MOST_TRIES = 8
+CANDIDATES = [
+    r"(?<=[\p{L}\p{M}])[^\p{L}\p{M}]|(?<=\p{N})\P{N}",
+    r"(?<=\S)\s|(?<=\s)\S",
+    r"(?s:.)",
+]
+
+
+class Fragment(str):
+    """The text between two split points of a longer one.
+
+    A tokenizer may add to the start of a text or strip it. So a fragment's tokens are those of
+    `lead + fragment`, less those of `lead` alone, which is the window's left side or else empty.
+    """
+
+    lead: str
+    is_first: bool
+    is_last: bool
+
+
+class SplitPoints:
+    """Those of a text that goes through these stages; a bare scanner stands for a `Cut`."""
+
+    def __init__(self, stages: Sequence[Stage | Scanner]) -> None:
+        self._stages = stages
+
+    def fragments(
+        self, blocks: Iterable[str], size: int, limit: int | None = None
+    ) -> Iterator[str]:
+        """The blocks' text: whole, or as `Fragment`s of at least `size` characters but the last.
+
+        More than `limit` characters without a split point are an error.
+        """
+        held: list[str] = []
+        length = 0
+        lead = None
+        for block in blocks:
+            start = 0
+            while place := self._next(block, start + size - length):
+                yield _fragment([*held, block[start:place]], lead, is_last=False)
+                # The proof of this split point needs its window whole, in the next fragment.
+                held, length, start, size = [], 0, place, max(size, self._context)
+                lead = block[place - self._context : place] if self._minds_start else ""
+            held.append(block[start:])
+            length += len(held[-1])
+            if limit and length > limit:
+                raise ValueError(
+                    f"the text goes on for over {limit:,} characters with no place where a split "
+                    "is sure to keep this tokenizer's ids. Read it with --per paragraph or --per "
+                    "line, or use the model's tokenizer.json in place of a .model file."
+                )
+        yield "".join(held) if lead is None else _fragment(held, lead, is_last=True)
+
+    def holds(self, text: str, place: int) -> bool:
+        """Whether this is a split point of every text that has this one within it."""
+        if not self._context <= place <= len(text) - self._context:
+            return False
+        left, right = text[place - self._context : place], text[place : place + self._context]
+        # The halves of a surrogate pair may be read as one character.
+        if regex.search(r"\p{Cs}", left + right):
+            return False
+        for stage in self._stages:
+            if isinstance(stage, Cut | Scanner):
+                scanner = _scanner(stage)
+                pair = scanner.tables, left[-1], right[0]
+                if not is_boundary(*pair):
+                    return False
+                joins_spans = isinstance(stage, Cut) and stage.behavior != AS_SCANNED
+                if not (joins_spans or may_join_gaps(*pair)):
+                    return True
+                left, right = _within_gap(scanner, left, right)
+            else:
+                left, right = _rewritten(stage, left, right)
+            if not (left and right):
+                return False
+        return False
+
+    def _next(self, text: str, start: int) -> int | None:
+        if start >= len(text) or not self._may_exist:
+            return None
+        for at in range(max(start, self._context), len(text) - self._context, STRETCH):
+            for pattern in CANDIDATES:
+                candidates = regex.finditer(pattern, text, pos=at, endpos=at + STRETCH)
+                for found in islice(candidates, MOST_TRIES):
+                    if self.holds(text, found.start()):
+                        return found.start()
+        return None
+
+    @cached_property
+    def _may_exist(self) -> bool:
+        scanners = (_scanner(stage) for stage in self._stages if isinstance(stage, Cut | Scanner))
+        return any(is_analyzable(scanner.tables) for scanner in scanners)
+
+    @cached_property
+    def _context(self) -> int:
+        searches = (stage for stage in self._stages if isinstance(stage, Found))
+        return CONTEXT + sum(max(map(len, search.spellings)) for search in searches)
+
+    @cached_property
+    def _minds_start(self) -> bool:
+        return any(isinstance(stage, Prefixed | Stripped) for stage in self._stages)
+
+
+def _scanner(stage: Cut | Scanner) -> Scanner:
+    return stage.scanner if isinstance(stage, Cut) else stage
+
+
+def _rewritten(stage: Stage, left: str, right: str) -> Window:
+    """What is sure to stand around the place after a stage that does not cut there."""
+    match stage:
+        case Found():
+            return _clear_of(stage.spellings, left, right)
+        case Prefixed():
+            return left, right
+        case Stripped():
+            if left[-1] in stage.right:
+                return UNKNOWN
+            return left.lstrip(stage.left), right.rstrip(stage.right)
+        case Mapped(rule):
+            sides = _between(partial(_ends_sequence, rule), left, right)
+            left, right = ("".join(new for new, _ in rule.apply(side)) for side in sides)
+            return left, right
+        case Replaced():
+            left, right = _between(partial(is_boundary, stage.scanner.tables), left, right)
+        case MarkedSpaces() | SpelledBytes():
+            pass
+        case _:
+            return UNKNOWN
+    left, right = map("".join, run([stage], [left, right]))
+    return left, right
+
+
+def _clear_of(spellings: Sequence[str], left: str, right: str) -> Window:
+    """What no added token can take, be it one that lies partly outside the window."""
+    text, place = left + right, len(left)
+    reach = max(map(len, spellings)) - 1
+    start, end = reach, len(text) - reach
+    for token in filter(text.__contains__, spellings):
+        if token in left[-len(token) :] + right[: len(token)]:
+            return UNKNOWN
+        start = max(start, left.rfind(token) + len(token) if token in left else 0)
+        end = min(end, place + right.find(token) if token in right else end)
+    # A token may take the white space beside it.
+    return left[start:].lstrip(WHITESPACE), right[: max(end - place, 0)].rstrip(WHITESPACE)
+
+
+def _ends_sequence(rule: Rule, last: str, first: str) -> bool:
+    """The test by which the kernel `CharacterMap` maps two characters apart."""
+    return rule.character(ord(first))[1] >= max(STANDS_ALONE, rule.character(ord(last))[2])
+
+
+def _between(is_bound: Callable[[str, str], bool], left: str, right: str) -> Window:
+    """The window up to its outermost boundaries, if the place itself is one."""
+    if not is_bound(left[-1], right[0]):
+        return UNKNOWN
+    starts = (at for at in range(1, len(left)) if is_bound(left[at - 1], left[at]))
+    ends = (at for at in reversed(range(1, len(right))) if is_bound(right[at - 1], right[at]))
+    return left[next(starts, len(left)) :], right[: next(ends, 0)]
+
+
+def _within_gap(scanner: Scanner, left: str, right: str) -> Window:
+    """The unmatched text around the place, which a later stage may yet cut."""
+    left, right = _between(partial(is_boundary, scanner.tables), left, right)
+    spans = scanner.scan(left + right)
+    for start, end in zip(spans.starts.tolist(), spans.ends.tolist(), strict=True):
+        if start < len(left) < end:
+            return left[start:], right[: end - len(left)]
+    return UNKNOWN
+
+
+def _fragment(pieces: list[str], lead: str | None, is_last: bool) -> Fragment:
+    fragment = Fragment("".join(pieces))
+    fragment.lead, fragment.is_first, fragment.is_last = lead or "", lead is None, is_last
+    return fragment

@@ -1,0 +1,48 @@
+"""Batches for a Unigram `.model` file: drafted through the word cache, and then settled."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+from lexmill.core.threads import map_in_order
+from lexmill.subword.definition import Definition
+from lexmill.subword.encode.batch import BATCH_SIZE, IdBatch, encode_all
+from lexmill.subword.encode.pipeline import Pipeline, space_marker
+from lexmill.subword.models.unigram._ties import FIRST_MARK, Settler
+from lexmill.subword.models.unigram.model import RoundedUnigram
+from lexmill.subword.stages import Cut
+
+# A shorter text is done sooner without the cache than the two passes can be set up.
+WORTH_DRAFTING = 4096
+
+
+@dataclass(frozen=True)
+class Drafting:
+    pipeline: Pipeline
+    settler: Settler
+
+    def encode_all(self, texts: Iterable[Any], framed: bool, threads: int | None) -> IdBatch:
+        drafts = encode_all(self.pipeline, texts, framed, threads)
+        rows = np.searchsorted(drafts.offsets, np.arange(BATCH_SIZE, len(drafts.ids), BATCH_SIZE))
+        shares = [drafts.offsets[a : b + 1] for a, b in pairwise([0, *rows, len(drafts)])]
+        settled = map_in_order(lambda ends: self.settler.settle(drafts.ids, ends), shares, threads)
+        ids, offsets, size = [], [np.zeros(1, np.int64)], 0
+        for part, ends in settled:
+            ids.append(part)
+            offsets.append(ends + size)
+            size += len(part)
+        return IdBatch(np.concatenate(ids) if ids[1:] else ids[0], np.concatenate(offsets))
+
+
+def plan_drafting(definition: Definition, exact: Pipeline) -> Drafting | None:
+    """None unless the model needs it, and no token reaches across the start of a word."""
+    model = definition.model
+    if not isinstance(model, RoundedUnigram) or exact.cut or definition.size > FIRST_MARK:
+        return None
+    if space_marker(exact.front + exact.back) != "▁" or not (kernels := model.drafting()):
+        return None
+    words = Cut(("[ ▁]*[^ ▁]+|[ ▁]+",))
+    return Drafting(replace(exact, cut=words, model=kernels[0], idle=[]), kernels[1])

@@ -1,0 +1,122 @@
+from collections.abc import Collection
+from operator import itemgetter
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lexmill.core.threads import cached_property
+from lexmill.subword._constants import NO_ID
+from lexmill.subword.errors import TokenizerError, unsupported
+from lexmill.subword.formats._parsing import as_rust_reads
+from lexmill.subword.models._letters import Families, as_pieces
+from lexmill.subword.models._trie import Trie
+from lexmill.subword.models.base import Model
+from lexmill.subword.models.unigram import _ties as drafts
+from lexmill.subword.models.unigram._viterbi import Unigram
+from lexmill.wordtable._words import WordList
+
+UNKNOWN_PENALTY = 10.0
+# Sums of larger ones could overflow, and leave a word without any best path.
+LARGEST_SCORE = 1e20
+
+Scores = NDArray[np.float64]
+
+
+class UnigramModel(Model):
+    """`vocab` lists pairs of token and score, or is a `WordList` beside an array of `scores`."""
+
+    single_precision = False
+
+    def __init__(self, spec: dict[str, Any], specials: Collection[str]) -> None:
+        if not isinstance(pairs := spec["vocab"], WordList):
+            if not isinstance(pairs, list):
+                raise TypeError("vocab is not a list of tokens with their scores")
+            scores = np.fromiter(map(itemgetter(1), pairs), np.float64, len(pairs))
+            spec = {**spec, "vocab": WordList.of(list(map(itemgetter(0), pairs))), "scores": scores}
+        super().__init__(spec, specials)
+
+    @cached_property
+    def unknown_id(self) -> int:
+        if (number := self.spec.get("unk_id")) is None:
+            return NO_ID
+        if number not in range(self.count):
+            raise TokenizerError(f"unk_id {number!r} is not in the vocabulary; correct it")
+        return int(number)
+
+    def to_json(self) -> dict[str, Any]:
+        spec = dict(self.spec)
+        spec["vocab"] = list(zip(self.tokens, spec.pop("scores").tolist(), strict=True))
+        return spec
+
+    def kernel(self) -> Unigram:
+        scores = self._listed_scores()
+        as_rust_reads(scores)
+        return self._kernel(scores, scores.min() - UNKNOWN_PENALTY)
+
+    def _kernel(self, scores: Scores, unknown_score: float) -> Unigram:
+        byte_ids = self.byte_ids if self.spec.get("byte_fallback") else []
+        if NO_ID in byte_ids:
+            raise unsupported("byte_fallback without a token for each of the 256 bytes")
+        trie, lengths = self._trie
+        return Unigram(
+            trie,
+            scores,
+            unknown=self.unknown_id,
+            unknown_score=unknown_score,
+            byte_tokens=np.array(byte_ids, np.int32),
+            longest_token=max(lengths.max(), 4),
+            single_precision=self.single_precision,
+        )
+
+    def _listed_scores(self) -> Scores:
+        scores = np.array(self.spec["scores"], np.float64)
+        if not (sound := np.abs(scores) < LARGEST_SCORE).all():
+            raise TokenizerError(
+                f"token {sound.argmin()} has the score {scores[sound.argmin()]}; get the file again"
+            )
+        return scores
+
+    @cached_property
+    def _searched_ids(self) -> NDArray[np.int32]:
+        """NO_ID for each token that the search must not find."""
+        ids = self.visible(self.id_array)
+        ids[self.spec.get("sentencepiece", {}).get("invisible", [])] = NO_ID
+        return np.where(ids == self.unknown_id, np.int32(NO_ID), ids)
+
+    @cached_property
+    def _trie(self) -> tuple[Trie, NDArray[np.int64]]:
+        """With each token's length in bytes."""
+        pieces = as_pieces(self.words)
+        return Trie(pieces, self._searched_ids), pieces.lengths()
+
+
+class RoundedUnigram(UnigramModel):
+    """Adds scores as sentencepiece does.
+
+    The key `sentencepiece` lists the ids that are `invisible` and those that are `user_defined`.
+    """
+
+    single_precision = True
+
+    def kernel(self) -> Unigram:
+        return self._kernel(*self._scores())
+
+    def drafting(self) -> tuple[drafts.Drafter, drafts.Settler] | None:
+        own = self._searched_ids != NO_ID
+        if (number := self.find(["▁"])[0]) == NO_ID or not own[number]:
+            return None
+        if Families(self.words.take(np.flatnonzero(own)), "▁").before_space:
+            return None
+        scores, unknown_score = self._scores()
+        generous = self._kernel(scores + drafts.ROUNDING, unknown_score + drafts.ROUNDING)
+        settler = drafts.Settler(self.kernel(), self.words, own.view(np.uint8))
+        return drafts.Drafter(generous), settler
+
+    def _scores(self) -> tuple[Scores, float]:
+        """Those of the tokens, and that of an unknown character."""
+        scores, kinds = self._listed_scores(), self.spec["sentencepiece"]
+        lowest = np.delete(scores, kinds["invisible"] + kinds["user_defined"]).min()
+        scores[kinds["user_defined"]] = 0.1 * (self._trie[1][kinds["user_defined"]] - 1)
+        unknown_score = float(np.float32(lowest - UNKNOWN_PENALTY))
+        return scores.astype(np.float32).astype(np.float64), unknown_score

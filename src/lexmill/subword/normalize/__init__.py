@@ -1,0 +1,1 @@
+"""Normalizers, which rewrite text before it is split into words."""

@@ -1,0 +1,224 @@
+"""The step behind every normalizer that works character by character."""
+
+from typing import Any
+
+import cython
+from cython import address, bint, cast, declare, p_char, pointer, sizeof
+from cython.cimports.lexmill.core._signals import heed_signals
+from cython.cimports.lexmill.core._utf8 import read_character
+from cython.cimports.lexmill.core.structs import CODE_POINTS, NEWLINE, Character
+from cython.cimports.lexmill.core.typedefs import *
+from cython.cimports.lexmill.subword._steps import Step
+from cython.cimports.lexmill.subword.structs import (
+    HOLDS_ON,
+    LOOSE,
+    MAPPED_BYTES,
+    NOT_SIMPLE,
+    STANDS_ALONE,
+    Mapped,
+    Piece,
+)
+from cython.cimports.libc.stdint import int8_t
+from cython.cimports.libc.stdlib import calloc, free
+from cython.cimports.libc.string import memcpy, memset
+
+STRETCH = declare(int_t, 4096)
+TOP_BITS = declare(uint64_t, 0x8080808080808080)
+PRINTABLE = range(ord(" "), ord("~") + 1)
+
+
+@cython.final
+@cython.cclass
+class CharacterMap(Step):
+    """Runs a `normalizers.Rule`, which it asks about each character once.
+
+    A character depends on the one before if that one's `trail` is above its own `lead`. The
+    cluster around such a pair, which is rare, is handed to the rule whole.
+    """
+
+    rule: Any
+    entries: pointer[Mapped]
+    simple: uint8_t[256]  # what an ASCII byte becomes, if that is one byte whatever came before
+    least_opening: uint8_t
+    in_bulk: bint  # whether printable ASCII is simple, and at most its case changes
+    case_shift: uint8_t
+
+    def __init__(self, rule: Any) -> None:
+        self.rule = rule
+        self.least_opening = rule.keeps_start
+        self.entries = cast(pointer[Mapped], calloc(CODE_POINTS, sizeof(Mapped)))
+        if not self.entries:
+            raise MemoryError
+        memset(self.simple, NOT_SIMPLE, 256)
+        for point in [NEWLINE, *PRINTABLE]:
+            _learn(self, point)
+        self.case_shift = self.simple[ord("A")] - ord("A")
+        self.in_bulk = self.simple[NEWLINE] != NOT_SIMPLE
+        for point in PRINTABLE:
+            self.in_bulk &= self.simple[point] == _in_bulk(point, self.case_shift, 0)
+
+    def __dealloc__(self) -> None:
+        free(self.entries)
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(-1, check=False)
+    def take(self, piece: pointer[Piece]) -> int_t:
+        position: intp_t = 0
+        work: intp_t = 0
+        while position < piece.length:
+            heed_signals(address(work), STRETCH)
+            if piece.origins:
+                position = _map_stretch(self, piece, position, True)
+            else:
+                position = _map_stretch(self, piece, position, False)
+        opening: intp_t = 0
+        position = 0
+        while position < min(piece.opening, piece.length):
+            found: Character = read_character(piece.data + position, piece.length - position)
+            opening += max(self.entries[found.point].length, self.least_opening)
+            position += found.size
+        return self.send(piece, opening)
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(-1, check=False)
+def _map_stretch(
+    step: CharacterMap, piece: pointer[Piece], position: intp_t, tracked: bint
+) -> intp_t:
+    """Map whole clusters from `position` on, for as long as there is room; return how far."""
+    data: bytes_t = piece.data
+    simple: bytes_t = step.simple
+    limit = min(position + STRETCH, piece.length)
+    room = (limit - position) * MAPPED_BYTES
+    step.data.reserve(max(room, piece.length - position))
+    step.origins.reserve(room if tracked else 0)
+    out = step.data.data
+    origins = step.origins.uint32s
+    size: intp_t = step.data.size
+    start = position
+    cluster_start = position
+    cluster_size: intp_t = size
+    trail: uint8_t = 0
+    index: intp_t
+    while position < limit:
+        found: Character = read_character(data + position, piece.length - position)
+        entry = step.entries + found.point
+        if entry.trail == 0:
+            _learn(step, found.point)
+        if trail > entry.lead or entry.length > MAPPED_BYTES:
+            break
+        if entry.lead >= STANDS_ALONE:
+            cluster_start = position
+            cluster_size = size
+        memcpy(out + size, entry, sizeof(Mapped))
+        if tracked:
+            for index in range(MAPPED_BYTES):
+                origins[size + index] = piece.origins[position]
+        size += entry.length
+        trail = entry.trail
+        position += found.size
+        if trail > LOOSE or position >= limit or simple[data[position]] == NOT_SIMPLE:
+            continue
+        if step.in_bulk and position + 1 < limit and data[position + 1] < 0x80:
+            index = _map_in_bulk(step, data + position, limit - position, out + size)
+            if tracked:
+                memcpy(origins + size, piece.origins + position, index * sizeof(uint32_t))
+            size += index
+            position += index
+        while position < limit and simple[data[position]] != NOT_SIMPLE:
+            out[size] = simple[data[position]]
+            if tracked:
+                origins[size] = piece.origins[position]
+            size += 1
+            position += 1
+        cluster_start = position - 1
+        cluster_size = size - 1
+        trail = step.entries[data[position - 1]].trail
+    finished: bint = position == piece.length
+    step.data.size = size if finished else cluster_size
+    step.origins.size = step.data.size if tracked else 0
+    if finished:
+        return position
+    # The stretch ran out, so the next one can begin with its last cluster.
+    if position >= limit and cluster_start > start:
+        return cluster_start
+    return _map_cluster(step, piece, cluster_start, position)
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def _in_bulk(byte: uint8_t, case_shift: uint8_t, newline: uint8_t) -> uint8_t:
+    """What `simple` has for a printable byte or a newline, by arithmetic; else NOT_SIMPLE."""
+    value: int8_t = byte
+    capital: uint8_t = -((value >= ord("A")) & (value <= ord("Z")))
+    other: uint8_t = -((value < ord(" ")) | (value > ord("~")))
+    not_newline: uint8_t = -(value != ord("\n"))
+    return ((byte + (case_shift & capital)) | other) & (newline | not_newline)
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def _map_in_bulk(
+    step: CharacterMap, data: bytes_t, length: intp_t, out: pointer[uint8_t]
+) -> intp_t:
+    """Map 32 bytes at a time, in a form that becomes vector code; return how many were simple."""
+    given = declare(uint8_t[32])
+    quarters = declare(uint64_t[4])
+    case_shift = step.case_shift
+    newline = step.simple[NEWLINE]
+    done: intp_t = 0
+    index: intp_t
+    while done + 32 <= length:
+        memcpy(given, data + done, 32)
+        for index in range(32):
+            out[done + index] = _in_bulk(given[index], case_shift, newline)
+        memcpy(quarters, out + done, 32)
+        for index in range(4):
+            if quarters[index] & TOP_BITS:
+                return done + 8 * index + trailing_zeros(quarters[index] & TOP_BITS) // 8
+        done += 32
+    return done
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(-1, check=False)
+def _map_cluster(step: CharacterMap, piece: pointer[Piece], start: intp_t, end: intp_t) -> intp_t:
+    """Have the rule map from `start` to the end of the cluster that reaches `end`."""
+    trail = HOLDS_ON
+    while end < piece.length:
+        found: Character = read_character(piece.data + end, piece.length - end)
+        entry = step.entries + found.point
+        if entry.trail == 0:
+            _learn(step, found.point)
+        if entry.lead >= STANDS_ALONE and trail <= entry.lead:
+            break
+        trail = entry.trail
+        end += found.size
+    place: intp_t
+    with cython.gil:
+        mapped: bytes
+        for mapped, place in step.rule.cluster(piece.data[start:end]):
+            step.write(mapped, len(mapped), piece, min(start + place, end - 1))
+    return end
+
+
+@cython.cfunc
+@cython.with_gil
+@cython.exceptval(-1, check=False)
+def _learn(step: CharacterMap, point: uint32_t) -> int_t:
+    entry = step.entries + point
+    mapped: bytes
+    mapped, entry.lead, entry.trail = step.rule.character(point)
+    entry.length = min(len(mapped), MAPPED_BYTES + 1)
+    memcpy(entry.data, cast(p_char, mapped), min(len(mapped), MAPPED_BYTES))
+    if point < 0x80 and entry.length == 1 and entry.trail <= LOOSE <= entry.lead:
+        step.simple[point] = entry.data[0]
+    return 0

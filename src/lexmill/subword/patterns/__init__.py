@@ -1,0 +1,1 @@
+"""Regular expressions as other libraries write them, and the published ones."""

@@ -1,0 +1,1 @@
+"""What follows the model: special tokens, truncation, padding and offsets."""

@@ -1,0 +1,1 @@
+"""Finds the added tokens in a text, and splits the rest into words."""

@@ -1,0 +1,109 @@
+"""A tokenizer.json's `added_tokens`: those found by their spelling, before the model sees text."""
+
+import re
+from collections.abc import Container, Iterable
+from dataclasses import dataclass
+from itertools import count
+from typing import Any, NamedTuple, TypeAlias
+
+import regex
+
+from lexmill.subword import _constants as constants
+from lexmill.subword._steps import Step
+from lexmill.subword.characters import WHITESPACE, flags_of
+from lexmill.subword.models import Model
+from lexmill.subword.pretokenize._added_tokens import AddedTable, AddedTokens
+
+# All special tokens, none, or those with these spellings.
+AllowSpecial: TypeAlias = bool | Iterable[str]
+
+# Chat models leave such markers out of the special tokens so that decoding keeps them, but a
+# document that could make one could speak as the assistant.
+is_role_token = re.compile(r"<\|.+\|>|<｜.+｜>").fullmatch
+
+
+class AddedToken(NamedTuple):
+    id: int
+    content: str
+    single_word: bool = False
+    lstrip: bool = False
+    rstrip: bool = False
+    normalized: bool = False
+    special: bool = False
+
+
+def guarded_spellings(spec: dict[str, Any]) -> list[str]:
+    """The added tokens of a tokenizer.json that a text makes only with permission."""
+    roles = not spec["model"].get("plain_role_tokens")
+    return [
+        token["content"]
+        for token in spec.get("added_tokens") or []
+        if token.get("special") or (roles and is_role_token(token["content"]))
+    ]
+
+
+def allowed_spellings(
+    allow_special: AllowSpecial, guarded: frozenset[str], added: Container[str]
+) -> frozenset[str]:
+    """Those of the `guarded` spellings that a call's `allow_special` lets a text make tokens of."""
+    if allow_special is True or allow_special is guarded:
+        return guarded
+    if allow_special is False or not isinstance(allow_special, Iterable):
+        return guarded if allow_special else frozenset()
+    if isinstance(allow_special, str | bytes):
+        if allow_special == "all":  # As tiktoken spells it.
+            return guarded
+        raise ValueError(
+            f"allow_special takes a set of tokens, not the text {allow_special!r}; "
+            f"pass {{{allow_special!r}}} for that token, or True for all"
+        )
+    names = frozenset(allow_special)
+    if strays := [name for name in names if name not in added]:
+        raise ValueError(
+            f"allow_special names {min(strays, key=repr)!r}, which is no special token of "
+            "this tokenizer; spell it as in control_tokens, or leave it out"
+        )
+    return names & guarded
+
+
+def added_tokens(specs: list[dict[str, Any]], model: Model) -> list[AddedToken]:
+    """As in `tokenizers`, one that the model lacks takes the next id, whatever the file says."""
+    named = {spec["content"]: spec for spec in specs if spec["content"].encode()}
+    new_ids = count(model.count)
+    return [
+        AddedToken(
+            next(new_ids) if number == constants.NO_ID else number,
+            content,
+            *[bool(spec.get(name)) for name in AddedToken._fields[2:]],
+        )
+        for (content, spec), number in zip(named.items(), model.find(list(named)), strict=True)
+    ]
+
+
+@dataclass(frozen=True)
+class Found:
+    """The stage that finds some added tokens."""
+
+    table: AddedTable
+    spellings: tuple[str, ...]
+
+    def step(self) -> Step:
+        return AddedTokens(self.table)
+
+
+def finders(spelled: dict[str, AddedToken], barred: frozenset[str]) -> list[Found]:
+    """The stage for these tokens, by their spellings, unless all of them are `barred`."""
+    if all(token.content in barred for token in spelled.values()):
+        return []
+    options = [
+        constants.IGNORED * (token.content in barred)
+        | constants.SINGLE_WORD * token.single_word
+        | constants.STRIPS_LEFT * token.lstrip
+        | constants.STRIPS_RIGHT * token.rstrip
+        for token in spelled.values()
+    ]
+    spellings, ids = [text.encode() for text in spelled], [token.id for token in spelled.values()]
+    is_word = regex.compile(r"\w").match
+    return [
+        Found(AddedTable(spellings, ids, options, flags_of(WHITESPACE), is_word), tuple(spelled))
+    ]

@@ -1,0 +1,91 @@
+"""Numbers words in the order in which they first appear."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import cython
+from cython import NULL, address, bint, cast, declare, pointer
+from cython.cimports.lexmill.core._buffer import Buffer, int32_buffer
+from cython.cimports.lexmill.core._signals import heed_signals
+from cython.cimports.lexmill.core.typedefs import *
+from cython.cimports.lexmill.wordtable._table import WordTable
+from cython.cimports.lexmill.wordtable._words import WordList
+from cython.cimports.lexmill.wordtable.structs import NUMBERED_AT_ONCE, Found
+
+WORK_PER_WORD = declare(intp_t, 16)
+
+
+class WordIndex:
+    """`words` lists the words by number. Threads may share an index that no one adds to."""
+
+    def __init__(self, expected: intp_t = 0) -> None:
+        self.table = WordTable(expected)
+        self.words = WordList(expected, 8 * expected)
+
+    @staticmethod
+    def of(words: WordList) -> WordIndex:
+        index: WordIndex = WordIndex(words.count)
+        index.add(words)
+        return index
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return WordIndex.of, (self.words,)
+
+    def add(self, words: WordList) -> Any:
+        """Each word's number, a new one if need be."""
+        return _numbers(self, words, True)
+
+    def find(self, words: WordList) -> Any:
+        """Each word's number, or -1."""
+        return _numbers(self, words, False)
+
+    def number_words(self, words: WordList, add: bint, numbers: pointer[int32_t]) -> int_t:
+        bounds = words.bounds()
+        with cython.nogil:
+            self.number_spans(
+                words.data.data, words.data.size, bounds, bounds + 1, words.count, add, numbers
+            )
+        return 0
+
+    def number_spans(
+        self,
+        data: bytes_t,
+        length: intp_t,
+        starts: pointer[int64_t],
+        ends: pointer[int64_t],
+        count: intp_t,
+        add: bint,
+        numbers: pointer[int32_t],
+    ) -> int_t:
+        # A slot holds its word's number plus one, so an empty slot reads as -1.
+        found = declare(Found)
+        fresh: pointer[int_t] = NULL
+        if add:
+            fresh = found.fresh
+        index: intp_t
+        work: intp_t = 0
+        while count > 0:
+            heed_signals(address(work), WORK_PER_WORD * NUMBERED_AT_ONCE)
+            taken = min(count, NUMBERED_AT_ONCE)
+            for index in range(
+                self.table.lookup(data, length, starts, ends, taken, found.slots, fresh)
+            ):
+                span: int_t = fresh[index]
+                self.words.append(data + starts[span], ends[span] - starts[span])
+                found.slots[span].payload[0] = self.words.count
+            for index in range(taken):
+                numbers[index] = cast(int32_t, found.slots[index].payload[0]) - 1
+            starts += taken
+            ends += taken
+            numbers += taken
+            count -= taken
+        return 0
+
+
+@cython.cfunc
+def _numbers(index: WordIndex, words: WordList, add: bint) -> Any:
+    numbers: Buffer = int32_buffer(words.count)
+    index.number_words(words, add, numbers.int32s)
+    numbers.size = words.count
+    return numbers.finish()

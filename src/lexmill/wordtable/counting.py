@@ -1,0 +1,105 @@
+"""Runs a count over documents: on this machine's threads, or on a cluster's workers."""
+
+import threading
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+from typing import Any, Generic, TypeVar
+
+from lexmill.core.threads import map_in_order, stop_if_abandoned
+
+Result = TypeVar("Result")
+Value = TypeVar("Value")
+
+
+class PerThread(Generic[Value]):
+    """A value of its own for each thread that asks, and afterwards all of them."""
+
+    def __init__(self, new: Callable[[], Value]) -> None:
+        self._new = new
+        self._values: dict[int, Value] = {}
+
+    def own(self) -> Value:
+        thread = threading.get_ident()
+        if thread not in self._values:
+            self._values[thread] = self._new()
+        return self._values[thread]
+
+    def drop_own(self) -> None:
+        del self._values[threading.get_ident()]
+
+    def take_all(self) -> list[Value]:
+        """There is at least one."""
+        values, self._values = list(self._values.values()), {}
+        return values or [self._new()]
+
+
+class Count(ABC, Generic[Result]):
+    """A count under way. Its result does not depend on the order of the batches."""
+
+    @abstractmethod
+    def batches(self, documents: Any) -> Iterable[Any]: ...
+
+    @abstractmethod
+    def add(self, batch: Any) -> None:
+        """Several threads may call this at once."""
+
+    @abstractmethod
+    def merge(self, result: Result) -> None:
+        """Add what another process has counted."""
+
+    @abstractmethod
+    def result(self) -> Result: ...
+
+    def add_share(self, share: Any) -> None:
+        """A share of what `lexmill.read` gives is read by the thread that counts it."""
+        for batch in self.batches(share):
+            stop_if_abandoned()
+            self.add(batch)
+
+
+def run_count(
+    new_count: Callable[[], Count[Result]],
+    documents: Any,
+    threads: int | None,
+    scheduler: Any = None,
+    cut: Callable[[Iterable[str]], Iterator[str]] | None = None,
+) -> Result:
+    """`new_count` must pickle if there is a `scheduler`. `cut` makes parts of a huge text file."""
+    count = new_count()
+    if hasattr(documents, "map_shares"):
+        if scheduler is None:
+            _add_shares(count, documents, threads, cut)
+        else:
+            work = partial(_count_share, new_count)
+            for result in documents.map_shares(work, cut=cut, scheduler=scheduler):
+                count.merge(result)
+    elif scheduler is None:
+        for _ in map_in_order(count.add, count.batches(documents), threads):
+            pass
+    else:
+        raise TypeError("a scheduler's workers read files; pass lexmill.read(...) as the documents")
+    return count.result()
+
+
+def _add_shares(count: Count[Any], documents: Any, threads: int | None, cut: Any) -> None:
+    failures = []
+
+    def add(share: Any) -> None:
+        try:
+            count.add_share(share)
+        except ValueError as error:
+            failures.append(error)
+            raise
+
+    for _ in documents.map_shares(add, cut=cut, threads=threads):
+        pass
+    # A share that fails is read again, to name the line. Had it passed then, it counted twice.
+    if failures:
+        raise failures[0]
+
+
+def _count_share(new_count: Callable[[], Count[Result]], share: Any) -> Result:
+    count = new_count()
+    count.add_share(share)
+    return count.result()
