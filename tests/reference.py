@@ -83,3 +83,13 @@ def random_text(rng, length):
     alphabet = rng.choice(ALPHABETS)
     weights = [rng.random() ** 2 for _ in alphabet]
     return "".join(rng.choices(alphabet, weights, k=length))
+
+
+class Unchecked:
+    """Gives a column as `lexmill.read` does, so that nobody checks its UTF-8."""
+
+    def __init__(self, column):
+        self.column = column
+
+    def text_columns(self):
+        return [self.column]

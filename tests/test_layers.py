@@ -16,19 +16,24 @@ LAYERS = {
     "lexmill": [
         "core",
         "display",
-        "scanner",
-        "wordtable lexer splitters",
+        "scanner corpus",
+        "wordtable lexer splitters jobs",
         "vocabulary chunks",
         "subword",
         "resolve",
-        "vectors corpus",
-        "jobs",
-        "shards inspection integrations",
+        "vectors shards inspection integrations",
         "__init__",
         "cli",
         "__main__",
     ],
-    "lexmill.scanner": ["structs errors spans", "compile", "run", "scanner", "__init__"],
+    "lexmill.scanner": [
+        "structs errors spans",
+        "protocols",
+        "compile",
+        "run",
+        "scanner",
+        "__init__",
+    ],
 }
 # A public method that hands out an adapter, which it imports only when it is called.
 EXCEPTIONS = {("lexmill.lexer.lexer", "lexmill.integrations.lark")}

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from lexmill.chunks import Chunk as Chunk
+    from lexmill.core.errors import InputError as InputError
     from lexmill.corpus import ReadError as ReadError
     from lexmill.corpus import ReadWarning as ReadWarning
     from lexmill.corpus import read as read
@@ -33,6 +34,7 @@ _HOMES = {
     "Chunk": "chunks",
     "DecodeStream": "subword",
     "IdBatch": "subword",
+    "InputError": "core.errors",
     "Cursor": "lexer",
     "LexError": "lexer",
     "Lexer": "lexer",

@@ -4,6 +4,7 @@ import difflib
 import os
 from typing import TYPE_CHECKING, Any, TypeAlias
 
+from lexmill.core.errors import InputError
 from lexmill.core.links import without_secrets
 from lexmill.lexer import Lexer
 from lexmill.splitters import STYLES, Splitter
@@ -26,7 +27,7 @@ def load_tokenizer(name: "AnyTokenizer | str | os.PathLike[str]") -> AnyTokenize
     if name.lower() in STYLES:
         return Splitter(name)
     if "://" in name and not os.path.exists(name):
-        raise ValueError(f"{without_secrets(name)} is a link; download it, and give the file")
+        raise InputError(f"{without_secrets(name)} is a link; download it, and give the file")
     if name.lower().endswith(".toml"):
         return Lexer.load(name)
     if is_vocabulary_file(name):
@@ -37,12 +38,12 @@ def load_tokenizer(name: "AnyTokenizer | str | os.PathLike[str]") -> AnyTokenize
     )
     # A slip in the name of a style is not worth a request to the hub.
     if not os.path.exists(name) and difflib.get_close_matches(name.lower(), STYLES, cutoff=0.7):
-        raise ValueError(unknown)
+        raise InputError(unknown)
     try:
         return _subword_class().load(name)
     except FileNotFoundError as error:
         # Without a number the error is about the hub, and says what to do.
-        raise ValueError(unknown if error.errno else f"{unknown}. {error}") from error
+        raise InputError(unknown if error.errno else f"{unknown}. {error}") from error
 
 
 def _subword_class() -> "type[Tokenizer]":
@@ -62,7 +63,7 @@ def tokenizer_settings(tokenizer: Any) -> dict[str, Any]:
             return {"kind": kind, "settings": tokenizer.settings}
     if isinstance(tokenizer, _subword_class()):
         return {"kind": "subword", "settings": tokenizer.to_dict()}
-    raise ValueError(
+    raise InputError(
         f"{tokenizer!r} cannot be saved, since a file holds no code; use a Splitter or a Lexer"
     )
 
@@ -96,4 +97,4 @@ def tokenizer_from_settings(description: dict[str, Any], *, migrate: bool = Fals
         from lexmill.subword.formats.migration import migrated
 
         return _subword_class()(migrated(settings) if migrate else settings)
-    raise ValueError(f"there is no kind of tokenizer called {kind!r}")
+    raise InputError(f"there is no kind of tokenizer called {kind!r}")

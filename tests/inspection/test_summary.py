@@ -12,8 +12,10 @@ from public_data import corpus, hub_file
 
 import lexmill as lm
 from lexmill.corpus.batches import Batch
-from lexmill.inspection import TerminalView, draw_page, unknown
+from lexmill.inspection import unknown
+from lexmill.inspection.page import draw_page
 from lexmill.inspection.summary import summarize
+from lexmill.inspection.terminal import TerminalView
 from lexmill.splitters import STYLES
 from lexmill.vocabulary.tokenizer import WordTokenizer
 

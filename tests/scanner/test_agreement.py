@@ -1,14 +1,13 @@
 """The scanner against a plain loop over `regex.match`, on `str` and on UTF-8."""
 
 import random
-from types import SimpleNamespace
 
 import pyarrow as pa
 import pytest
 import regex
 from generated_texts import documents
 from public_data import CORPORA, corpus
-from reference import LLM_PATTERNS, random_pattern, random_text, reference_spans, triples
+from reference import LLM_PATTERNS, Unchecked, random_pattern, random_text, reference_spans, triples
 
 from lexmill.scanner import RuleError, Scanner
 from lexmill.scanner.compile import _machine as machine
@@ -168,6 +167,6 @@ def test_invalid_utf8_is_never_read_out_of_bounds(paired, monkeypatch):
     rows = [bytes(rng.choices(b'a"\x80\xbf\xc3\xe2\xf0\xff', k=k)) for k in [*range(60), 9000]]
     rows += [b"\x80" * 5000, b"a" + b"\x80" * 5000 + b"a"]
     column = pa.array(rows, pa.binary()).view(pa.string())
-    unchecked = SimpleNamespace(text_columns=lambda: [column])
+    unchecked = Unchecked(column)
     pieces = split_column(scanner, unchecked, 1).view(pa.list_(pa.binary())).to_pylist()
     assert [b"".join(row) for row in pieces] == rows

@@ -11,6 +11,7 @@ import pytest
 from sanitizers import SANITIZED
 
 import lexmill as lm
+from lexmill.jobs.running import map_partitions
 from lexmill.shards.writer import Writer
 
 pytestmark = [
@@ -101,7 +102,7 @@ def test_workers_get_their_allocators_settings_back(client, inputs):
 
     if SANITIZED:
         pytest.skip("the sanitizer has an allocator of its own")
-    assert not any(lm.read(inputs / "a.jsonl").map_shares(maps_large_blocks, scheduler=client))
+    assert not any(map_partitions(lm.read(inputs / "a.jsonl"), maps_large_blocks, scheduler=client))
     deadline = time.monotonic() + 20
     while not all(client.run(maps_large_blocks).values()):
         assert time.monotonic() < deadline

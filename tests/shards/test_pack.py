@@ -13,6 +13,7 @@ from generated_texts import documents
 from public_data import hub_file, public_file
 
 import lexmill as lm
+from lexmill.jobs.running import map_partitions
 from lexmill.shards.encoding import FRAGMENT_SIZE
 
 pytestmark = [
@@ -61,7 +62,7 @@ def test_one_file_is_shared(name, saved, texts, tmp_path):
     def work(share):
         return bool(share.extent), [text for batch in share.batches() for text in batch.strings()]
 
-    results = list(documents.map_shares(work))
+    results = list(map_partitions(documents, work))
     assert len(results) > 3
     assert {is_extent for is_extent, _ in results} == {name != "a.csv"}
     assert [text for _, part in results for text in part] == list(documents)

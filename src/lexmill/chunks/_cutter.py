@@ -13,6 +13,8 @@ from cython.cimports.cpython.unicode import PyUnicode_Substring
 from cython.cimports.lexmill.chunks._breaks import CODE_POINTS, NOWHERE, SPACES, Breaks
 from cython.cimports.lexmill.core.typedefs import *
 
+from lexmill.core.errors import InputError
+
 # In tokens: by how much a sum of pieces may exceed their whole, and how close is close enough.
 SEAM_TOKENS = declare(intp_t, 2)
 CLOSE_TOKENS = declare(intp_t, 24)
@@ -91,7 +93,7 @@ class Cutter:
                     return True
                 end = breaks.last_end(level, end - self._retreat(level, end))
         if breaks.start == breaks.done:
-            raise ValueError(
+            raise InputError(
                 f"the character {self.piece!r} at offset {breaks.start} takes {self.tokens} "
                 f"tokens; raise max_tokens from {self.max_tokens}"
             )

@@ -3,6 +3,7 @@ from operator import index
 from typing import NamedTuple
 
 from lexmill.chunks._cutter import Cutter
+from lexmill.core.errors import InputError
 
 
 class Chunk(NamedTuple):
@@ -18,9 +19,9 @@ def _check_budget(max_tokens: int, overlap: int, frame: int) -> None:
     room = index(max_tokens) - frame
     if room < 1:
         reason = f", since the model adds {frame} to every text" if frame else ""
-        raise ValueError(f"max_tokens is {max_tokens}; it must be at least {frame + 1}{reason}")
+        raise InputError(f"max_tokens is {max_tokens}; it must be at least {frame + 1}{reason}")
     if not 0 <= index(overlap) < room:
-        raise ValueError(
+        raise InputError(
             f"overlap is {overlap}; with max_tokens {max_tokens} it must be from 0 to {room - 1}"
         )
 

@@ -9,6 +9,7 @@ import sys
 
 import click
 
+from lexmill.core.errors import InputError
 from lexmill.core.links import without_secrets
 from lexmill.display import printable
 
@@ -79,7 +80,7 @@ def _run() -> int | None:
         context = getattr(error, "ctx", None)
         hint = f" (see {context.command_path} --help)" if context else ""
         return _fail(error.format_message() + hint, error.exit_code)
-    except ValueError as error:
+    except InputError as error:
         return _fail(str(error))
     except MemoryError as error:
         return _fail(str(error) or "out of memory; a text file is held whole, so try --per line")

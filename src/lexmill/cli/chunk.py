@@ -7,6 +7,7 @@ import click
 import lexmill as lm
 from lexmill.cli.inputs import takes_documents
 from lexmill.cli.output import write_text
+from lexmill.core.errors import InputError
 from lexmill.corpus import Documents
 
 
@@ -28,7 +29,7 @@ def command(documents: Documents, tokenizer: str, max_tokens: int, overlap: int)
     """
     model = lm.load_tokenizer(tokenizer)
     if not isinstance(model, lm.Tokenizer):
-        raise ValueError(f"{tokenizer} is no subword tokenizer; give -t a model's name or file")
+        raise InputError(f"{tokenizer} is no subword tokenizer; give -t a model's name or file")
     model.chunk("", max_tokens=max_tokens, overlap=overlap)  # A bad budget is no document's fault.
     for batch in documents.batches():
         rows = []
@@ -36,7 +37,7 @@ def command(documents: Documents, tokenizer: str, max_tokens: int, overlap: int)
             try:
                 chunks = model.chunk(document, max_tokens=max_tokens, overlap=overlap)
             except ValueError as error:
-                raise ValueError(f"{origin}: {error}") from None
+                raise InputError(f"{origin}: {error}") from None
             source = json.dumps(origin)
             rows += [
                 f'{{"origin": {source}, "start": {start}, "end": {end}, "tokens": {tokens}, '

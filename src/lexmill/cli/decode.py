@@ -10,6 +10,7 @@ import click
 import lexmill as lm
 from lexmill.cli.inputs import takes_documents
 from lexmill.cli.output import write_text
+from lexmill.core.errors import InputError
 from lexmill.corpus import Documents
 
 WORD = re.compile(r"[^\s,\[\]]+")
@@ -31,7 +32,7 @@ def command(documents: Documents, tokenizer: str) -> None:
     """
     decode = getattr(lm.load_tokenizer(tokenizer), "decode", None)
     if decode is None:
-        raise ValueError(f"{tokenizer} has no vocabulary to decode with; give -t a file that has")
+        raise InputError(f"{tokenizer} has no vocabulary to decode with; give -t a file that has")
     parse = _parser()
     options = documents.options
     format = options.format or (None if options.field else "text")  # Ids in a .json or .csv too.
@@ -42,7 +43,7 @@ def command(documents: Documents, tokenizer: str) -> None:
             texts.extend(map(decode, map(parse, batch.strings())))
         except ValueError as error:
             source, row = list(batch.origins())[len(texts)]
-            raise ValueError(f"{source}: line {row}: {error}") from None
+            raise InputError(f"{source}: line {row}: {error}") from None
         write_text("\n".join(texts) + "\n")
 
 
@@ -62,5 +63,5 @@ def _parser() -> Callable[[str], list[int]]:
 
 def _id(word: str) -> int:
     if not word.isdecimal() or len(word) > ID_DIGITS:
-        raise ValueError(f"{word[:30]!r} is no id; give the output of `tokenize --format ids`")
+        raise InputError(f"{word[:30]!r} is no id; give the output of `tokenize --format ids`")
     return int(word)

@@ -14,6 +14,7 @@ import lexmill as lm
 from lexmill.cli.inputs import takes_documents
 from lexmill.cli.options import STYLE_OPTIONS, TOKENIZER_HELP, styled, threads_option, with_options
 from lexmill.cli.output import check_spared, opens_with
+from lexmill.core.errors import InputError
 from lexmill.core.files import written_whole
 from lexmill.corpus import PAGE_SUFFIXES, Batch, Documents, check_local, without_outputs
 
@@ -72,7 +73,9 @@ def command(
       lexmill inspect --text "Don't panic!" -t words -t openai-community/gpt2
       lexmill inspect reviews.csv --field body --html reviews.html
     """
-    from lexmill.inspection import TerminalView, draw_page, summarize
+    from lexmill.inspection.page import draw_page
+    from lexmill.inspection.summary import summarize
+    from lexmill.inspection.terminal import TerminalView
 
     if page is not None:
         _check_page(page)
@@ -101,7 +104,7 @@ def _given(texts: tuple[str, ...]) -> tuple[str, Iterable[Batch]]:
         try:
             text.encode()
         except UnicodeEncodeError as error:
-            raise ValueError(
+            raise InputError(
                 f"--text is not valid UTF-8 at character {error.start + 1}; "
                 "put it in a file and give --encoding"
             ) from None
@@ -125,7 +128,7 @@ def _check_page(page: str) -> None:
         raise click.UsageError("--html takes the name of a file, such as tokens.html")
     check_local(page)
     if os.path.isfile(page) and os.path.getsize(page) and not page.lower().endswith(PAGE_SUFFIXES):
-        raise ValueError(f"--html would replace {page}, which is no page; name a .html file")
+        raise InputError(f"--html would replace {page}, which is no page; name a .html file")
 
 
 def _wants_colour() -> bool:

@@ -8,6 +8,7 @@ import click
 import lexmill as lm
 from lexmill.cli.inputs import takes_documents
 from lexmill.cli.options import tokenizer_option
+from lexmill.core.errors import InputError
 from lexmill.corpus import Documents
 from lexmill.display import counted
 
@@ -45,7 +46,7 @@ def command(
     documents.progress = not sys.stdout.isatty()  # A bar would cut into the tokens.
     write_tokens(sys.stdout.buffer, documents, cutter, form, checker)
     if checker and checker.errors:
-        raise ValueError(f"found {counted(checker.errors, 'error')}")
+        raise InputError(f"found {counted(checker.errors, 'error')}")
 
 
 class _Checker:

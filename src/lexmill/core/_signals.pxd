@@ -1,3 +1,3 @@
 from lexmill.core.typedefs cimport *
 
-cdef int heed_signals(intp_t* work_done, intp_t work) except -1 nogil
+cdef int check_signals(intp_t* work_done, intp_t work) except -1 nogil

@@ -11,7 +11,7 @@ from lexmill.core.threads import stop_if_abandoned
 WORK_BETWEEN_CHECKS = declare(intp_t, 1 << 23)
 
 
-def heed_signals(work_done: pointer[intp_t], work: intp_t) -> int_t:
+def check_signals(work_done: pointer[intp_t], work: intp_t) -> int_t:
     """Add to the caller's count of work, in steps of a few nanoseconds; at times, run handlers."""
     work_done[0] += work
     if work_done[0] >= WORK_BETWEEN_CHECKS:

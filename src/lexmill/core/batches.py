@@ -6,6 +6,8 @@ from typing import Any
 
 from lexmill.core._texts import Texts, take_strings
 from lexmill.core._validation import first_invalid
+from lexmill.core.errors import InputError
+from lexmill.core.protocols import is_document_source
 
 BATCH_SIZE = 1 << 20
 # How many rows of a dictionary-encoded column are written out at a time.
@@ -20,8 +22,8 @@ def text_batches(documents: Iterable[Any], size: int = BATCH_SIZE) -> Iterator[T
     UTF-8.
     """
     row = 0
-    vouched = hasattr(documents, "text_columns")
-    for column in getattr(documents, "text_columns", lambda: [documents])():
+    vouched = is_document_source(documents)
+    for column in documents.text_columns() if is_document_source(documents) else [documents]:
         check_container(column)
         arrow = is_arrow_column(column)
         for source in _arrow_slices(column, size) if arrow else _lists(column, size, row):
@@ -31,8 +33,8 @@ def text_batches(documents: Iterable[Any], size: int = BATCH_SIZE) -> Iterator[T
             row += len(source)
 
 
-def not_utf8(row: int) -> ValueError:
-    return ValueError(
+def not_utf8(row: int) -> InputError:
+    return InputError(
         f"row {row} is not valid UTF-8; read the column as bytes and decode it with its own "
         "encoding, or remove the row"
     )
@@ -60,10 +62,10 @@ def _naming_rows(column: Iterable[Any]) -> Iterator[Any]:
 
 def check_container(documents: object) -> None:
     if isinstance(documents, str | bytes):
-        raise ValueError("expected a list of documents, not one string; pass [text]")
+        raise InputError("expected a list of documents, not one string; pass [text]")
     table = hasattr(documents, "columns") or len(getattr(documents, "shape", ())) > 1
     if table or isinstance(documents, Mapping):
-        raise ValueError(
+        raise InputError(
             f"expected a list or one column of documents, not a {type(documents).__name__}; "
             "pick the column, as in table['text']"
         )
@@ -102,7 +104,7 @@ def _as_text(value: object, row: int) -> str:
     if isinstance(value, str):
         return value
     remedy = "decode it" if isinstance(value, bytes) else "convert it with str(), or remove it"
-    raise ValueError(f"row {row} is of type {type(value).__name__}, not text; {remedy}")
+    raise InputError(f"row {row} is of type {type(value).__name__}, not text; {remedy}")
 
 
 def _lists(documents: Iterable[Any], size: int, row: int) -> Iterator[list[str]]:

@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
+from lexmill.core.errors import InputError
+
 
 class _LaterVersionError(Exception):
     pass
@@ -20,23 +22,23 @@ def read_header(content: bytes, kind: str, version: int) -> dict[str, Any]:
     try:
         header = json.loads(content)
     except RecursionError:
-        raise ValueError("its JSON is nested too deeply") from None
+        raise InputError("its JSON is nested too deeply") from None
     if not isinstance(header, dict) or header.get("format") != format_of(kind, version)["format"]:
-        raise ValueError("it does not name that format")
+        raise InputError("it does not name that format")
     found = field(header, "version", int)
     if found > version:
         raise _LaterVersionError(found)
     if found < 1:
-        raise ValueError(f"there is no version {found}")
+        raise InputError(f"there is no version {found}")
     return header
 
 
 def field(document: dict[str, Any], name: str, *kinds: type) -> Any:
     """A value of a JSON object, which must be there, and be of one of the `kinds` if given."""
     if name not in document:
-        raise ValueError(f"it lacks {name!r}")
+        raise InputError(f"it lacks {name!r}")
     if kinds and type(document[name]) not in kinds:
-        raise ValueError(f"its {name!r} cannot be {document[name]!r}")
+        raise InputError(f"its {name!r} cannot be {document[name]!r}")
     return document[name]
 
 
@@ -56,8 +58,8 @@ def intact(path: str | os.PathLike[str], kind: str, writer: str) -> Iterator[Non
     try:
         yield
     except _LaterVersionError as error:
-        raise ValueError(f"{name} is of version {error}; upgrade lexmill to read it") from None
+        raise InputError(f"{name} is of version {error}; upgrade lexmill to read it") from None
     except ValueError as error:
-        raise ValueError(
+        raise InputError(
             f"{name} is no intact lexmill {kind} ({str(error)[:300]}); write one with {writer}"
         ) from error

@@ -10,10 +10,13 @@ from contextlib import closing, suppress
 from contextvars import ContextVar
 from itertools import chain, islice
 from queue import Empty, SimpleQueue
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
+
+from lexmill.core.errors import InputError
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+Value = TypeVar("Value")
 
 WAKING_SECONDS = 0.1
 # The pool that this thread works for, after those that its caller works for.
@@ -26,7 +29,7 @@ def thread_count(threads: int | None) -> int:
         usable = getattr(os, "sched_getaffinity", None)
         return len(usable(0)) if usable else os.cpu_count() or 1
     if threads < 1:
-        raise ValueError(f"threads must be 1 or more, or None for all cores, not {threads}")
+        raise InputError(f"threads must be 1 or more, or None for all cores, not {threads}")
     return threads
 
 
@@ -58,6 +61,28 @@ def stop_if_abandoned() -> None:
     for pool in _pools.get():
         if pool.closed:
             raise Abandoned
+
+
+class PerThread(Generic[Value]):
+    """A value of its own for each thread that asks, and afterwards all of them."""
+
+    def __init__(self, new: Callable[[], Value]) -> None:
+        self._new = new
+        self._values: dict[int, Value] = {}
+
+    def own(self) -> Value:
+        thread = threading.get_ident()
+        if thread not in self._values:
+            self._values[thread] = self._new()
+        return self._values[thread]
+
+    def drop_own(self) -> None:
+        del self._values[threading.get_ident()]
+
+    def take_all(self) -> list[Value]:
+        """There is at least one."""
+        values, self._values = list(self._values.values()), {}
+        return values or [self._new()]
 
 
 class Abandoned(BaseException):

@@ -4,9 +4,9 @@ import contextlib
 import copy
 import io
 import os
-from collections.abc import Callable, Iterable, Iterator
-from typing import Any, TypeVar
+from collections.abc import Iterable, Iterator
 
+from lexmill.core.errors import InputError
 from lexmill.core.progress import Progress
 from lexmill.corpus.batches import Batch, Origin, Texts, gathered
 from lexmill.corpus.extents import Extent
@@ -18,7 +18,6 @@ from lexmill.corpus.sources import Source, find_sources
 from lexmill.corpus.streams import Stream, opened
 
 Input = str | os.PathLike[str]
-Result = TypeVar("Result")
 
 
 def read(
@@ -73,7 +72,7 @@ def read(
     groups = [[given] if isinstance(given, str | os.PathLike) else given for given in inputs]
     sources = find_sources((given for group in groups for given in group), options)
     if not sources:
-        raise ValueError("Nothing to read: give at least one file, folder, glob or link.")
+        raise InputError("Nothing to read: give at least one file, folder, glob or link.")
     return Documents(sources, options, progress)
 
 
@@ -107,22 +106,6 @@ class Documents:
         report = self.report = Report()
         yield from gathered(self._all_batches(report))
         report.warn()
-
-    def map_shares(
-        self,
-        work: Callable[[Any], Result],
-        *,
-        cut: Cutter | None = None,
-        threads: int | None = None,
-        scheduler: Any = None,
-    ) -> Iterator[Result]:
-        """`work(share)` for each share of the documents, in order, on threads or on Dask.
-
-        A share can stand for documents in a call to a tokenizer, a vectorizer or a trainer.
-        """
-        from lexmill.jobs.running import results
-
-        return results(self, work, cut, threads, scheduler)
 
     def only(self, sources: list[Source]) -> "Documents":
         """Some of the sources, to be read as they are among the rest."""

@@ -4,6 +4,8 @@ import io
 import string
 from dataclasses import dataclass
 
+from lexmill.core.errors import InputError
+
 FORMATS = ("text", "jsonl", "json", "csv", "tsv", "parquet")
 UNITS = ("file", "line", "paragraph")
 QUOTING_MARKS = tuple(mark for mark in string.punctuation if mark not in ",;|")
@@ -30,30 +32,30 @@ class Options:
 
     def __post_init__(self) -> None:
         if self.format not in (None, *FORMATS):
-            raise ValueError(f"Unknown format {self.format!r}; use one of {', '.join(FORMATS)}.")
+            raise InputError(f"Unknown format {self.format!r}; use one of {', '.join(FORMATS)}.")
         if self.per not in UNITS:
-            raise ValueError(f"Unknown per={self.per!r}; use one of {', '.join(UNITS)}.")
+            raise InputError(f"Unknown per={self.per!r}; use one of {', '.join(UNITS)}.")
         if not isinstance(self.field, str | int | None):
             raise TypeError(f"field is one column's name or number, not {self.field!r}.")
         if isinstance(self.field, int) and self.field < 1:
-            raise ValueError(f"There is no column {self.field}: columns are numbered from 1.")
+            raise InputError(f"There is no column {self.field}: columns are numbered from 1.")
         if not isinstance(self.header, bool | None):
             raise TypeError("header is True or False; skip_lines passes over lines above it.")
         if self.skip_lines < 0:
-            raise ValueError("skip_lines cannot be negative.")
+            raise InputError("skip_lines cannot be negative.")
         self._check_quoting()
         try:
             io.TextIOWrapper(io.BytesIO(), self.encoding)
         except LookupError:
-            raise ValueError(
+            raise InputError(
                 f"Unknown encoding {self.encoding!r}; use a name such as utf-8, cp1252 or utf-16."
             ) from None
 
     def _check_quoting(self) -> None:
         for name, mark in (("quote", self.quote), ("escape", self.escape)):
             if mark is not None and mark not in QUOTING_MARKS:
-                raise ValueError(
+                raise InputError(
                     f"{name} is one ASCII mark that is no separator, such as ' or \\, not {mark!r}."
                 )
         if self.quote and self.quotes is False:
-            raise ValueError("--quote and --no-quotes (quote= and quotes=False) clash; drop one.")
+            raise InputError("--quote and --no-quotes (quote= and quotes=False) clash; drop one.")

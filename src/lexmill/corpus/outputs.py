@@ -4,6 +4,7 @@ import os
 import stat
 from collections.abc import Callable, Iterable
 
+from lexmill.core.errors import InputError
 from lexmill.core.links import is_link, without_secrets
 from lexmill.corpus.documents import Documents
 from lexmill.display import printable
@@ -30,18 +31,18 @@ def without_outputs(
             kept.append(source)
         elif not (source.found and is_own(source.path or "")):
             name = printable(source.name) if source.path else "the file on standard input"
-            raise ValueError(
+            raise InputError(
                 f"the output would replace {name}, which is an input; name another output"
             )
     if not kept:
-        raise ValueError("there is nothing to read but the job's own output; name other inputs")
+        raise InputError("there is nothing to read but the job's own output; name other inputs")
     return documents.only(kept)
 
 
 def check_local(output: str | os.PathLike[str]) -> None:
     """Else s3://bucket would be made here, as a folder named s3:."""
     if is_link(name := os.fspath(output)):
-        raise ValueError(
+        raise InputError(
             f"cannot write to {printable(without_secrets(name))}; name a path on this machine"
         )
 

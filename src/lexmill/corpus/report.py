@@ -3,12 +3,13 @@
 import warnings
 from dataclasses import dataclass, field
 
+from lexmill.core.errors import InputError
 from lexmill.display import counted, printable
 
 EXAMPLES = 10
 
 
-class ReadError(ValueError):
+class ReadError(InputError):
     """An input cannot be read as asked."""
 
 

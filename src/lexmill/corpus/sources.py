@@ -7,6 +7,7 @@ import stat
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from lexmill.core.errors import InputError
 from lexmill.core.links import is_link, without_secrets
 from lexmill.corpus.folders import files_in, files_matching
 from lexmill.corpus.options import Options
@@ -67,7 +68,7 @@ def _downloaded(url: str, options: Options) -> Source:
     try:
         suffix = _suffix(urlsplit(url).path)
     except ValueError:  # Its message may quote the password.
-        raise ValueError(f"the link {printable(name)} is not valid; check its host") from None
+        raise InputError(f"the link {printable(name)} is not valid; check its host") from None
     wants_page = suffix in PAGE_SUFFIXES or (options.format == "text" and not suffix)
     return Source(name, str(download(url, refresh=options.refresh, allow_html=wants_page)), suffix)
 

@@ -1,7 +1,1 @@
-"""Shows people their tokens: a summary, drawn for a terminal or as a page."""
-
-from lexmill.inspection.page import draw_page
-from lexmill.inspection.summary import summarize
-from lexmill.inspection.terminal import TerminalView
-
-__all__ = ["TerminalView", "draw_page", "summarize"]
+"""Shows people their tokens: as a listing, or as a summary for a terminal or a page."""

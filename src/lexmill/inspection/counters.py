@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lexmill.core._texts import Texts
+from lexmill.core.threads import PerThread
 from lexmill.display.samples import Token
 from lexmill.inspection._counting import count_tokens
 from lexmill.inspection.unknown import UnknownTexts
@@ -19,7 +20,6 @@ from lexmill.vocabulary.tokenizer import WordTokenizer
 from lexmill.vocabulary.vocabulary import Vocabulary
 from lexmill.wordtable._counter import WordCounter, joined
 from lexmill.wordtable._words import WordList
-from lexmill.wordtable.counting import PerThread
 
 if TYPE_CHECKING:
     from lexmill.subword import Tokenizer
@@ -45,7 +45,7 @@ class Counts(NamedTuple):
     def of(counter: WordCounter) -> "Counts":
         words = counter.index.words
         return Counts(
-            counter.figures().ravel(),
+            counter.counts().ravel(),
             labels=lambda places: words.take(places).strings(),
             order=lambda places: places[words.take(places).argsort()],
         )

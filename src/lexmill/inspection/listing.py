@@ -5,11 +5,14 @@ import sys
 from collections.abc import Callable
 from typing import Any, BinaryIO
 
+from lexmill.core.errors import InputError
 from lexmill.corpus import Documents
 from lexmill.display import printable
 from lexmill.inspection._listing import RowWriter
 from lexmill.lexer import Lexer, LexError
 from lexmill.splitters import Splitter
+
+__all__ = ["write_tokens"]
 
 # From this many characters, a lexer's arrays save more time than their import takes.
 WORTH_NUMPY = 1 << 20
@@ -45,9 +48,9 @@ def write_tokens(
                     write(text)
                 except LexError as error:
                     problem = f"{error.summary} (--all-errors shows all)"
-                    raise ValueError(f"{origin}: {problem}") from None
+                    raise InputError(f"{origin}: {problem}") from None
                 except ValueError as error:
-                    raise ValueError(f"{origin}: {error}") from None
+                    raise InputError(f"{origin}: {error}") from None
                 writer.end()
     except (ValueError, OSError):  # But not Ctrl-C, which must not wait for a full pipe.
         writer.flush()

@@ -13,6 +13,8 @@ from lexmill.display.visible import readable
 from lexmill.inspection.charts import length_spread, rank_frequency, series_class
 from lexmill.inspection.summary import Findings, Ranking, Summary, percent
 
+__all__ = ["draw_page"]
+
 SAMPLE_HELP = "Point at a token or tap it for its details, or use Tab and the arrow keys."
 
 
@@ -102,12 +104,12 @@ def _name(number: int, findings: Findings) -> str:
 
 def _table(summary: Summary) -> str:
     most = max(findings.tokens for findings in summary.findings)
-    first, *others = (f"<th>{heading}</th>" for heading in summary.figures(summary.findings[0]))
+    first, *others = (f"<th>{heading}</th>" for heading in summary.statistics(summary.findings[0]))
     head = f"<thead><tr><th>Tokenizer</th>{first}<td></td>{''.join(others)}</tr></thead>"
     rows = []
     for number, findings in enumerate(summary.findings):
         # On a narrow screen, each figure stands under its own copy of the heading.
-        figures = summary.figures(findings).items()
+        figures = summary.statistics(findings).items()
         first, *others = (f'<td data-heading="{h}">{escape(figure)}</td>' for h, figure in figures)
         name = f'<th scope="row">{_name(number, findings)}</th>'
         rows.append(f"<tr>{name}{first}{_bar(number, findings.tokens, most)}{''.join(others)}</tr>")

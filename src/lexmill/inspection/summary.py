@@ -18,6 +18,8 @@ from lexmill.inspection.counters import Counted, Numbers, TokenCounter, counter_
 from lexmill.inspection.unknown import text_at
 from lexmill.resolve import AnyTokenizer
 
+__all__ = ["summarize"]
+
 FIRST_CHARACTERS = 100
 FIRST_TOKENS = 30
 
@@ -98,7 +100,7 @@ class Summary:
                 yield from (token.label for token in tokens_of(findings))
                 yield from (label for label, _ in findings.most_frequent)
 
-    def figures(self, findings: Findings) -> dict[str, str]:
+    def statistics(self, findings: Findings) -> dict[str, str]:
         """A tokenizer's part of the comparison, under its headings."""
         tokens, unknown = findings.tokens, findings.unknown
         figures = {

@@ -12,6 +12,8 @@ from lexmill.display.samples import Sample, Token, shortened
 from lexmill.display.visible import NEWLINE, clusters, label, readable, visible
 from lexmill.inspection.summary import Findings, Ranking, Summary, percent
 
+__all__ = ["TerminalView"]
+
 BOLD, DIM = "1", "2"
 # Both colours of a token are set, so that it reads the same on a light and a dark terminal.
 TOKEN_STYLES = [f"38;5;16;48;5;{background}" for background in (153, 223, 151, 183, 229)]
@@ -87,10 +89,10 @@ class TerminalView:
         return self._prose(f"{heading}: {readable(findings.name)}" if named else heading, BOLD)
 
     def _comparison(self, summary: Summary) -> list[str]:
-        headings = ["", *summary.figures(summary.findings[0])]
+        headings = ["", *summary.statistics(summary.findings[0])]
         room = self.width - max(map(len, headings)) - len(GUTTER)
         tables = [
-            [_elided(readable(findings.name), room), *summary.figures(findings).values()]
+            [_elided(readable(findings.name), room), *summary.statistics(findings).values()]
             for findings in summary.findings
         ]
         tables = [_aligned(table, right=True) for table in tables]
@@ -99,7 +101,7 @@ class TerminalView:
         lines = []
         for findings in summary.findings:
             lines += self._prose(readable(findings.name), BOLD)
-            for heading, figure in summary.figures(findings).items():
+            for heading, figure in summary.statistics(findings).items():
                 lines += self._flow(_spaced([f"{heading}:", figure]), INDENT)
         return lines
 

@@ -64,12 +64,12 @@ class UnknownTexts:
             ends = np.minimum(spans.ends[at], starts + 2 * LONGEST_LABEL)
             words.add_spans(Spans(spans.text, spans.ids[at], starts, ends))
         found.count_words(words)
-        self.counter.add(found.index.words, weight * found.figures())
+        self.counter.add(found.index.words, weight * found.counts())
         if len(self.counter.index.words) > MOST_TEXTS:
             self._forget_rare()
 
     def _forget_rare(self) -> None:
-        counts = self.counter.figures()
+        counts = self.counter.counts()
         kept = np.argsort(-counts.ravel(), kind="stable")[: MOST_TEXTS // 2]
         self.counter = WordCounter.of(self.counter.index.words.take(kept), counts[kept])
         self.is_estimate = True

@@ -1,7 +1,7 @@
 """Lets a lexer stand in for Lark's own."""
 
-from collections.abc import Generator, Iterator
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable, Generator, Iterator
+from typing import Any
 
 import lark
 from lark.lexer import PatternStr
@@ -9,15 +9,13 @@ from lark.lexer import PatternStr
 from lexmill.lexer.grammar import Grammar
 from lexmill.scanner import RuleError
 
-if TYPE_CHECKING:
-    from lexmill.lexer.lexer import Lexer
-
+Tokenize = Callable[[Any], Iterator[Any]]
 # Lark's name for each string in its grammar, by the lexer's type for it, its text, and whether
 # that is in lower case because any case will do.
 Literals = dict[tuple[str, str, bool], str]
 
 
-def lexer_class(lexer: "Lexer", grammar: Grammar) -> type[lark.lexer.Lexer]:
+def lexer_class(tokenize: Tokenize, grammar: Grammar) -> type[lark.lexer.Lexer]:
     class LarkLexer(lark.lexer.Lexer):
         __future_interface__ = 2
 
@@ -27,7 +25,7 @@ def lexer_class(lexer: "Lexer", grammar: Grammar) -> type[lark.lexer.Lexer]:
         def lex(self, lexer_state: Any, parser_state: Any) -> Iterator[lark.Token]:
             # Lark asks again after `on_error`, and the state is all that it carries over.
             if not isinstance(lexer_state.text, Generator):
-                lexer_state.text = _tokens(lexer, lexer_state.text, self._literals)
+                lexer_state.text = _tokens(tokenize, lexer_state.text, self._literals)
             for token in lexer_state.text:
                 lexer_state.last_token = token
                 yield token
@@ -54,12 +52,12 @@ def _literals(grammar: Grammar, terminals: list[Any]) -> Literals:
     return names
 
 
-def _tokens(lexer: "Lexer", text: Any, literals: Literals) -> Iterator[lark.Token]:
+def _tokens(tokenize: Tokenize, text: Any, literals: Literals) -> Iterator[lark.Token]:
     if isinstance(text, lark.TextSlice):
         if (text.start, text.end) != (0, len(text.text)):
             raise TypeError("lexmill lexes whole texts; pass the slice as a str")
         text = text.text
-    for token in lexer.tokenize(text):
+    for token in tokenize(text):
         source, start, end = token._source, token.start, token.end
         spelling = source.text[start - source.origin : end - source.origin]
         kind = literals.get((token.type, spelling, False))

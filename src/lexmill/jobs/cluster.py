@@ -9,13 +9,14 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import CancelledError
 from typing import Any, TypeVar
 
+from lexmill.core.errors import InputError
 from lexmill.jobs.allocator import Lease
 
 try:
     import dask.config
     import distributed
 except ModuleNotFoundError as error:
-    raise ValueError("a scheduler needs Dask; run pip install 'lexmill[dask]'") from error
+    raise InputError("a scheduler needs Dask; run pip install 'lexmill[dask]'") from error
 
 Result = TypeVar("Result")
 
@@ -30,17 +31,17 @@ def connected(scheduler: Any) -> Iterator["Cluster"]:
     """A caller's client is left open; one made here for an address is closed."""
     if isinstance(scheduler, distributed.Client):
         if scheduler.asynchronous or scheduler.status != "running":
-            raise ValueError("the Client must be open, and not asynchronous; make a new one")
+            raise InputError("the Client must be open, and not asynchronous; make a new one")
         yield Cluster(scheduler)
         return
     if not isinstance(scheduler, str) or not scheduler.strip():
-        raise ValueError(
+        raise InputError(
             f"a scheduler is an address such as tcp://host:8786, or a Client, not {scheduler!r}"
         )
     try:
         distributed.comm.get_address_host(scheduler.strip())
     except ValueError as error:
-        raise ValueError(f"{scheduler} is no address such as tcp://host:8786 ({error})") from None
+        raise InputError(f"{scheduler} is no address such as tcp://host:8786 ({error})") from None
     try:
         client = distributed.Client(
             scheduler.strip(), timeout=CONNECT_SECONDS, set_as_default=False

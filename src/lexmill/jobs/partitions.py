@@ -11,6 +11,7 @@ from dataclasses import dataclass, field
 from itertools import chain
 from typing import NamedTuple
 
+from lexmill.core.errors import InputError
 from lexmill.core.threads import stop_if_abandoned
 from lexmill.corpus.batches import Batch, Texts, gathered
 from lexmill.corpus.documents import Documents
@@ -74,7 +75,7 @@ class Share:
                 try:
                     attempt(str(text))
                 except ValueError as error:
-                    raise ValueError(f"{origin}: {error}") from None
+                    raise InputError(f"{origin}: {error}") from None
             raise
 
     def text_columns(self) -> Iterator[Texts]:

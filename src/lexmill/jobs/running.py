@@ -61,12 +61,13 @@ def workers_for(threads: int | None, scheduler: Any) -> Iterator[Workers]:
         yield cluster
 
 
-def results(
+def map_partitions(
     documents: Documents,
     work: Callable[[Share], Result],
-    cut: Cutter | None,
-    threads: int | None,
-    scheduler: Any,
+    *,
+    cut: Cutter | None = None,
+    threads: int | None = None,
+    scheduler: Any = None,
 ) -> Iterator[Result]:
     """A whole job, with the progress and warnings of any other pass over the documents."""
     report = documents.report = Report()

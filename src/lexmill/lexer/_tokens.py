@@ -21,6 +21,7 @@ from cython.cimports.lexmill.lexer.members import (
 from cython.cimports.lexmill.lexer.structs import CONVERT, PLAIN, TOO_DEEP
 from cython.cimports.lexmill.scanner.run._strings import substring
 
+from lexmill.core.errors import InputError
 from lexmill.lexer import faults
 from lexmill.lexer.errors import LexError, error_at
 
@@ -174,7 +175,7 @@ def find_errors(tokens: TokenIterator) -> Iterator[Any]:
 def _refill(tokens: TokenIterator) -> bint:
     """Reading may let other threads run, and loses its spans if it is interrupted."""
     if tokens.reading:
-        raise ValueError(
+        raise InputError(
             "this iterator is already reading, or was interrupted while it did; "
             "call tokenize again, and once for each thread"
         )

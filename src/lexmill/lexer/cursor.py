@@ -1,6 +1,7 @@
 from collections import deque
 from collections.abc import Iterable
 
+from lexmill.core.errors import InputError
 from lexmill.lexer._source import Source
 from lexmill.lexer._tokens import Token
 from lexmill.lexer.errors import LexError, error_at
@@ -29,7 +30,7 @@ class Cursor:
     def peek(self, ahead: int = 0) -> Token | None:
         """The next token, or one further `ahead`, without taking it; None past the end."""
         if ahead < 0:
-            raise ValueError(f"a cursor cannot look back; ahead must be 0 or more, not {ahead}")
+            raise InputError(f"a cursor cannot look back; ahead must be 0 or more, not {ahead}")
         while len(self._ahead) <= ahead:
             if (token := next(self._tokens, None)) is None:
                 return None

@@ -3,6 +3,7 @@
 import re
 from typing import TYPE_CHECKING
 
+from lexmill.core.errors import InputError
 from lexmill.display import columns, printable
 
 if TYPE_CHECKING:
@@ -11,7 +12,7 @@ if TYPE_CHECKING:
 CONTEXT = 60
 
 
-class LexError(ValueError):
+class LexError(InputError):
     """`problem` at `line` and `column`, which is character `offset` of the text or `file`."""
 
     __module__ = "lexmill"

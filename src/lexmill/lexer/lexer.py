@@ -3,6 +3,7 @@ import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Literal, Self, TextIO
 
+from lexmill.core.errors import InputError
 from lexmill.lexer._feed import scan
 from lexmill.lexer._plan import Plan
 from lexmill.lexer._tokens import Token, find_errors, tokenize
@@ -49,7 +50,7 @@ class Lexer:
         brackets: Iterable[Sequence[str]] = (),
     ) -> None:
         if errors not in ("raise", "token"):
-            raise ValueError(f"errors must be 'raise' or 'token', not {errors!r}")
+            raise InputError(f"errors must be 'raise' or 'token', not {errors!r}")
         grammar = self._grammar = Grammar(rules, modes or {}, skip, match, indent, brackets)
         self._plan = Plan(grammar)
         self._lenient = errors == "token"
@@ -113,7 +114,7 @@ class Lexer:
         """This lexer as `lark.Lark` takes it: `Lark(grammar, parser="lalr", lexer=...)`."""
         from lexmill.integrations.lark import lexer_class
 
-        return lexer_class(self, self._grammar)
+        return lexer_class(self.tokenize, self._grammar)
 
     def _arguments(self) -> dict[str, Any]:
         grammar = self._grammar

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Collection, Mapping
 from typing import Any, TypeAlias
 
+from lexmill.core.errors import InputError
 from lexmill.scanner import Pattern, RuleError, source_of
 
 RuleLike: TypeAlias = "Rule | Pattern | Collection[str]"
@@ -71,7 +72,7 @@ def expression(rule: Rule) -> str:
 def as_data(rule: Rule, label: str) -> Any:
     """A checked rule as a rules file or `settings` holds it."""
     if rule.convert is not None:
-        raise ValueError(
+        raise InputError(
             f"{label} has a converter, and code cannot be saved as settings; "
             "leave convert= out, or pickle the lexer"
         )

@@ -5,6 +5,7 @@ import tomllib
 from pathlib import Path
 from typing import Any
 
+from lexmill.core.errors import InputError
 from lexmill.lexer.grammar import MAIN, label
 from lexmill.lexer.settings import OPTIONS, VERSION
 
@@ -18,26 +19,26 @@ def read_settings(path: str | os.PathLike[str]) -> dict[str, Any]:
         text = Path(path).read_text(encoding="utf-8-sig")
         document = tomllib.loads(text)
     except UnicodeDecodeError as error:
-        raise ValueError(f"byte {error.start} is not UTF-8; save the file as UTF-8") from None
+        raise InputError(f"byte {error.start} is not UTF-8; save the file as UTF-8") from None
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         remedy = f"give each name once, and {_QUOTES}"
         if pasted := [name for sign, name in _PASTED.items() if sign in text]:
             remedy = f"the file has {pasted[0]}, which TOML does not take; else {remedy}"
-        raise ValueError(f"not valid TOML: {error}; {remedy}") from None
+        raise InputError(f"not valid TOML: {error}; {remedy}") from None
 
     settings: dict[str, Any] = {}
     for key, value in document.items():
         option = key.lower()
         if option not in OPTIONS:
-            raise ValueError(
+            raise InputError(
                 f"{key!r} is none of {', '.join(OPTIONS)}; put rules below a line that says "
                 "[rules], and a mode's below [modes.NAME]"
             )
         if option in settings:
-            raise ValueError(f"{option} is given twice; keep one")
+            raise InputError(f"{option} is given twice; keep one")
         settings[option] = str(value).lower() if option in ("errors", "match") else value
     if not settings.get("rules"):
-        raise ValueError("there are no rules; put them below a line that says [rules]")
+        raise InputError("there are no rules; put them below a line that says [rules]")
 
     modes = settings.get("modes")
     tables = [(MAIN, settings["rules"]), *(modes.items() if isinstance(modes, dict) else ())]
@@ -46,10 +47,10 @@ def read_settings(path: str | os.PathLike[str]) -> dict[str, Any]:
     for mode, rules in tables:
         for name, rule in rules.items():
             if _is_option(name, rule, names):
-                raise ValueError(f"the option {name} stands among the rules; move it above [rules]")
+                raise InputError(f"the option {name} stands among the rules; move it above [rules]")
             pattern = rule.get("pattern") if isinstance(rule, dict) else rule
             if isinstance(pattern, str) and "\b" in pattern:
-                raise ValueError(
+                raise InputError(
                     rf"{label(mode, name)} has \b in double quotes, which is a backspace; {_QUOTES}"
                 )
     return settings

@@ -3,6 +3,7 @@
 import os
 from typing import Any
 
+from lexmill.core.errors import InputError
 from lexmill.lexer._source import Source
 from lexmill.lexer.errors import CONTEXT
 
@@ -52,7 +53,7 @@ class Stream:
             try:
                 piece = self._file.read(CHUNK)
             except UnicodeDecodeError as error:
-                raise ValueError(
+                raise InputError(
                     f"{self.name or 'the file'} is not {error.encoding}; "
                     "open it with its own encoding="
                 ) from error

@@ -1,4 +1,7 @@
-class RuleError(ValueError):
+from lexmill.core.errors import InputError
+
+
+class RuleError(InputError):
     """A rule is malformed, can match empty text, can never win, or costs too much."""
 
     __module__ = "lexmill"

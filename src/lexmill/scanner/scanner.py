@@ -5,13 +5,14 @@ from collections.abc import Collection, Sequence
 from types import ModuleType
 from typing import Literal
 
+from lexmill.core.errors import InputError
 from lexmill.core.threads import cached_property
 from lexmill.scanner.compile import backtracking
 from lexmill.scanner.compile.alphabet import Alphabet, bits
 from lexmill.scanner.compile.dfa import NO_RULE, Dfa, TooManyStates
 from lexmill.scanner.compile.nfa import Nfa
 from lexmill.scanner.compile.reach import Reach, reach_of
-from lexmill.scanner.compile.regrouping import Cut, Joining, cut_table, join_table
+from lexmill.scanner.compile.regrouping import Joining, SplitStage, cut_table, join_table
 from lexmill.scanner.compile.rules import Pattern, check
 from lexmill.scanner.compile.tree import first_sets
 from lexmill.scanner.errors import RuleError
@@ -46,11 +47,11 @@ class Scanner:
         labels: Sequence[str] | None = None,
         strict: bool = False,
         well_formed: bool | Collection[int] = False,
-        cuts: Sequence[Cut] = (),
+        cuts: Sequence[SplitStage] = (),
         joining: Joining | None = None,
     ) -> None:
         if match not in ("longest", "first"):
-            raise ValueError(f"match must be 'longest' or 'first', not {match!r}")
+            raise InputError(f"match must be 'longest' or 'first', not {match!r}")
         if len(patterns) > MAX_RULES:
             raise RuleError(f"there are more than {MAX_RULES:,} rules; join some with |")
         self.gap = len(patterns)

@@ -8,6 +8,7 @@ from typing import Annotated, Any, Final, Literal, TypeVar
 
 import msgspec
 
+from lexmill.core.errors import InputError
 from lexmill.corpus.options import Options
 from lexmill.corpus.report import Report
 from lexmill.shards.fingerprints import Fingerprint
@@ -24,7 +25,7 @@ Record = TypeVar("Record")
 Count = Annotated[int, msgspec.Meta(ge=0)]
 
 
-class ShardError(ValueError):
+class ShardError(InputError):
     """A folder of shards is unfinished, damaged, in use, or holds something else."""
 
     __module__ = "lexmill"
@@ -128,10 +129,10 @@ def load(path: Path, kind: type[Record]) -> Record:
     """A file that holds a `Job` or a `Manifest`."""
     try:
         if not path.is_file():
-            raise ValueError("it is no plain file")
+            raise InputError("it is no plain file")
         content = json.loads(path.read_bytes())
         if content["format"] != FORMAT:
-            raise ValueError(f"its format is {content['format']!r}")
+            raise InputError(f"its format is {content['format']!r}")
         if (version := msgspec.convert(content["version"], int)) <= VERSION:
             return msgspec.convert(content, kind)
     except (ValueError, TypeError, LookupError, RecursionError) as error:

@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from lexmill.core.errors import InputError
 from lexmill.corpus.documents import Documents
 from lexmill.corpus.options import DTYPES
 from lexmill.corpus.report import listed
@@ -36,7 +37,7 @@ def with_vocabulary(name: Any) -> Any:
         return WordTokenizer(Splitter(), name)
     tokenizer = load_tokenizer(name)
     if not isinstance(tokenizer, WordTokenizer) and not hasattr(tokenizer, "vocab_size"):
-        raise ValueError(
+        raise InputError(
             "a style or a lexer has no vocabulary, so it gives no ids to pack; "
             "name a subword tokenizer or a saved vocabulary"
         )
@@ -55,9 +56,9 @@ def describe(
     allow_special: bool | Iterable[str],
 ) -> Job:
     if not 0 <= validation < 1:
-        raise ValueError(f"validation is a share below 1, such as 0.01, not {validation}")
+        raise InputError(f"validation is a share below 1, such as 0.01, not {validation}")
     if shard_tokens < 1 or shard_tokens != int(shard_tokens):
-        raise ValueError(f"shard_tokens must be a whole number from 1 up, not {shard_tokens}")
+        raise InputError(f"shard_tokens must be a whole number from 1 up, not {shard_tokens}")
     if isinstance(tokenizer, WordTokenizer):
         words = tokenizer.vocabulary
         size, specials = len(words), {token: words[token] for token in words.specials}
@@ -101,7 +102,7 @@ def _allowed(allow_special: bool | Iterable[str], tokenizer: Any) -> bool | list
     ):
         return bool(allow_special)
     if isinstance(tokenizer, WordTokenizer):
-        raise ValueError("allow_special names the tokens of a subword tokenizer; leave it out")
+        raise InputError("allow_special names the tokens of a subword tokenizer; leave it out")
     spellings = allow_special if isinstance(allow_special, str) else sorted(set(allow_special))
     tokenizer.encode("", allow_special=spellings)  # It refuses what it does not know.
     return list(spellings) or False
@@ -113,7 +114,7 @@ def _dtype(asked: Any, vocab_size: int) -> Any:
         fitting[0] if asked is None else asked if isinstance(asked, str) else np.dtype(asked).name
     )
     if name not in fitting:
-        raise ValueError(f"ids up to {vocab_size - 1:,} need {' or '.join(fitting)}, not {name}")
+        raise InputError(f"ids up to {vocab_size - 1:,} need {' or '.join(fitting)}, not {name}")
     return name
 
 
@@ -123,7 +124,7 @@ def _evident(specials: dict[str, int]) -> int:
         return specials[found[0]]
     choices = found or list(specials)
     hint = f" Its candidates are {listed(choices, len(choices))}" if choices else ""
-    raise ValueError(
+    raise InputError(
         "it is not evident which of the tokenizer's tokens ends a text. "
         f"Give the token or its id with --separator (separator= in Python).{hint}"
     )
@@ -132,7 +133,7 @@ def _evident(specials: dict[str, int]) -> int:
 def _named(separator: str | int, tokenizer: Any, vocab_size: int) -> int:
     if not isinstance(separator, str):
         if (number := operator.index(separator)) not in range(vocab_size):
-            raise ValueError(
+            raise InputError(
                 f"the separator {number} is no id; they run from 0 to {vocab_size - 1}"
             )
         return number
@@ -143,4 +144,4 @@ def _named(separator: str | int, tokenizer: Any, vocab_size: int) -> int:
         # Such as a line end, which a byte-level vocabulary spells otherwise.
         if len(ids) == 1 and tokenizer.decode(ids) == separator:
             return int(ids[0])
-    raise ValueError(f"the separator {separator!r} is no single token; give one, or its id")
+    raise InputError(f"the separator {separator!r} is no single token; give one, or its id")

@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
+from lexmill.core.errors import InputError
 from lexmill.core.progress import Progress
 from lexmill.corpus.documents import Documents, Input, read
 from lexmill.corpus.options import SHARD_TOKENS
@@ -123,12 +124,12 @@ def _write(
             progress.show(done.stored_end, f"{writer.tokens:,} tokens")
     for source, before in zip(documents.sources, job.inputs, strict=True):
         if not input_of(source, with_sample=False).is_same(before):
-            raise ValueError(
+            raise InputError(
                 f"{source.name} changed while it was read; pack it when it is complete"
             )
     if not writer.tokens:
         notes = " ".join(writer.report.notes())
-        raise ValueError(f"there are no documents to pack; check the inputs. {notes}".strip())
+        raise InputError(f"there are no documents to pack; check the inputs. {notes}".strip())
     return writer.manifest()
 
 

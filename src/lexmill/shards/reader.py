@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from lexmill.core.errors import InputError
 from lexmill.core.threads import cached_property
 from lexmill.corpus.report import listed
 from lexmill.shards.checks import faults, file_fault
@@ -135,7 +136,7 @@ class Windows:
         self.length = operator.index(length)
         self.stride = operator.index(stride)
         if min(self.length, self.stride) < 1:
-            raise ValueError(f"length and stride must be 1 or more, not {length} and {stride}")
+            raise InputError(f"length and stride must be 1 or more, not {length} and {stride}")
 
     def __len__(self) -> int:
         return max((self.shards.token_count - self.length) // self.stride + 1, 0)

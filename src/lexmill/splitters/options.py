@@ -3,6 +3,8 @@
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
+from lexmill.core.errors import InputError
+
 MAX_ENTRIES = 10_000
 MAX_ENTRY_LENGTH = 64
 
@@ -16,11 +18,11 @@ def checked_options(
     for option, value in options.items():
         if option not in defaults:
             remedy = f"its options are {', '.join(defaults)}" if defaults else "it takes none"
-            raise ValueError(f"the style {name!r} has no option {option!r}; {remedy}")
+            raise InputError(f"the style {name!r} has no option {option!r}; {remedy}")
         if defaults[option] is not False:
             value = _entries(option, () if value is None else value)
         elif value not in (True, False):
-            raise ValueError(f"{option} must be True or False, not {value!r}")
+            raise InputError(f"{option} must be True or False, not {value!r}")
         if value:
             checked[option] = value if isinstance(value, list) else True
     return checked
@@ -28,14 +30,14 @@ def checked_options(
 
 def _entries(option: str, value: object) -> list[str]:
     if isinstance(value, str | bytes | Mapping) or not isinstance(value, Iterable):
-        raise ValueError(f"{option} must be a list of strings, not a {type(value).__name__}")
+        raise InputError(f"{option} must be a list of strings, not a {type(value).__name__}")
     entries = set()
     for entry in value:
         if not isinstance(entry, str) or len(entry.split()) > 1:
-            raise ValueError(f"{option} has {entry!r}; give strings with no white space inside")
+            raise InputError(f"{option} has {entry!r}; give strings with no white space inside")
         if len(entry) > MAX_ENTRY_LENGTH:
-            raise ValueError(f"{option} has {entry!r}; keep to {MAX_ENTRY_LENGTH} characters")
+            raise InputError(f"{option} has {entry!r}; keep to {MAX_ENTRY_LENGTH} characters")
         entries.update(entry.split())
     if len(entries) > MAX_ENTRIES:
-        raise ValueError(f"{option} has more than {MAX_ENTRIES:,} entries; leave out the rarest")
+        raise InputError(f"{option} has more than {MAX_ENTRIES:,} entries; leave out the rarest")
     return sorted(entries)

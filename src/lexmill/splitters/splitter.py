@@ -1,6 +1,7 @@
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any, Self
 
+from lexmill.core.errors import InputError
 from lexmill.scanner import Pattern, Scanner, Spans, source_of
 from lexmill.scanner.run._strings import Splitting
 from lexmill.splitters.catalog import STYLES
@@ -29,7 +30,7 @@ class Splitter(Splitting):
     def __init__(self, /, style: str = "words", **options: Any) -> None:
         name = str(style).lower()
         if name not in STYLES:
-            raise ValueError(
+            raise InputError(
                 f"there is no style {style!r}; choose one of {', '.join(STYLES)}, "
                 "or give a pattern to Splitter.matching or Splitter.at"
             )
@@ -59,7 +60,7 @@ class Splitter(Splitting):
         if options.keys() - {"keep"} == {"at"}:
             return cls.at(options.pop("at"), **options)
         if "style" not in options:
-            raise ValueError(f"{settings!r} is no splitter; pass what `Splitter.settings` gives")
+            raise InputError(f"{settings!r} is no splitter; pass what `Splitter.settings` gives")
         return cls(**options)
 
     def _adopt(self, rules: Style, /, **settings: Any) -> Self:

@@ -12,7 +12,7 @@ from lexmill.subword.formats.tokenizer_json import standardized
 from lexmill.subword.models import _model as kernels
 from lexmill.subword.models import read_model
 from lexmill.subword.normalize.normalizers import normalizer_stages
-from lexmill.subword.postprocess.templates import read_frames
+from lexmill.subword.postprocess.templates import read_templates
 from lexmill.subword.pretokenize.added_tokens import AddedToken, added_tokens, guarded_spellings
 from lexmill.subword.pretokenize.pre_tokenizers import pre_tokenizer_stages
 from lexmill.subword.stages import check_growth, run
@@ -52,7 +52,7 @@ class Definition:
         if self.size > NO_SYMBOL:
             raise TokenizerError(f"there are more than {NO_SYMBOL:,} tokens; use fewer")
         with reading("post_processor"):
-            self.frames = read_frames(spec.get("post_processor"), self._is_id)
+            self.templates = read_templates(spec.get("post_processor"), self._is_id)
         self.guarded = frozenset([*guarded, *spec["model"].get("aliases", ())])
         self.numbers: list[int | None] = [None] * self.size
         self.word_pattern = functools.cache(self.model.word_pattern)

@@ -1,8 +1,10 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from lexmill.core.errors import InputError
 
-class TokenizerError(ValueError):
+
+class TokenizerError(InputError):
     """A tokenizer's file is damaged, or describes something that cannot be reproduced exactly."""
 
     __module__ = "lexmill"

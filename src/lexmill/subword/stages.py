@@ -48,7 +48,7 @@ def _scanner(
 
 
 @dataclass(frozen=True)
-class Cut:
+class SplitStage:
     """Cuts at the matches of `patterns`; see `Scanner` and the kernel `Split` for the rest."""
 
     patterns: tuple[str, ...]

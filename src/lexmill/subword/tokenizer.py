@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lexmill.chunks import Chunk, chunk
+from lexmill.core.errors import InputError
 from lexmill.core.threads import cached_property
 from lexmill.scanner import Pattern, Spans
 from lexmill.subword import formats
@@ -19,7 +20,7 @@ from lexmill.subword.encode._encoder import Encoder
 from lexmill.subword.encode.batch import HUGE_TEXT, IdBatch, encode_all, split_points
 from lexmill.subword.encode.pipeline import Pipeline, plan
 from lexmill.subword.encode.split_points import SplitPoints
-from lexmill.subword.encode.unigram_cache import WORTH_DRAFTING, Drafting, plan_drafting
+from lexmill.subword.encode.unigram_cache import WORTH_CACHING, UnigramCache, plan_unigram_cache
 from lexmill.subword.errors import TokenizerError, reading
 from lexmill.subword.formats import saving
 from lexmill.subword.formats.usage import MASK, TYPES, doubt, input_names, padding_id, split_usage
@@ -51,9 +52,9 @@ class Tokenizer:
         spec, self._usage = split_usage(definition)
         self._definition = Definition(spec)
         self._pipelines: dict[tuple[frozenset[str], bool], Pipeline] = {}
-        self._draftings: dict[frozenset[str], Drafting | None] = {}
+        self._draftings: dict[frozenset[str], UnigramCache | None] = {}
         drafted = isinstance(self._definition.model, RoundedUnigram)
-        self._long_text = WORTH_DRAFTING if drafted else HUGE_TEXT
+        self._long_text = WORTH_CACHING if drafted else HUGE_TEXT
         with reading("decoder"):
             self._decoder = Decoder(self._definition)
         with reading("model"):
@@ -177,7 +178,7 @@ class Tokenizer:
         _length(text)
         pipeline = self._pipeline(self._allowed(allow_special), with_offsets=True)
         spans = Spans(text, *pipeline.run(Encoder.scan, text))
-        if self._definition.frames.trims:
+        if self._definition.templates.trims:
             self._trimmer.trim(spans)
         return spans
 
@@ -211,15 +212,15 @@ class Tokenizer:
         Rows are cut to `max_length`, frame included; of a pair, the longer text is cut first.
         """
         if padding not in ("longest", "max_length") or padding_side not in ("left", "right"):
-            raise ValueError(
+            raise InputError(
                 "padding must be 'longest' or 'max_length', and padding_side 'left' or 'right'"
             )
         if padding == "max_length" and max_length is None:
-            raise ValueError("padding='max_length' needs a length; pass max_length=")
+            raise InputError("padding='max_length' needs a length; pass max_length=")
         columns = [texts] if pairs is None else [texts, pairs]
         allowed = self._allowed(allow_special)
         batches = [self._batch(column, False, allowed or False, threads) for column in columns]
-        frames = self._definition.frames
+        frames = self._definition.templates
         template = frames.single if pairs is None else frames.pair
         fault = self._doubt if pad_id is None else None
         if pad_id is None:
@@ -244,7 +245,7 @@ class Tokenizer:
             for ids in np.asarray(rows) if hasattr(rows, "__array__") else rows:
                 texts.append(self._decoder.text(ids, skip_special_tokens))
         except ValueError as error:
-            raise ValueError(f"row {len(texts)}: {error}") from None
+            raise InputError(f"row {len(texts)}: {error}") from None
         return texts
 
     def decode_bytes(self, ids: Iterable[int], *, skip_special_tokens: bool = False) -> bytes:
@@ -329,7 +330,7 @@ class Tokenizer:
         allowed = self._allowed(allow_special)
         pipeline, draftings = self._pipeline(allowed), self._draftings
         if allowed not in draftings:
-            draftings[allowed] = plan_drafting(self._definition, pipeline)
+            draftings[allowed] = plan_unigram_cache(self._definition, pipeline)
         if drafting := draftings[allowed]:
             return drafting.encode_all(texts, framed, threads)
         return encode_all(pipeline, texts, framed, threads)

@@ -5,12 +5,13 @@ from typing import Any
 import cython
 from cython import address, cast, declare, pointer
 from cython.cimports.lexmill.core._buffer import Buffer, address_of, int32_buffer, int64_buffer
-from cython.cimports.lexmill.core._signals import heed_signals
+from cython.cimports.lexmill.core._signals import check_signals
 from cython.cimports.lexmill.core.typedefs import *
 from cython.cimports.lexmill.vectors._lexicon import Stream
 from cython.cimports.lexmill.vectors.structs import BARRIER, Occurrence
 from cython.cimports.lexmill.wordtable._words import WordList
 
+from lexmill.core.errors import InputError
 from lexmill.vectors._lexicon import MAX_TOKENS
 
 FETCH_AHEAD = declare(intp_t, 16)
@@ -22,7 +23,7 @@ class Corpus:
     def __init__(self, words: WordList, size: intp_t) -> None:
         """`size` is the length of all the streams to come."""
         if size > MAX_TOKENS:
-            raise ValueError(
+            raise InputError(
                 f"there are more than {MAX_TOKENS:,} tokens; use partial_fit, and then transform"
             )
         self.words = words
@@ -87,7 +88,7 @@ def _scatter(corpus: Corpus, places: pointer[int64_t]) -> int_t:
     position: intp_t
     for row in range(corpus.row_ends.size):
         start: int64_t = ends[row - 1] if row else 0
-        heed_signals(address(work), ends[row] - start)
+        check_signals(address(work), ends[row] - start)
         for position in range(start, ends[row]):
             prefetch(occurrences + places[stream[min(position + FETCH_AHEAD, last)]])
             rank = stream[position]

@@ -10,7 +10,7 @@ from typing import Any
 import cython
 from cython import address, bint, cast, declare, pointer, sizeof
 from cython.cimports.lexmill.core._buffer import Buffer, address_of, bytes_buffer, int64_buffer
-from cython.cimports.lexmill.core._signals import heed_signals
+from cython.cimports.lexmill.core._signals import check_signals
 from cython.cimports.lexmill.core.structs import Text
 from cython.cimports.lexmill.core.typedefs import *
 from cython.cimports.lexmill.vectors._corpus import Corpus
@@ -87,7 +87,7 @@ class GramCounter:
                 size: intp_t = starts[rank + 1] - starts[rank]
                 for index in range(size):
                     if (index + 1) % HEED_EVERY == 0:
-                        heed_signals(address(self.work), 4 * HEED_EVERY)
+                        check_signals(address(self.work), 4 * HEED_EVERY)
                     records[index].row = occurrences[starts[rank] + index].row
                     records[index].position = occurrences[starts[rank] + index].position
                 if size:
@@ -99,7 +99,7 @@ class GramCounter:
     @cython.exceptval(-1)
     def _visit(self, run: pointer[Record], size: intp_t, rank: int64_t, n: int_t) -> int_t:
         """Take the occurrences of one n-gram, which ends in the word of this rank."""
-        heed_signals(address(self.work), size + self.spelling.size)
+        check_signals(address(self.work), size + self.spelling.size)
         wanted: bint = n >= self.shortest
         rows: int64_t = size
         if wanted and self.entries:

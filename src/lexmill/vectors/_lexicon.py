@@ -16,6 +16,8 @@ from cython.cimports.lexmill.wordtable._counter import WordCounter
 from cython.cimports.lexmill.wordtable._index import WordIndex
 from cython.cimports.lexmill.wordtable._words import WordList
 
+from lexmill.core.errors import InputError
+
 MAX_TOKENS = 2**32 - 1
 # No further than a buffer's slack reaches.
 FETCH_AHEAD = declare(intp_t, 16)
@@ -66,7 +68,7 @@ class Lexicon:
     def settle(self, numbers: Buffer, row_ends: Buffer) -> Stream:
         """The stream for numbers of words, with a BARRIER at the end of each row."""
         if numbers.size > MAX_TOKENS:
-            raise ValueError(f"a document has more than {MAX_TOKENS:,} tokens; cut it into parts")
+            raise InputError(f"a document has more than {MAX_TOKENS:,} tokens; cut it into parts")
         _learn_new_words(self)
         terms = self.terms.int32s + 1
         items = numbers.int32s

@@ -7,7 +7,7 @@ from typing import Any
 import cython
 from cython import NULL, address, bint, declare, pointer
 from cython.cimports.lexmill.core._buffer import Buffer, bytes_buffer, int32_buffer, int64_buffer
-from cython.cimports.lexmill.core._signals import heed_signals
+from cython.cimports.lexmill.core._signals import check_signals
 from cython.cimports.lexmill.core.typedefs import *
 from cython.cimports.lexmill.vectors._lexicon import Lexicon, Stream
 from cython.cimports.lexmill.vectors._rows import Rows
@@ -87,7 +87,7 @@ class TermLookup:
                 _add_entries(rows, found, size)
             self.line.spell(words, numbers + start, size)
             for n in range(max(self.shortest, 2), self.longest + 1):
-                heed_signals(address(work), n * size)
+                check_signals(address(work), n * size)
                 _add_entries(rows, found, self.line.find(self.terms, n, found))
             rows.end_row()
         return 0
@@ -136,7 +136,7 @@ class Line:
         index: intp_t
         for index in range(size):
             if (index + 1) % HEED_EVERY == 0:
-                heed_signals(address(work), 4 * HEED_EVERY)
+                check_signals(address(work), 4 * HEED_EVERY)
             number = numbers[index]
             starts[index] = self.data.size
             if number == BARRIER:

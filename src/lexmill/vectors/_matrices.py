@@ -6,7 +6,7 @@ import cython
 import numpy as np
 from cython import address, bint, cast, declare, pointer
 from cython.cimports.lexmill.core._buffer import Buffer, address_of, int32_buffer, int64_buffer
-from cython.cimports.lexmill.core._signals import heed_signals
+from cython.cimports.lexmill.core._signals import check_signals
 from cython.cimports.lexmill.core.typedefs import *
 from cython.cimports.lexmill.vectors.structs import Entry
 from cython.cimports.libc.math import log, sqrt
@@ -32,7 +32,7 @@ def to_rows(figure_array: Any, entry_array: Any, column_array: Any, row_count: i
     index: intp_t
     with cython.nogil:
         for term in range(term_count):
-            heed_signals(address(work), figures[3 * term + 1])
+            check_signals(address(work), figures[3 * term + 1])
             own = entries + figures[3 * term + 2]
             for index in range(figures[3 * term + 1] if columns[term] >= 0 else 0):
                 cursors[own[index].row + 1] += 1
@@ -46,7 +46,7 @@ def to_rows(figure_array: Any, entry_array: Any, column_array: Any, row_count: i
     indices = index_buffer.int32s
     with cython.nogil:
         for term in range(term_count):
-            heed_signals(address(work), figures[3 * term + 1])
+            check_signals(address(work), figures[3 * term + 1])
             own = entries + figures[3 * term + 2]
             column = columns[term]
             for index in range(figures[3 * term + 1] if column >= 0 else 0):
@@ -78,7 +78,7 @@ def weigh(
     place: intp_t
     with cython.nogil:
         for row in range(row_count):
-            heed_signals(address(work), offsets[row + 1] - offsets[row])
+            check_signals(address(work), offsets[row + 1] - offsets[row])
             total: float64_t = 0
             for place in range(offsets[row], offsets[row + 1]):
                 weight = counts[place]

@@ -7,7 +7,7 @@ from typing import Any
 import cython
 from cython import address, cast, declare, pointer, sizeof, void
 from cython.cimports.lexmill.core._buffer import Buffer, address_of, int32_buffer, int64_buffer
-from cython.cimports.lexmill.core._signals import heed_signals
+from cython.cimports.lexmill.core._signals import check_signals
 from cython.cimports.lexmill.core.typedefs import *
 from cython.cimports.lexmill.vectors.structs import (
     COLUMN_SHIFT,
@@ -160,7 +160,7 @@ def _sort_many(entries: pointer[int64_t], out: pointer[int64_t], count: intp_t) 
     work: intp_t = 0
     step: int_t
     for step in range(passes):
-        heed_signals(address(work), 4 * count)
+        check_signals(address(work), 4 * count)
         shift = COLUMN_SHIFT + step * width
         memset(places, 0, (mask + 1) * sizeof(int64_t))
         for index in range(count):

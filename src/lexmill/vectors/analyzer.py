@@ -13,6 +13,7 @@ from lexmill.core.batches import (
     text_batches,
     values_of,
 )
+from lexmill.core.protocols import is_document_source
 from lexmill.core.threads import thread_count
 from lexmill.lexer import Lexer, LexError
 from lexmill.resolve import load_tokenizer
@@ -140,7 +141,7 @@ class Analyzer:
 
 def _first_present(documents: Iterable[Any]) -> tuple[Any, Iterable[Any]]:
     """The first document that is not missing, and all the documents, none of them used up."""
-    if hasattr(documents, "text_columns") or is_arrow_column(documents):
+    if is_document_source(documents) or is_arrow_column(documents):
         return "", documents
     remaining = iter(values_of(documents))
     seen = []

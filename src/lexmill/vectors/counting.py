@@ -48,6 +48,6 @@ def count_words(
     first, *others = dict.fromkeys(lexicons) or [analyzer.new_lexicon()]
     places = {other: first.counter.absorb(other.counter) for other in others}
     places[first] = slice(None)
-    figures = first.counter.figures()
+    figures = first.counter.counts()
     token_count = int(figures[:, TOTAL].sum())
     return Counts(first.counter.index.words, figures, row_count, token_count), places

@@ -3,6 +3,8 @@
 import inspect
 from typing import Any, Self
 
+from lexmill.core.errors import InputError
+
 
 class Estimator:
     """For a class that stores each argument of `__init__`, untouched, under its own name."""
@@ -17,7 +19,7 @@ class Estimator:
     def set_params(self, **params: Any) -> Self:
         """Change options; they take effect at the next `fit`."""
         if unknown := params.keys() - self._defaults().keys():
-            raise ValueError(
+            raise InputError(
                 f"{type(self).__name__} has no option {min(unknown)!r}; "
                 f"choose from {', '.join(self._defaults())}"
             )

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Any
 
-from lexmill.core.threads import map_in_order
+from lexmill.core.threads import PerThread, map_in_order
 from lexmill.vectors._lexicon import Lexicon, Stream
 from lexmill.vectors._matrices import to_rows
 from lexmill.vectors._rows import Rows
@@ -12,7 +12,6 @@ from lexmill.vectors.counting import Counts, count_words
 from lexmill.vectors.grams import count_grams
 from lexmill.vectors.model import Model, learn
 from lexmill.vectors.tally import tally_of
-from lexmill.wordtable.counting import PerThread
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from lexmill.core._texts import Texts
-from lexmill.core.threads import cached_property, map_in_order
+from lexmill.core.errors import InputError
+from lexmill.core.threads import PerThread, cached_property, map_in_order
 from lexmill.vectors._lookup import TermLookup
 from lexmill.vectors._matrices import weigh
 from lexmill.vectors._rows import Rows
@@ -15,7 +16,6 @@ from lexmill.vectors.analyzer import Analyzer, Batch
 from lexmill.vectors.counting import FIRST_ENTRY, ROWS, TOTAL, Counts
 from lexmill.vectors.pruning import choose_terms
 from lexmill.wordtable._index import WordIndex
-from lexmill.wordtable.counting import PerThread
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -126,7 +126,7 @@ def _with_fixed_terms(analyzer: Analyzer, given: list[str], counts: Counts) -> t
     numbers = index.add(analyzer.terms_of(given))
     if len(index.words) < len(given):
         repeat = np.flatnonzero(numbers != np.arange(len(given)))[0]
-        raise ValueError(
+        raise InputError(
             f"the vocabulary's {given[numbers[repeat]]!r} and {given[repeat]!r} are the same term; "
             "remove one, or pass lowercase=False if they differ in case"
         )

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from lexmill.core.errors import InputError
 from lexmill.vectors.counting import ROWS, TOTAL, Counts
 from lexmill.vectors.settings import Settings
 
@@ -14,7 +15,7 @@ def choose_terms(counts: Counts, settings: Settings) -> Any:
     totals, rows = counts.figures[:, TOTAL], counts.figures[:, ROWS]
     chosen = np.flatnonzero((rows >= least) & (rows <= most) & (totals >= settings.min_count))
     if not len(chosen):
-        raise ValueError(_why_nothing_is_left(counts, settings))
+        raise InputError(_why_nothing_is_left(counts, settings))
 
     limit = settings.max_features or len(chosen)
     scores = rows if settings.weighting == "binary" else totals

@@ -6,6 +6,7 @@ from numbers import Integral, Real
 from typing import Any, NamedTuple
 
 from lexmill.core.batches import values_of
+from lexmill.core.errors import InputError
 
 MAX_NGRAM = 64
 # More than any count reaches, and the sum of two fits in 64 bits.
@@ -53,7 +54,7 @@ class Settings(NamedTuple):
 def checked(options: Mapping[str, Any]) -> Settings:
     for name, choices in CHOICES.items():
         if options[name] not in choices:
-            raise ValueError(f"{name} must be one of {choices}, not {options[name]!r}")
+            raise InputError(f"{name} must be one of {choices}, not {options[name]!r}")
     features = options["max_features"]
     return Settings(
         lowercase=None if options["lowercase"] is None else bool(options["lowercase"]),
@@ -73,7 +74,7 @@ def checked(options: Mapping[str, Any]) -> Settings:
 
 def _positive(name: str, value: Any) -> int:
     if not isinstance(value, Integral) or int(value) < 1:
-        raise ValueError(f"{name} must be a whole number of 1 or more, not {value!r}")
+        raise InputError(f"{name} must be a whole number of 1 or more, not {value!r}")
     return min(int(value), MAX_COUNT)
 
 
@@ -82,7 +83,7 @@ def _frequency(name: str, value: Any) -> int | float:
         return min(int(value), MAX_COUNT)
     if isinstance(value, Real) and not isinstance(value, Integral) and 0 <= float(value) <= 1:
         return float(value)
-    raise ValueError(
+    raise InputError(
         f"{name} must be a number of documents, or a float from 0 to 1 for their share, "
         f"not {value!r}"
     )
@@ -92,7 +93,7 @@ def _ngram_range(value: Any) -> tuple[int, int]:
     match list(value) if isinstance(value, Iterable) else None:
         case [Integral() as low, Integral() as high] if 1 <= int(low) <= int(high) <= MAX_NGRAM:
             return int(low), int(high)
-    raise ValueError(
+    raise InputError(
         f"ngram_range must be the shortest and the longest length, from 1 to {MAX_NGRAM}, "
         f"as in (1, 2), not {value!r}"
     )
@@ -102,7 +103,7 @@ def _strings(name: str, values: Any) -> list[str]:
     is_list = isinstance(values, Iterable) and not isinstance(values, str)
     strings = list(values_of(values)) if is_list else None
     if strings is None or not all(isinstance(string, str) for string in strings):
-        raise ValueError(f"{name} must be a list of strings")
+        raise InputError(f"{name} must be a list of strings")
     return list(map(str, strings))
 
 
@@ -111,7 +112,7 @@ def _stop_words(words: Any) -> list[str] | None:
         try:
             from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
         except ImportError:
-            raise ValueError(
+            raise InputError(
                 "stop_words='english' is scikit-learn's list; install it, or pass your own list"
             ) from None
         words = ENGLISH_STOP_WORDS
@@ -125,10 +126,10 @@ def _vocabulary(terms: Any) -> list[str] | None:
     if isinstance(terms, Mapping):
         columns = {column for column in terms.values() if isinstance(column, Hashable)}
         if columns != set(range(len(terms))):
-            raise ValueError("vocabulary must give its terms the columns 0, 1, 2 and so on")
+            raise InputError("vocabulary must give its terms the columns 0, 1, 2 and so on")
         ordered.sort(key=terms.__getitem__)
     elif isinstance(terms, Set):
         ordered.sort()
     if not ordered:
-        raise ValueError("vocabulary is empty; list some terms, or pass None to learn them")
+        raise InputError("vocabulary is empty; list some terms, or pass None to learn them")
     return ordered

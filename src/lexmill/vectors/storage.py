@@ -11,6 +11,7 @@ from typing import Any, BinaryIO
 
 import numpy as np
 
+from lexmill.core.errors import InputError
 from lexmill.core.headers import field, format_of, intact, read_header, vocabulary_settings
 from lexmill.resolve import tokenizer_from_settings, tokenizer_settings
 from lexmill.vectors.analyzer import Analyzer
@@ -76,7 +77,7 @@ def _unpacking() -> Iterator[None]:
     except MemoryError:
         raise
     except Exception as error:
-        raise ValueError(str(error) or "it is cut short") from error
+        raise InputError(str(error) or "it is cut short") from error
 
 
 def _array(
@@ -84,20 +85,20 @@ def _array(
 ) -> Any:
     """`np.load` would set aside whatever memory a damaged file asked for."""
     if f"{name}.npy" not in archive.namelist():
-        raise ValueError(f"it lacks {name!r}")
+        raise InputError(f"it lacks {name!r}")
     member = archive.getinfo(f"{name}.npy")
     if member.compress_type != zipfile.ZIP_STORED or member.compress_size > file_size:
-        raise ValueError(f"{name} is compressed or cut short")
+        raise InputError(f"{name} is compressed or cut short")
     with _unpacking():
         content = archive.read(member)
         stream = io.BytesIO(content)
         np.lib.format.read_magic(stream)
         shape, by_columns, found = np.lib.format.read_array_header_1_0(stream)
     if found != dtype or by_columns or len(shape) != dimensions:
-        raise ValueError(f"{name} does not hold rows of {dtype}")
+        raise InputError(f"{name} does not hold rows of {dtype}")
     values = np.frombuffer(content, dtype, offset=stream.tell())
     if math.prod(shape) != len(values) or not all(type(size) is int for size in shape):
-        raise ValueError(f"{name} is not of the size that it claims")
+        raise InputError(f"{name} is not of the size that it claims")
     return values.reshape(shape)
 
 
@@ -112,22 +113,22 @@ def _check_tokenizer(description: dict[str, Any]) -> None:
     settings = field(description, "settings", dict)
     if field(description, "kind", str) == "vocabulary":
         if extra := settings.keys() - {"cutter", *vocabulary_settings(settings)}:
-            raise ValueError(f"a vocabulary has no {min(extra)!r}")
+            raise InputError(f"a vocabulary has no {min(extra)!r}")
         _check_tokenizer(field(settings, "cutter", dict))
 
 
 def _check(counts: Counts) -> None:
     if counts.figures.shape != (len(counts.terms), FIRST_ENTRY):
-        raise ValueError("its counts do not fit its terms")
+        raise InputError("its counts do not fit its terms")
     totals, rows = counts.figures.T
     sizes = counts.row_count, counts.token_count, totals.sum(dtype=float)
     is_possible = ((rows >= 0) & (rows <= totals) & (rows <= counts.row_count)).all()
     if not is_possible or not all(0 <= size <= MAX_COUNT for size in sizes):
-        raise ValueError("its counts are impossible")
+        raise InputError("its counts are impossible")
     data, offsets = counts.terms.arrays()
     str(data, "utf-8")
     if (data[offsets[offsets < len(data)]] & 0xC0 == 0x80).any():
-        raise ValueError("a term begins inside a character")
+        raise InputError("a term begins inside a character")
     # Those of a pruned vectorizer are its columns as they stand.
     if not counts.is_whole and not (len(counts.terms) and counts.terms.rises().all()):
-        raise ValueError("its terms are missing, repeated or out of order")
+        raise InputError("its terms are missing, repeated or out of order")

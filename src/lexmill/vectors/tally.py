@@ -5,12 +5,13 @@ from collections.abc import Iterable
 from functools import partial
 from typing import Any
 
+from lexmill.core.threads import PerThread
+from lexmill.jobs.counting import Count, run_count
 from lexmill.vectors._lexicon import Stream
 from lexmill.vectors.analyzer import Analyzer, Batch
 from lexmill.vectors.counting import FIRST_ENTRY, TOTAL, Counts
 from lexmill.vectors.grams import count_grams
 from lexmill.wordtable._counter import WordCounter, joined
-from lexmill.wordtable.counting import Count, PerThread, run_count
 
 # How many tokens a thread holds before it counts their n-grams.
 CHUNK_TOKENS = 1 << 21
@@ -32,7 +33,7 @@ class Tally:
     def counts(self) -> Counts:
         """A view that is good until the next `add`."""
         counter = self._counter
-        return Counts(counter.index.words, counter.figures(), self._row_count, self._token_count)
+        return Counts(counter.index.words, counter.counts(), self._row_count, self._token_count)
 
 
 def tally_of(
@@ -88,7 +89,7 @@ class _TermCount(Count[Tally]):
             return self._tally
         counter = joined(chunk.lexicon.counter for chunk in chunks)
         row_count = sum(chunk.row_count for chunk in chunks)
-        tally = Tally(counter, row_count, int(counter.figures()[:, TOTAL].sum()))
+        tally = Tally(counter, row_count, int(counter.counts()[:, TOTAL].sum()))
         tally.add(self._tally.counts())
         return tally
 

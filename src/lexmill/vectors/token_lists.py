@@ -7,6 +7,7 @@ import numpy as np
 
 from lexmill.core._validation import first_invalid
 from lexmill.core.batches import column_type, not_utf8, python_value, values_of
+from lexmill.core.errors import InputError
 from lexmill.wordtable._words import WordList
 
 BATCH_TOKENS = 1 << 18
@@ -27,7 +28,7 @@ def token_batches(
         listed = document if isinstance(document, list) else python_value(document, row)
         if listed is not None:
             if isinstance(listed, str | bytes) or not isinstance(listed, Iterable):
-                raise ValueError(
+                raise InputError(
                     f"row {row} is of type {type(listed).__name__}, where lists of tokens are "
                     "expected; give every document as a text, or every one as a list"
                 )
@@ -46,7 +47,7 @@ def _batch(tokens: list[Any], row_ends: list[int], last_row: int) -> tuple[WordL
     except TypeError:
         place, token = next(pair for pair in enumerate(tokens) if not isinstance(pair[1], str))
         row = last_row + 1 - sum(end > place for end in row_ends)
-        raise ValueError(
+        raise InputError(
             f"row {row} has a token of type {type(token).__name__}; convert it with str()"
         ) from None
 

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, Literal, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from lexmill.core.errors import InputError
 from lexmill.core.files import written_whole
 from lexmill.core.threads import cached_property
 from lexmill.resolve import migrated_tokenizer
@@ -21,7 +22,7 @@ if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
 
-class NotFitted(ValueError, AttributeError):
+class NotFitted(InputError, AttributeError):
     """Also an AttributeError, so that `hasattr` works on what fitting sets."""
 
 
@@ -197,7 +198,7 @@ class Vectorizer(Estimator):
 
     def _check_resumable(self) -> None:
         if self._tally is None and self._model and not self._model.kept.is_whole:
-            raise ValueError(
+            raise InputError(
                 "this Vectorizer lacks the counts of its pruned terms, so it cannot be continued; "
                 "give every part to partial_fit of a new one, and save that with resumable=True"
             )

@@ -12,6 +12,8 @@ from cython.cimports.cpython.ref import Py_INCREF
 from cython.cimports.cpython.tuple import PyTuple_New, PyTuple_SET_ITEM
 from cython.cimports.lexmill.core.typedefs import *
 
+from lexmill.core.errors import InputError
+
 Item = TypeVar("Item")
 _END = declare(object, object())
 
@@ -23,14 +25,14 @@ def _check_string(token: Any) -> int_t:
     if not isinstance(token, str):
         kind = type(token).__name__
         remedy = "pass each token's value" if kind == "Token" else "use str()"
-        raise ValueError(f"a token is of type {kind}, not str; {remedy}")
+        raise InputError(f"a token is of type {kind}, not str; {remedy}")
     return 0
 
 
 @cython.cfunc
 def _listed(tokens: Any, name: str) -> Any:
     if isinstance(tokens, (str, bytes)):
-        raise ValueError(f"{name} must be a list of strings, not one string; split it first")
+        raise InputError(f"{name} must be a list of strings, not one string; split it first")
     if isinstance(tokens, list) or not (hasattr(tokens, "dtype") or hasattr(tokens, "type")):
         return tokens
     # Imported only for a column, which has brought NumPy or Arrow with it.
@@ -87,7 +89,7 @@ def encode(ids: dict[str, Any], unknown: Any, tokens: Any) -> list[Any]:
         _check_string(token)
         number = ids.get(token, unknown)
         if number is None:
-            raise ValueError(
+            raise InputError(
                 f"token {len(found)}, {token!r}, is not in the vocabulary; "
                 "add it, or build the vocabulary with unknown='<unk>'"
             )
@@ -101,7 +103,7 @@ def decode(tokens: tuple[Any, ...], ids: Any) -> list[Any]:
     for number in ids:
         place = PyNumber_AsSsize_t(number, ValueError)
         if not 0 <= place < len(tokens):
-            raise ValueError(
+            raise InputError(
                 f"id {number}, at position {len(found)}, is not between 0 and "
                 f"{len(tokens) - 1}; decode with the vocabulary that made the ids"
             )
@@ -116,7 +118,7 @@ def ngrams(tokens: Iterable[Item], n: intp_t) -> Iterator[tuple[Item, ...]]:
     [('a', 'b'), ('b', 'c')]
     """
     if n < 1:
-        raise ValueError(f"n must be 1 or more, not {n}")
+        raise InputError(f"n must be 1 or more, not {n}")
     windows: _Windows = _Windows.__new__(_Windows)
     windows.tokens = iter(tokens)
     windows.n = n

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
+from lexmill.core.errors import InputError
 from lexmill.core.files import written_whole
 from lexmill.core.headers import format_of, intact, read_header, vocabulary_settings
 from lexmill.vocabulary._tokens import decode, encode, numbered
@@ -110,7 +111,7 @@ class Vocabulary:
             settings = vocabulary_settings(read_header(content, "vocabulary", VERSION))
             vocabulary = cls(**settings)
             if vocabulary.settings != settings:
-                raise ValueError("tokens are missing, repeated or out of order, so ids would move")
+                raise InputError("tokens are missing, repeated or out of order, so ids would move")
             return vocabulary
 
 

@@ -14,6 +14,8 @@ from cython.cimports.lexmill.wordtable._index import WordIndex
 from cython.cimports.lexmill.wordtable._words import WordList
 from cython.cimports.libc.string import memcpy
 
+from lexmill.core.errors import InputError
+
 
 class WordCounter:
     """`width` figures for each of `index.words`, its count first. For one thread at a time."""
@@ -31,9 +33,9 @@ class WordCounter:
         return counter
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return WordCounter.of, (self.index.words, self.figures())
+        return WordCounter.of, (self.index.words, self.counts())
 
-    def figures(self) -> Any:
+    def counts(self) -> Any:
         """A copy, with a row for each word."""
         figures = np.empty((self.index.words.count, self.width), np.int64)
         memcpy(address_of(figures), self.cells(), figures.nbytes)
@@ -43,7 +45,7 @@ class WordCounter:
         """Add a row of figures to each word's, all or none. Returns the words' numbers."""
         given: cython.const[int64_t][::1] = np.ascontiguousarray(figures, np.int64).ravel()
         if len(given) != words.count * self.width:
-            raise ValueError(f"each word needs {self.width} figures")
+            raise InputError(f"each word needs {self.width} figures")
         number_array = self.index.add(words)
         numbers = cast(pointer[int32_t], address_of(number_array))
         cells = self.cells()
@@ -57,7 +59,7 @@ class WordCounter:
 
     def absorb(self, other: WordCounter) -> Any:
         """Add another counter's figures. Returns the numbers that its words have here."""
-        return self.add(other.index.words, other.figures())
+        return self.add(other.index.words, other.counts())
 
     def count_words(self, words: WordList) -> None:
         bounds = words.bounds()

@@ -7,7 +7,7 @@ from typing import Any
 import cython
 from cython import NULL, address, bint, cast, declare, pointer
 from cython.cimports.lexmill.core._buffer import Buffer, int32_buffer
-from cython.cimports.lexmill.core._signals import heed_signals
+from cython.cimports.lexmill.core._signals import check_signals
 from cython.cimports.lexmill.core.typedefs import *
 from cython.cimports.lexmill.wordtable._table import WordTable
 from cython.cimports.lexmill.wordtable._words import WordList
@@ -66,7 +66,7 @@ class WordIndex:
         index: intp_t
         work: intp_t = 0
         while count > 0:
-            heed_signals(address(work), WORK_PER_WORD * NUMBERED_AT_ONCE)
+            check_signals(address(work), WORK_PER_WORD * NUMBERED_AT_ONCE)
             taken = min(count, NUMBERED_AT_ONCE)
             for index in range(
                 self.table.lookup(data, length, starts, ends, taken, found.slots, fresh)

@@ -16,7 +16,7 @@ from cython.cimports.lexmill.core._buffer import (
     int32_buffer,
     int64_buffer,
 )
-from cython.cimports.lexmill.core._signals import heed_signals
+from cython.cimports.lexmill.core._signals import check_signals
 from cython.cimports.lexmill.core._text import view
 from cython.cimports.lexmill.core._texts import Texts
 from cython.cimports.lexmill.core.structs import Text
@@ -24,6 +24,8 @@ from cython.cimports.lexmill.core.typedefs import *
 from cython.cimports.lexmill.wordtable._sorting import sort_records
 from cython.cimports.lexmill.wordtable.structs import Record
 from cython.cimports.libc.string import memchr, memcmp, memcpy
+
+from lexmill.core.errors import InputError
 
 MAX_WORDS = declare(intp_t, 2**31 - 2)
 # A sort key is this many bytes of a word, then how many of them it has; one more if it goes on.
@@ -55,9 +57,9 @@ class WordList:
         content: cython.const[uint8_t][::1] = data
         bounds: cython.const[int64_t][::1] = offsets
         if not len(bounds) or offsets[0] or offsets[len(bounds) - 1] != len(content):
-            raise ValueError("the words' offsets do not fit their bytes")
+            raise InputError("the words' offsets do not fit their bytes")
         if (offsets[1:] < offsets[: len(bounds) - 1]).any():
-            raise ValueError("the words' offsets are out of order")
+            raise InputError("the words' offsets are out of order")
         _check_count(len(bounds) - 1)
         words: WordList = WordList(len(bounds), len(content))
         words.data.append(address_of(data), len(content))
@@ -227,7 +229,7 @@ def _copy_word(out: pointer[uint8_t], word: bytes_t, size: int64_t) -> void:
 @cython.exceptval(-1)
 def _check_count(count: intp_t) -> int_t:
     if count > MAX_WORDS:
-        raise ValueError(f"there are more than {MAX_WORDS:,} words or n-grams; use fewer texts")
+        raise InputError(f"there are more than {MAX_WORDS:,} words or n-grams; use fewer texts")
     return 0
 
 
@@ -258,7 +260,7 @@ def _sort_words(
     """
     index: intp_t
     while count > 1:
-        heed_signals(work, KEY_PART * count)
+        check_signals(work, KEY_PART * count)
         for index in range(count):
             records[index].key = _sort_key(words.word(records[index].position), depth)
         sort_records(records, spare, count)

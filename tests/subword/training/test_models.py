@@ -16,6 +16,7 @@ from generated_texts import SCRIPTS, documents, prose
 from subword_texts import assert_same, random_texts
 
 import lexmill as lm
+from lexmill.jobs.running import map_partitions
 from lexmill.subword import training
 from lexmill.subword.training import counting
 
@@ -74,15 +75,15 @@ def test_same_bytes_for_any_threads_order_or_container(model, tmp_path):
 
 
 @each_model
-def test_counts_of_shares_pickle_and_merge_in_any_order(model):
+def test_counts_of_shares_pickle_and_merge_in_any_order(model, monkeypatch):
     settings = training.Settings.checked(model=model, vocab_size=5000)
 
-    class Cluster:
-        def map_shares(self, work, **options):
-            for texts in (sample()[2::3], [], sample()[::3], sample()[1::3]):
-                yield pickle.loads(pickle.dumps(pickle.loads(pickle.dumps(work))(texts)))
+    def cluster(documents, work, **options):
+        for texts in (sample()[2::3], [], sample()[::3], sample()[1::3]):
+            yield pickle.loads(pickle.dumps(pickle.loads(pickle.dumps(work))(texts)))
 
-    merged = training.count_words(settings, Cluster(), scheduler="any")
+    monkeypatch.setattr("lexmill.jobs.counting.map_partitions", cluster)
+    merged = training.count_words(settings, lm.read(__file__), scheduler="any")
     assert merged.text_bytes == len("".join(sample()).encode())
     result = training.learn(settings, merged)
     assert lm.Tokenizer(result.definition).to_dict() == trained(model).to_dict()
@@ -95,16 +96,17 @@ def counted_in_fragments(settings, text, path):
     path.write_bytes(text.encode())
     lengths = []
 
-    class Watched:
-        def map_shares(self, work, cut, **options):
-            def watched(blocks):
-                for fragment in cut(blocks):
-                    lengths.append(len(fragment))
-                    yield fragment
+    def watching(documents, work, cut, **options):
+        def watched(blocks):
+            for fragment in cut(blocks):
+                lengths.append(len(fragment))
+                yield fragment
 
-            return lm.read(path, keep_line_ends=True).map_shares(work, cut=watched, **options)
+        return map_partitions(documents, work, cut=watched, **options)
 
-    counted = training.count_words(settings, Watched(), threads=2)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("lexmill.jobs.counting.map_partitions", watching)
+        counted = training.count_words(settings, lm.read(path, keep_line_ends=True), threads=2)
     assert counted.text_bytes == len(text.encode())
     return as_dict(counted), lengths
 

@@ -6,7 +6,7 @@ import cython
 from cython import NULL, address, bint, cast, pointer, void
 from cython.cimports.cpython.unicode import PyUnicode_DecodeUTF8
 from cython.cimports.lexmill.core import _utf8 as utf8
-from cython.cimports.lexmill.core._signals import heed_signals
+from cython.cimports.lexmill.core._signals import check_signals
 from cython.cimports.lexmill.core._text import view
 from cython.cimports.lexmill.core.structs import NEWLINE, Text
 from cython.cimports.lexmill.core.typedefs import *
@@ -78,7 +78,7 @@ def _walk(matcher: Matcher, position: intp_t, state: int_t, doomed: bint) -> int
         matcher.last_state = state
         if position >> CHECKPOINT_SHIFT != checkpoint:
             checkpoint = position >> CHECKPOINT_SHIFT
-            heed_signals(address(work_done), 1 << CHECKPOINT_SHIFT)
+            check_signals(address(work_done), 1 << CHECKPOINT_SHIFT)
             if matcher.failures.contains(checkpoint, state):
                 break
             if doomed:

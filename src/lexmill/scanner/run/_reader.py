@@ -4,7 +4,7 @@ import cython
 from cython import address, cast, declare, pointer, sizeof, void
 from cython.cimports.lexmill.core import _utf8 as utf8
 from cython.cimports.lexmill.core._memory import resize
-from cython.cimports.lexmill.core._signals import heed_signals
+from cython.cimports.lexmill.core._signals import check_signals
 from cython.cimports.lexmill.core.structs import BLOCK, Text
 from cython.cimports.lexmill.core.typedefs import *
 from cython.cimports.lexmill.scanner.run._matcher import Matcher, class_before
@@ -123,7 +123,7 @@ def _advance(reader: Reader) -> int_t:
         spans: SpanArrays = SpanArrays(reader.starts, reader.ends, reader.kinds)
         text = address(reader.text)
         reader.count = cut_spans(reader.tables.pieces, text, spans, first, reader.count)
-    return heed_signals(address(reader.work_done), reader.position - start)
+    return check_signals(address(reader.work_done), reader.position - start)
 
 
 @cython.cfunc

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
+from lexmill.core.errors import InputError
 from lexmill.splitters import unicode
 from lexmill.splitters.english import lists
 from lexmill.splitters.english.patterns import APOSTROPHE, BLANK, EMOTICON, one_of, without_periods
@@ -101,7 +102,7 @@ def _listed(entries: Iterable[str]) -> Iterator[Rule]:
     for entry in entries:
         pieces = entry.split("|")
         if not all(pieces):
-            raise ValueError(f"exceptions has {entry!r}; a bar goes between two pieces of a word")
+            raise InputError(f"exceptions has {entry!r}; a bar goes between two pieces of a word")
         tails = ((len(tail), "clitic" if tail in bare_clitics else "word") for tail in pieces[1:])
         words[tuple(tails)].append("".join(pieces))
     for shape, alike in words.items():

@@ -10,13 +10,15 @@ from cython.cimports.cpython.bytes import PyBytes_FromStringAndSize
 from cython.cimports.cpython.long import PyLong_AsLongLongAndOverflow
 from cython.cimports.cpython.unicode import PyUnicode_DecodeUTF8
 from cython.cimports.lexmill.core._buffer import address_of
-from cython.cimports.lexmill.core._signals import heed_signals
+from cython.cimports.lexmill.core._signals import check_signals
 from cython.cimports.lexmill.core.structs import Text
 from cython.cimports.lexmill.core.typedefs import *
 from cython.cimports.lexmill.subword.structs import SPELLED_BYTES, Spelled
 from cython.cimports.lexmill.wordtable._words import WordList
 from cython.cimports.libc.stdlib import calloc, free, realloc
 from cython.cimports.libc.string import memcpy
+
+from lexmill.core.errors import InputError
 
 FIRST = declare(int_t, 1)
 LAST = declare(int_t, 2)
@@ -115,7 +117,7 @@ class Speller:
                     memcpy(out + size, entry, sizeof(Spelled))
                 size += length
                 if index & 0xFFFF == 0xFFFF:
-                    heed_signals(address(work), 0x10000)
+                    check_signals(address(work), 0x10000)
             if as_text:
                 return PyUnicode_DecodeUTF8(out, size, NULL)
             return PyBytes_FromStringAndSize(out, size)
@@ -139,7 +141,7 @@ class Speller:
                 raise self.spell(number, False, False)
         else:
             # An element's `__index__`, or another thread, can run while the list is being read.
-            raise ValueError("the list of ids shrank while it was decoded; pass a copy")
+            raise InputError("the list of ids shrank while it was decoded; pass a copy")
         if not 0 <= token < self.size:
             raise self.spell(token, False, False)
         return token

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from lexmill.core.errors import InputError
 from lexmill.core.threads import cached_property
 from lexmill.subword._constants import NO_ID
 from lexmill.subword.characters import BYTE_CHARACTERS, read_bytes
@@ -115,7 +116,7 @@ class Decoder:
     def _token(self, number: int) -> str:
         tokens = self._tokens
         if not 0 <= number < len(tokens) or (token := tokens[number]) is None:
-            raise ValueError(
+            raise InputError(
                 f"id {number} is not in the vocabulary, whose ids go up to "
                 f"{len(tokens) - 1}; decode with the tokenizer that made the ids"
             )
@@ -139,13 +140,13 @@ def _one_row(ids: Any) -> Any:
     if hasattr(ids, "__array__"):
         ids = np.asarray(ids)
         if ids.ndim != 1 or (ids.size and ids.dtype.kind not in "iu"):
-            raise ValueError(
+            raise InputError(
                 f"expected one row of whole numbers, not {ids.dtype} of shape {ids.shape}; "
                 "decode_batch takes many rows"
             )
         return np.ascontiguousarray(ids, None if ids.dtype is _ID else np.int64)
     if isinstance(ids, str | bytes) or not isinstance(ids, Iterable):
-        raise ValueError(f"expected a list of ids, not {type(ids).__name__}; pass [id]")
+        raise InputError(f"expected a list of ids, not {type(ids).__name__}; pass [id]")
     return list(ids)
 
 

@@ -25,6 +25,8 @@ from cython.cimports.lexmill.wordtable._table import WordTable
 from cython.cimports.lexmill.wordtable.structs import Slot
 from cython.cimports.libc.string import memcpy
 
+from lexmill.core.errors import InputError
+
 # Past any of these the cache starts afresh. They come to 64 MB of slots and 32 MB of each other.
 MOST_WORDS = declare(int_t, 1_000_000)
 MOST_LONG_BYTES = declare(int_t, 30_000_000)
@@ -228,7 +230,7 @@ def _send(cache: WordCache, step: Step, data: bytes_t, length: intp_t, opening: 
     word: Piece = Piece(data, length, NULL, NO_ID, opening)
     if length > LONGEST_PIECE // 4:
         with cython.gil:
-            raise ValueError("the text has a word of more than 512 MiB; cut it up")
+            raise InputError("the text has a word of more than 512 MiB; cut it up")
     if cache.keeps_places:
         while cache.positions.size < length:
             position: uint32_t = cache.positions.size

@@ -18,6 +18,8 @@ from cython.cimports.lexmill.subword._steps import Step
 from cython.cimports.lexmill.subword.encode._words import Words
 from cython.cimports.lexmill.subword.structs import LONGEST_PIECE, NO_ID, Piece
 
+from lexmill.core.errors import InputError
+
 # A shorter text is done sooner than the GIL could be handed over.
 WORTH_RELEASING = declare(int_t, 2048)
 NUMBERED_AT_ONCE = declare(int_t, 128)
@@ -143,7 +145,7 @@ class Encoder:
         """Give each byte the index of its character as its origin."""
         if piece.length > LONGEST_PIECE:
             with cython.gil:
-                raise ValueError("offsets are given for texts of up to 2 GiB; cut this one up")
+                raise InputError("offsets are given for texts of up to 2 GiB; cut this one up")
         data = piece.data
         origins = self.origins.reserve_uint32s(piece.length)
         count: uint32_t = 0

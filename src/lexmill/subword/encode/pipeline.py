@@ -17,7 +17,7 @@ from lexmill.subword.encode._words import Words
 from lexmill.subword.models._model import Model
 from lexmill.subword.patterns import named as patterns
 from lexmill.subword.pretokenize.added_tokens import Found, finders
-from lexmill.subword.stages import Cut, MarkedSpaces, Prefixed, SpelledBytes, Stage, chain
+from lexmill.subword.stages import MarkedSpaces, Prefixed, SpelledBytes, SplitStage, Stage, chain
 
 Result = TypeVar("Result")
 
@@ -30,7 +30,7 @@ class Pipeline:
     """Words of a kind below `refined_kinds` go through `refining` before `back`."""
 
     front: list[Stage]
-    cut: Cut | None
+    cut: SplitStage | None
     refining: list[Stage]
     refined_kinds: int
     back: list[Stage]
@@ -78,13 +78,15 @@ def plan(definition: Definition, allowed: frozenset[str], with_offsets: bool) ->
     model = definition.model.byte_kernel(with_offsets) if back[-1:] == [SpelledBytes()] else None
     if model is not None:
         back.pop()
-    while back and not isinstance(back[0], Cut) and not _marks_last(back):
+    while back and not isinstance(back[0], SplitStage) and not _marks_last(back):
         front.append(back.pop(0))
-    if len(back) == 1 and isinstance(back[0], Cut):
+    if len(back) == 1 and isinstance(back[0], SplitStage):
         back = list(back[0].cached_as or back)
 
     cuts = [
-        stage for stage in takewhile(lambda s: isinstance(s, Cut), back) if isinstance(stage, Cut)
+        stage
+        for stage in takewhile(lambda s: isinstance(s, SplitStage), back)
+        if isinstance(stage, SplitStage)
     ]
     cut, joined = _one_pass(cuts) if cuts else (None, 0)
     # Whole phrases seldom recur, so cuts that leave them go before the cache.
@@ -94,7 +96,7 @@ def plan(definition: Definition, allowed: frozenset[str], with_offsets: bool) ->
         cut, joined = _one_pass(cuts)
     refining, back = back[1:joined], back[joined:]
     if not (cut or model) and (pattern := definition.word_pattern(space_marker(front + back))):
-        cut = Cut((pattern,), well_formed=True)
+        cut = SplitStage((pattern,), well_formed=True)
     return Pipeline(
         front,
         cut,
@@ -103,7 +105,7 @@ def plan(definition: Definition, allowed: frozenset[str], with_offsets: bool) ->
         back,
         definition.kernel if model is None else model,
         with_offsets,
-        definition.frames.around_one,
+        definition.templates.around_one,
         definition.numbers,
     )
 
@@ -114,7 +116,7 @@ def space_marker(stages: list[Stage]) -> str:
     return last.marker if isinstance(last, MarkedSpaces) else " "
 
 
-def _finds_words(cut: Cut) -> bool:
+def _finds_words(cut: SplitStage) -> bool:
     return len(cut.scanner.scan("one two three")) >= 3
 
 
@@ -131,7 +133,7 @@ def _around_added_tokens(
     late = finders(definition.normalized_tokens, barred)
     if isinstance(last, MarkedSpaces):
         first = cutting[0] if cutting and last.marker != " " else None
-        if isinstance(first, Cut) and first.patterns == (" ",) and first.keep_gaps:
+        if isinstance(first, SplitStage) and first.patterns == (" ",) and first.keep_gaps:
             del cutting[0]  # Gemma splits at spaces when none is left.
         blind = not any(
             " " in spelling
@@ -146,7 +148,7 @@ def _around_added_tokens(
     return [*finders(definition.raw_tokens, barred), *normalizing, *late], cutting
 
 
-def _one_pass(cuts: list[Cut]) -> tuple[Cut, int]:
+def _one_pass(cuts: list[SplitStage]) -> tuple[SplitStage, int]:
     """One cut that does the work of as many of these as it can, and their number.
 
     Cuts that isolate runs of one set can go first in a scanner whose later rules stop at that set.
@@ -155,11 +157,13 @@ def _one_pass(cuts: list[Cut]) -> tuple[Cut, int]:
     rules = [cuts[0].patterns[0]]
     barriers: list[str] = []
     for earlier, later in pairwise(cuts):
-        isolating = earlier == Cut(earlier.patterns[:1]) and later == Cut(later.patterns[:1])
+        isolating = earlier == SplitStage(earlier.patterns[:1]) and later == SplitStage(
+            later.patterns[:1]
+        )
         if not (isolating and (members := patterns.run_of(earlier.patterns[0]))):
             break
         barriers.append(members)
         if not (rule := patterns.stopped_by(later.patterns[0], "|".join(barriers))):
             break
         rules.append(rule)
-    return (cuts[0] if len(rules) == 1 else Cut(tuple(rules))), len(rules)
+    return (cuts[0] if len(rules) == 1 else SplitStage(tuple(rules))), len(rules)

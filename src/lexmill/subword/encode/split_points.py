@@ -29,6 +29,7 @@ from typing import TypeAlias
 
 import regex
 
+from lexmill.core.errors import InputError
 from lexmill.core.threads import cached_property
 from lexmill.scanner import Scanner
 from lexmill.scanner.run._boundaries import is_analyzable, is_boundary, may_join_gaps
@@ -37,12 +38,12 @@ from lexmill.subword.characters import WHITESPACE
 from lexmill.subword.normalize.character_rules import Rule
 from lexmill.subword.pretokenize.added_tokens import Found
 from lexmill.subword.stages import (
-    Cut,
     Mapped,
     MarkedSpaces,
     Prefixed,
     Replaced,
     SpelledBytes,
+    SplitStage,
     Stage,
     Stripped,
     run,
@@ -76,7 +77,7 @@ class Fragment(str):
 
 
 class SplitPoints:
-    """Those of a text that goes through these stages; a bare scanner stands for a `Cut`."""
+    """Those of a text that goes through these stages; a bare scanner stands for a `SplitStage`."""
 
     def __init__(self, stages: Sequence[Stage | Scanner]) -> None:
         self._stages = stages
@@ -101,7 +102,7 @@ class SplitPoints:
             held.append(block[start:])
             length += len(held[-1])
             if limit and length > limit:
-                raise ValueError(
+                raise InputError(
                     f"the text goes on for over {limit:,} characters with no place where a split "
                     "is sure to keep this tokenizer's ids. Read it with --per paragraph or --per "
                     "line, or use the model's tokenizer.json in place of a .model file."
@@ -117,12 +118,12 @@ class SplitPoints:
         if regex.search(r"\p{Cs}", left + right):
             return False
         for stage in self._stages:
-            if isinstance(stage, Cut | Scanner):
+            if isinstance(stage, SplitStage | Scanner):
                 scanner = _scanner(stage)
                 pair = scanner.tables, left[-1], right[0]
                 if not is_boundary(*pair):
                     return False
-                joins_spans = isinstance(stage, Cut) and stage.behavior != AS_SCANNED
+                joins_spans = isinstance(stage, SplitStage) and stage.behavior != AS_SCANNED
                 if not (joins_spans or may_join_gaps(*pair)):
                     return True
                 left, right = _within_gap(scanner, left, right)
@@ -145,7 +146,9 @@ class SplitPoints:
 
     @cached_property
     def _may_exist(self) -> bool:
-        scanners = (_scanner(stage) for stage in self._stages if isinstance(stage, Cut | Scanner))
+        scanners = (
+            _scanner(stage) for stage in self._stages if isinstance(stage, SplitStage | Scanner)
+        )
         return any(is_analyzable(scanner.tables) for scanner in scanners)
 
     @cached_property
@@ -158,8 +161,8 @@ class SplitPoints:
         return any(isinstance(stage, Prefixed | Stripped) for stage in self._stages)
 
 
-def _scanner(stage: Cut | Scanner) -> Scanner:
-    return stage.scanner if isinstance(stage, Cut) else stage
+def _scanner(stage: SplitStage | Scanner) -> Scanner:
+    return stage.scanner if isinstance(stage, SplitStage) else stage
 
 
 def _rewritten(stage: Stage, left: str, right: str) -> Window:

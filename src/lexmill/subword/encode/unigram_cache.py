@@ -11,18 +11,18 @@ from lexmill.core.threads import map_in_order
 from lexmill.subword.definition import Definition
 from lexmill.subword.encode.batch import BATCH_SIZE, IdBatch, encode_all
 from lexmill.subword.encode.pipeline import Pipeline, space_marker
-from lexmill.subword.models.unigram._ties import FIRST_MARK, Settler
+from lexmill.subword.models.unigram._ties import FIRST_MARK, TieResolver
 from lexmill.subword.models.unigram.model import RoundedUnigram
-from lexmill.subword.stages import Cut
+from lexmill.subword.stages import SplitStage
 
 # A shorter text is done sooner without the cache than the two passes can be set up.
-WORTH_DRAFTING = 4096
+WORTH_CACHING = 4096
 
 
 @dataclass(frozen=True)
-class Drafting:
+class UnigramCache:
     pipeline: Pipeline
-    settler: Settler
+    settler: TieResolver
 
     def encode_all(self, texts: Iterable[Any], framed: bool, threads: int | None) -> IdBatch:
         drafts = encode_all(self.pipeline, texts, framed, threads)
@@ -37,12 +37,12 @@ class Drafting:
         return IdBatch(np.concatenate(ids) if ids[1:] else ids[0], np.concatenate(offsets))
 
 
-def plan_drafting(definition: Definition, exact: Pipeline) -> Drafting | None:
+def plan_unigram_cache(definition: Definition, exact: Pipeline) -> UnigramCache | None:
     """None unless the model needs it, and no token reaches across the start of a word."""
     model = definition.model
     if not isinstance(model, RoundedUnigram) or exact.cut or definition.size > FIRST_MARK:
         return None
     if space_marker(exact.front + exact.back) != "▁" or not (kernels := model.drafting()):
         return None
-    words = Cut(("[ ▁]*[^ ▁]+|[ ▁]+",))
-    return Drafting(replace(exact, cut=words, model=kernels[0], idle=[]), kernels[1])
+    words = SplitStage(("[ ▁]*[^ ▁]+|[ ▁]+",))
+    return UnigramCache(replace(exact, cut=words, model=kernels[0], idle=[]), kernels[1])

@@ -11,6 +11,8 @@ from cython.cimports.lexmill.wordtable._words import WordList
 from cython.cimports.libc.math import fabs, floor, fma, log10, nextafter, pow, rint
 from cython.cimports.libc.string import memcpy
 
+from lexmill.core.errors import InputError
+
 # The wire types of protocol buffers.
 VARINT = declare(uint8_t, 0)
 FIXED_64 = declare(uint8_t, 1)
@@ -67,7 +69,7 @@ def sentencepiece_pieces(model: bytes) -> tuple[WordList, Any, Any]:
             elif field.tag == KIND:
                 kind = field.value if field.value < 0x100 else 0
         if text.value == 0 or data[text.end - text.value] & 0xC0 == 0x80:
-            raise ValueError(f"piece {texts.count} has no text, or half a character")
+            raise InputError(f"piece {texts.count} has no text, or half a character")
         texts.append(data + text.end - text.value, text.value)
         scores.append(address(score), 1)
         kinds.append(address(kind), 1)
@@ -85,7 +87,7 @@ def _field(data: bytes_t, position: intp_t, limit: intp_t) -> Field:
     if wire == VARINT:
         return Field(tag, value, position)
     if wire not in (FIXED_32, FIXED_64, SIZED) or value > cast(uint64_t, limit - position):
-        raise ValueError("the SentencePiece model is damaged or cut short")
+        raise InputError("the SentencePiece model is damaged or cut short")
     return Field(tag, value, position + value)
 
 
@@ -103,7 +105,7 @@ def _varint(data: bytes_t, position: pointer[intp_t], limit: intp_t) -> uint64_t
         value |= (byte & 0x7F) << shift
         if byte < 0x80:
             return value
-    raise ValueError("the SentencePiece model is damaged or cut short")
+    raise InputError("the SentencePiece model is damaged or cut short")
 
 
 def rank_lines(content: bytes) -> tuple[WordList, Any]:
@@ -129,7 +131,7 @@ def rank_lines(content: bytes) -> tuple[WordList, Any]:
         at = _after_blanks(at, False)
         if not sound or (at < start + len(content) and at[0] not in b"\r\n"):
             place = len(content[: line - start + 1].splitlines())
-            raise ValueError(f"line {place} is not a token in base64 and a rank")
+            raise InputError(f"line {place} is not a token in base64 and a rank")
         ranks.append(address(rank), 1)
         at = _after_blanks(at, True)
     return tokens, ranks.finish()

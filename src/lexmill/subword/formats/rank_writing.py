@@ -8,7 +8,7 @@ from typing import Any
 from lexmill.subword.characters import BYTE_CHARACTERS, read_bytes
 from lexmill.subword.errors import TokenizerError
 from lexmill.subword.pretokenize.pre_tokenizers import pre_tokenizer_stages
-from lexmill.subword.stages import Cut, SpelledBytes
+from lexmill.subword.stages import SpelledBytes, SplitStage
 
 SUFFIX = ".tiktoken"
 
@@ -39,7 +39,7 @@ def rank_file(definition: dict[str, Any]) -> bytes:
 def check_outline(definition: dict[str, Any]) -> None:
     """Refuse what can be known to be unfit before there is a model."""
     match pre_tokenizer_stages(definition["pre_tokenizer"]):
-        case [Cut(), SpelledBytes()]:
+        case [SplitStage(), SpelledBytes()]:
             if definition["normalizer"]:
                 raise _unfit("changes text before it is cut, as by lower-casing it")
         case _:

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from lexmill.core.errors import InputError
 from lexmill.subword.errors import TokenizerError, unsupported
 from lexmill.subword.formats._parsing import protobuf_fields, sentencepiece_pieces
 from lexmill.subword.formats.config import Config
@@ -32,7 +33,7 @@ def read_sentencepiece(data: bytes, config: Config) -> dict[str, Any]:
     """With sentencepiece's own ids and no frame, unless `config` names a family of models."""
     parts = protobuf_fields(data, skipping_pieces=True)
     if TRAINER not in parts or NORMALIZER not in parts:
-        raise ValueError("the SentencePiece model is cut short")
+        raise InputError("the SentencePiece model is cut short")
     trainer, normalizer, denormalizer = (
         protobuf_fields(_bytes(parts, part)) for part in (TRAINER, NORMALIZER, DENORMALIZER)
     )
@@ -93,12 +94,12 @@ def _check_pieces(texts: WordList, scores: Any, kinds: Any) -> None:
     try:
         codecs.decode(data.data)
     except UnicodeDecodeError as error:
-        raise ValueError(f"piece {(bounds[1:] <= error.start).sum()} is not UTF-8") from None
+        raise InputError(f"piece {(bounds[1:] <= error.start).sum()} is not UTF-8") from None
     check_distinct(texts)
     if not (sound := np.isfinite(scores) & (kinds >= NORMAL) & (kinds <= BYTE)).all():
-        raise ValueError(f"piece {sound.argmin()} has no proper score or kind")
+        raise InputError(f"piece {sound.argmin()} has no proper score or kind")
     if np.count_nonzero(kinds == UNKNOWN) != 1:
-        raise ValueError("a SentencePiece model needs one piece for unknown text")
+        raise InputError("a SentencePiece model needs one piece for unknown text")
 
 
 def _in_fairseq_order(texts: WordList, scores: Any, kinds: Any) -> tuple[WordList, Any, Any]:
@@ -117,7 +118,7 @@ def _as_configured(
     if config.family in ("t5", "mt5"):
         count = config.settings.get("extra_ids", 100)
         if not isinstance(count, int) or not 0 <= count <= MOST_SENTINELS:
-            raise ValueError(f"the configuration's extra_ids is not from 0 to {MOST_SENTINELS:,}")
+            raise InputError(f"the configuration's extra_ids is not from 0 to {MOST_SENTINELS:,}")
         usual = special_entries(f"<extra_id_{number}>" for number in reversed(range(count)))
         single, pair = ["$A", end], ["$A", end, "$B", end]
     elif config.family == "xlmroberta":

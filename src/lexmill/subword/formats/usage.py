@@ -99,7 +99,7 @@ def input_names(definition: "Definition", usage: dict[str, Any]) -> list[str]:
     """Without a configuration, only a model that frames a pair as BERT does has token types."""
     if names := usage.get("model_input_names"):
         return list(names)
-    shape = [(part.text, part.type_id) for part in definition.frames.pair]
+    shape = [(part.text, part.type_id) for part in definition.templates.pair]
     typed = shape == [(None, 0), (0, 0), (None, 0), (1, 1), (None, 1)]
     return INPUT_NAMES if typed else [IDS, MASK]
 

@@ -83,7 +83,7 @@ def character_counts(words: WordList) -> Any:
 
 @cython.final
 @cython.cclass
-class Families:
+class UnionFind:
     """Joins characters that stand side by side in a word, unless one is a space or `marker`."""
 
     parents: pointer[int32_t]  # plus one, so that pages without a member stay untouched

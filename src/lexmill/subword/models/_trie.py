@@ -16,6 +16,7 @@ from cython.cimports.lexmill.subword.structs import (
     Piece,
 )
 
+from lexmill.core.errors import InputError
 from lexmill.core.huge_pages import on_huge_pages
 
 BYTES = declare(int_t, 256)
@@ -26,7 +27,7 @@ class Trie:
 
     def __init__(self, keys: Pieces, values: cython.const[int32_t][::1]) -> None:
         if len(keys) != len(values):
-            raise ValueError("each key needs a value")
+            raise InputError("each key needs a value")
         builder: _Builder = _Builder(keys, values)
         builder.build()
         self.memory = on_huge_pages(builder.nodes.size, np.uint64)
@@ -166,7 +167,7 @@ class _Builder:
     @cython.cfunc
     def extend(self, size: intp_t) -> int_t:
         if size > MAX_NODES:
-            raise ValueError(f"the vocabulary needs more than {MAX_NODES:,} trie nodes; shorten it")
+            raise InputError(f"the vocabulary needs more than {MAX_NODES:,} trie nodes; shorten it")
         count = size - self.nodes.size
         nodes = cast(pointer[Node], self.nodes.reserve(count))
         taken = cast(pointer[uint8_t], self.base_taken.reserve(count))

@@ -4,7 +4,7 @@ from typing import Any
 
 import cython
 from cython import address, bint, cast, declare, p_char, pointer, sizeof
-from cython.cimports.lexmill.core._signals import heed_signals
+from cython.cimports.lexmill.core._signals import check_signals
 from cython.cimports.lexmill.core._utf8 import read_character
 from cython.cimports.lexmill.core.structs import CODE_POINTS, NEWLINE, Character
 from cython.cimports.lexmill.core.typedefs import *
@@ -67,7 +67,7 @@ class CharacterMap(Step):
         position: intp_t = 0
         work: intp_t = 0
         while position < piece.length:
-            heed_signals(address(work), STRETCH)
+            check_signals(address(work), STRETCH)
             if piece.origins:
                 position = _map_stretch(self, piece, position, True)
             else:

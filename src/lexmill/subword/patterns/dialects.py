@@ -11,6 +11,7 @@ from typing import Any
 import regex
 
 from lexmill.core._text import code_point_range
+from lexmill.core.errors import InputError
 from lexmill.subword.patterns.case_folding import begins_long_folding, cases_of, closure, folding_to
 from lexmill.subword.patterns.first_dialect import (
     BOUNDARY,
@@ -93,7 +94,7 @@ def to_oniguruma(pattern: str) -> str:
     try:
         return _ToOniguruma(pattern).translated()
     except RecursionError:
-        raise ValueError("the pattern is nested too deeply; use fewer brackets") from None
+        raise InputError("the pattern is nested too deeply; use fewer brackets") from None
 
 
 class _Folding(Translator):

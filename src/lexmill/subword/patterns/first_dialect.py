@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 import regex
 
+from lexmill.core.errors import InputError
 from lexmill.subword.errors import unsupported
 
 # Asks for this reading. Oniguruma refuses it, so no library splits such a pattern in another way.
@@ -64,7 +65,7 @@ def parts_of(pattern: str) -> Iterator[tuple[str, str]]:
         for part in regex.finditer(_PARTS, pattern, timeout=SECONDS_TO_READ):
             yield part.lastgroup or "", part[0]
     except TimeoutError:
-        raise ValueError("the pattern's brackets do not pair up") from None
+        raise InputError("the pattern's brackets do not pair up") from None
 
 
 def first_reading(pattern: str) -> str:
@@ -124,6 +125,6 @@ def _union(members: list[str]) -> str:
         else:
             others.append(nested)
     if not (plain or others):
-        raise ValueError("a set in the pattern is empty")
+        raise InputError("a set in the pattern is empty")
     choices = [f"[{plain}]"] * bool(plain) + others
     return f"(?:{'|'.join(choices)})" if others else choices[0]

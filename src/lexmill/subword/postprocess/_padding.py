@@ -8,6 +8,8 @@ from cython import bint, cast, declare, pointer, void
 from cython.cimports.lexmill.core._buffer import address_of
 from cython.cimports.lexmill.core.typedefs import *
 
+from lexmill.core.errors import InputError
+
 # The columns of a template, which has a row for each text and each fixed token.
 TOKEN = declare(int_t, 0)  # an id; or for text 0 and 1, -1 and -2
 TYPE_ID = declare(int_t, 1)
@@ -50,7 +52,7 @@ class Rows:
     def padded(self, width: int64_t, pad_id: int64_t, on_left: bint) -> tuple[Any, Any, Any]:
         """The ids, the mask and the type ids."""
         if width < self.longest:
-            raise ValueError("the rows are longer than the arrays are wide")
+            raise InputError("the rows are longer than the arrays are wide")
         shape = self.count, width
         arrays = np.empty(shape, np.int64), np.zeros(shape, np.int64), np.zeros(shape, np.int64)
         ids = cast(pointer[int64_t], address_of(arrays[0]))

@@ -7,6 +7,7 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 
+from lexmill.core.errors import InputError
 from lexmill.subword.encode.batch import IdBatch
 from lexmill.subword.postprocess._padding import Rows
 from lexmill.subword.postprocess.templates import Part
@@ -22,12 +23,12 @@ def padded(
 ) -> dict[str, NDArray[np.int64]]:
     """`batches` holds the unframed ids of the texts, and perhaps those of their pairs."""
     if len(batches[0]) != len(batches[-1]):
-        raise ValueError(
+        raise InputError(
             f"there are {len(batches[0]):,} texts but {len(batches[1]):,} pairs; give each text one"
         )
     table, frame_size = _as_table(template)
     if max_length is not None and max_length <= frame_size:
-        raise ValueError(
+        raise InputError(
             f"max_length={max_length} leaves no room for text beside the model's "
             f"{frame_size} special tokens; raise it"
         )
@@ -35,7 +36,7 @@ def padded(
     rows = Rows(batches, table, min(max_length or sys.maxsize, sys.maxsize) - frame_size)
     width = max_length if padding == "max_length" else rows.longest
     if pad_id is None and len(batches[0]) and rows.shortest < width:
-        raise ValueError("the tokenizer names no token to pad with; pass pad_id=")
+        raise InputError("the tokenizer names no token to pad with; pass pad_id=")
     ids, mask, types = rows.padded(width, pad_id or 0, padding_side == "left")
     return {"input_ids": ids, "attention_mask": mask, "token_type_ids": types}
 

@@ -21,7 +21,7 @@ def _blanks_around(tokens: list[str]) -> list[NDArray[np.int64]]:
 
 class Trimmer:
     def __init__(self, definition: Definition) -> None:
-        self._trims = definition.frames.trims
+        self._trims = definition.templates.trims
         self._leading, self._trailing = _blanks_around([token or "" for token in definition.tokens])
         self._greedy = [token.id for token in definition.added if token.lstrip or token.rstrip]
 

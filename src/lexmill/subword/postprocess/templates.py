@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
+from lexmill.core.errors import InputError
 from lexmill.subword.errors import TokenizerError, unsupported
 from lexmill.subword.formats.shapes import require
 
@@ -17,7 +18,7 @@ class Part(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Frames:
+class Templates:
     """Each of `trims` takes the spaces off the tokens' offsets; if true, not a lone leading one."""
 
     single: tuple[Part, ...] = (Part(text=0),)
@@ -31,8 +32,8 @@ class Frames:
         return [n for part in before for n in part.ids], [n for part in after for n in part.ids]
 
 
-def read_frames(spec: dict[str, Any] | None, is_id: Callable[[int], bool]) -> Frames:
-    frames = _extended(Frames(), spec) if spec else Frames()
+def read_templates(spec: dict[str, Any] | None, is_id: Callable[[int], bool]) -> Templates:
+    frames = _extended(Templates(), spec) if spec else Templates()
     if [part.text for part in frames.single if part.text is not None] != [0]:
         raise unsupported("a template that does not hold its text exactly once")
     for part in frames.single + frames.pair:
@@ -41,7 +42,7 @@ def read_frames(spec: dict[str, Any] | None, is_id: Callable[[int], bool]) -> Fr
     return frames
 
 
-def _extended(frames: Frames, spec: dict[str, Any]) -> Frames:
+def _extended(frames: Templates, spec: dict[str, Any]) -> Templates:
     kind = spec["type"]
     if kind == "Sequence":
         for part in spec["processors"]:
@@ -51,7 +52,7 @@ def _extended(frames: Frames, spec: dict[str, Any]) -> Frames:
         frames = replace(frames, trims=(*frames.trims, bool(spec.get("add_prefix_space", True))))
     if kind == "ByteLevel":
         return frames
-    if (frames.single, frames.pair) != (Frames.single, Frames.pair):
+    if (frames.single, frames.pair) != (Templates.single, Templates.pair):
         raise unsupported("a second template")
     if kind == "TemplateProcessing":
         single, pair = ([_part(part, spec) for part in spec[name]] for name in ("single", "pair"))
@@ -70,11 +71,11 @@ def _part(spec: dict[str, Any], template: dict[str, Any]) -> Part:
     if text := spec.get("Sequence"):
         require("a template's text", text, "id type_id")
         if text["id"] not in ("A", "B"):
-            raise ValueError(f"a template's text is called {text['id']!r}, not A or B")
+            raise InputError(f"a template's text is called {text['id']!r}, not A or B")
         return Part(text=["A", "B"].index(text["id"]), type_id=text["type_id"])
     require("a template's part", spec, "SpecialToken")
     require("a template's token", token := spec["SpecialToken"], "id type_id")
     listed = template.get("special_tokens", {})
     if not isinstance(name := token["id"], str) or "ids" not in listed.get(name, ()):
-        raise ValueError(f"the template gives no ids for its token {name!r}")
+        raise InputError(f"the template gives no ids for its token {name!r}")
     return Part(tuple(listed[name]["ids"]), None, token["type_id"])

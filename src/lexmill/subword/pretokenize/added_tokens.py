@@ -8,6 +8,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 import regex
 
+from lexmill.core.errors import InputError
 from lexmill.subword import _constants as constants
 from lexmill.subword._steps import Step
 from lexmill.subword.characters import WHITESPACE, flags_of
@@ -53,13 +54,13 @@ def allowed_spellings(
     if isinstance(allow_special, str | bytes):
         if allow_special == "all":  # As tiktoken spells it.
             return guarded
-        raise ValueError(
+        raise InputError(
             f"allow_special takes a set of tokens, not the text {allow_special!r}; "
             f"pass {{{allow_special!r}}} for that token, or True for all"
         )
     names = frozenset(allow_special)
     if strays := [name for name in names if name not in added]:
-        raise ValueError(
+        raise InputError(
             f"allow_special names {min(strays, key=repr)!r}, which is no special token of "
             "this tokenizer; spell it as in control_tokens, or leave it out"
         )

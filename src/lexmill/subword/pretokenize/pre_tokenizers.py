@@ -7,7 +7,7 @@ from lexmill.subword.characters import WHITESPACE, entries, set_source, source_o
 from lexmill.subword.errors import unsupported
 from lexmill.subword.patterns.dialects import read_pattern
 from lexmill.subword.patterns.named import GPT2
-from lexmill.subword.stages import Cut, MarkedSpaces, Prefixed, SpelledBytes, Stage, Stripped
+from lexmill.subword.stages import MarkedSpaces, Prefixed, SpelledBytes, SplitStage, Stage, Stripped
 
 _JOINING = {
     "MergedWithPrevious": constants.MERGED_WITH_PREVIOUS,
@@ -25,7 +25,7 @@ def pre_tokenizer_stages(spec: dict[str, Any] | None) -> list[Stage]:
             return _sequence(spec["pretokenizers"])
         case "ByteLevel":
             prefix: list[Stage] = [Prefixed(" ", " ")] if spec["add_prefix_space"] else []
-            cut: list[Stage] = [Cut((GPT2,))] if spec.get("use_regex", True) else []
+            cut: list[Stage] = [SplitStage((GPT2,))] if spec.get("use_regex", True) else []
             return [*prefix, *cut, SpelledBytes()]
         case "Metaspace":
             return _metaspace(spec)
@@ -35,22 +35,22 @@ def pre_tokenizer_stages(spec: dict[str, Any] | None) -> list[Stage]:
             marks = set_source(entries("punctuation"))
             patterns = f"[^{_SPACE}{marks}]+|[{marks}]", f"[{_SPACE}]+"
             # A space that is cached with the word after it halves the spans to be read.
-            spaced = Cut((f" ?(?:{patterns[0]})|{patterns[1]}",), well_formed=True)
+            spaced = SplitStage((f" ?(?:{patterns[0]})|{patterns[1]}",), well_formed=True)
             cached_as = spaced, Stripped(WHITESPACE, "")
-            return [Cut(patterns, skip=(1,), well_formed=True, cached_as=cached_as)]
+            return [SplitStage(patterns, skip=(1,), well_formed=True, cached_as=cached_as)]
         case "Whitespace":
-            return [Cut((r"\w+|[^\w\s]+",), keep_gaps=False)]
+            return [SplitStage((r"\w+|[^\w\s]+",), keep_gaps=False)]
         case "WhitespaceSplit":
-            return [Cut((f"[^{_SPACE}]+",), keep_gaps=False)]
+            return [SplitStage((f"[^{_SPACE}]+",), keep_gaps=False)]
         case "CharDelimiterSplit":
             return [_split(f"[{source_of(spec['delimiter'])}]", "Removed")]
         case "Punctuation":
             marks = set_source(entries("punctuation"))
             return [_split(f"[{marks}]", spec.get("behavior", "Isolated"))]
         case "Digits":
-            return [Cut((r"\p{N}" if spec["individual_digits"] else r"\p{N}+",))]
+            return [SplitStage((r"\p{N}" if spec["individual_digits"] else r"\p{N}+",))]
         case "FixedLength":
-            return [Cut((f"(?s:.){{1,{spec.get('length', 5)}}}",))]
+            return [SplitStage((f"(?s:.){{1,{spec.get('length', 5)}}}",))]
     raise unsupported(f"the pre-tokenizer {kind!r}")
 
 
@@ -62,7 +62,7 @@ def _sequence(parts: list[dict[str, Any]]) -> list[Stage]:
             # T5's two cuts are made as one, which leaves no space to be marked.
             if (marker := last["replacement"]) not in WHITESPACE:
                 letter = f"[^{_SPACE}{source_of(marker)}]"
-                cut = Cut((f"[{source_of(marker)}]{letter}*|{letter}+",), keep_gaps=False)
+                cut = SplitStage((f"[{source_of(marker)}]{letter}*|{letter}+",), keep_gaps=False)
                 return [cut, *(stage for stage in _metaspace(last) if isinstance(stage, Prefixed))]
     return [stage for part in parts for stage in pre_tokenizer_stages(part)]
 
@@ -85,16 +85,18 @@ def _metaspace(spec: dict[str, Any]) -> list[Stage]:
         stages.append(Prefixed(marker, " " + marker, only_at_start=scheme == "first"))
     if spec.get("split") is not False:
         space = source_of(" " + marker)
-        stages.append(Cut((f"[{space}][^{space}]*|[^{space}]+",)))
+        stages.append(SplitStage((f"[{space}][^{space}]*|[^{space}]+",)))
     return stages if marker == " " else [*stages, MarkedSpaces(marker)]
 
 
-def _split(pattern: str, behavior: str, invert: bool | None = False) -> Cut:
+def _split(pattern: str, behavior: str, invert: bool | None = False) -> SplitStage:
     if behavior == "Isolated":
         # The empty pattern matches between any two characters.
-        return Cut((pattern or "(?s:.)",))
+        return SplitStage((pattern or "(?s:.)",))
     if behavior == "Removed":
-        return Cut((pattern,), keep_gaps=False) if invert else Cut((pattern,), skip=(0,))
+        return (
+            SplitStage((pattern,), keep_gaps=False) if invert else SplitStage((pattern,), skip=(0,))
+        )
     if behavior not in _JOINING:
         raise unsupported(f"the split behavior {behavior!r}")
-    return Cut((pattern,), behavior=_JOINING[behavior], delimiter=1 if invert else 0)
+    return SplitStage((pattern,), behavior=_JOINING[behavior], delimiter=1 if invert else 0)

@@ -7,6 +7,8 @@ import numpy as np
 from cython.cimports.lexmill.core.typedefs import *
 from cython.cimports.lexmill.subword.training.structs import EDGE, WEIGHT_BITS
 
+from lexmill.core.errors import InputError
+
 Letter = cython.fused_type(uint8_t, uint32_t)
 MAX_CELLS = 2**32 - 1
 
@@ -22,7 +24,7 @@ def lay_out(
     copies = np.count_nonzero(np.asarray(counts).view(np.uint8).reshape(-1, 8), axis=1)
     size = 1 + int(copies @ (np.diff(bounds) + 1))
     if size > MAX_CELLS:
-        raise ValueError(
+        raise InputError(
             f"the distinct words have more than {MAX_CELLS:,} letters; train on a sample"
         )
     result = np.full(size, EDGE, np.uint32)

@@ -11,17 +11,19 @@ from numpy.typing import NDArray
 
 from lexmill.core._texts import Texts
 from lexmill.core.batches import BATCH_SIZE, text_batches
+from lexmill.core.protocols import is_document_source
+from lexmill.core.threads import PerThread
+from lexmill.jobs.counting import Count, run_count
 from lexmill.subword.encode.split_points import Fragment, SplitPoints
 from lexmill.subword.normalize.normalizers import normalizer_stages
 from lexmill.subword.pretokenize.pre_tokenizers import pre_tokenizer_stages
-from lexmill.subword.stages import Cut, Prefixed, chain
+from lexmill.subword.stages import Prefixed, SplitStage, chain
 from lexmill.subword.training._counter import CountingStep
 from lexmill.subword.training.outlines import outline
 from lexmill.subword.training.progress import shown
 from lexmill.subword.training.settings import Settings
 from lexmill.wordtable._counter import joined
 from lexmill.wordtable._words import WordList
-from lexmill.wordtable.counting import Count, PerThread, run_count
 
 # One wide character widens a whole `str`, and a small one stays in the cache.
 FRAGMENT_SIZE = 1 << 17
@@ -50,7 +52,7 @@ def _stages(settings: Settings) -> list[Any]:
     """Up to the last cut. What follows only respells each word, which is left to the trainer."""
     spec = outline(settings)
     stages = normalizer_stages(spec["normalizer"]) + pre_tokenizer_stages(spec["pre_tokenizer"])
-    while not isinstance(stages[-1], Cut):
+    while not isinstance(stages[-1], SplitStage):
         stages.pop()
     return stages
 
@@ -94,7 +96,7 @@ class _WordCount(Count[WordCounts]):
 
     def batches(self, documents: Any) -> Iterable[Any]:
         # What `lexmill.read` gives has a bar of its own, which knows the total.
-        wanted = self._progress and not hasattr(documents, "text_columns")
+        wanted = self._progress and not is_document_source(documents)
         return shown(self._bounded_batches(documents), "Counting", wanted, attrgetter("size"))
 
     def _bounded_batches(self, documents: Any) -> Iterator[Texts]:
@@ -125,4 +127,4 @@ class _WordCount(Count[WordCounts]):
         steps = [chains.last for chains in self._chains.take_all()]
         counter = joined(step.counter for step in steps)
         text_bytes = sum(step.text_bytes for step in steps)
-        return WordCounts(counter.index.words, counter.figures().ravel(), text_bytes)
+        return WordCounts(counter.index.words, counter.counts().ravel(), text_bytes)

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
+from lexmill.core.errors import InputError
 from lexmill.scanner import Pattern
 from lexmill.subword.formats.vocabularies import BERT_SPECIALS
 from lexmill.subword.patterns.named import checked_pattern
@@ -46,9 +47,9 @@ class Settings:
     ) -> "Settings":
         name = str(model).lower()
         if name not in MODELS:
-            raise ValueError(f"there is no model {model!r}; choose one of {', '.join(MODELS)}")
+            raise InputError(f"there is no model {model!r}; choose one of {', '.join(MODELS)}")
         if _whole(vocab_size, "vocab_size", 1) > MAX_VOCAB_SIZE:
-            raise ValueError(
+            raise InputError(
                 f"a vocabulary holds at most {MAX_VOCAB_SIZE:,} entries; ask for fewer"
             )
         return cls(
@@ -68,13 +69,13 @@ class Settings:
     def room_beside(self, alphabet: list[str]) -> int:
         """How many tokens there are to learn."""
         if clash := set(alphabet).intersection(self.special_tokens):
-            raise ValueError(
+            raise InputError(
                 f"the special token {min(clash)!r} is also a letter of the alphabet; "
                 "spell it in a way of its own, such as <|name|>"
             )
         least = len(alphabet) + len(self.special_tokens)
         if self.vocab_size < least:
-            raise ValueError(
+            raise InputError(
                 f"a vocabulary of {self.vocab_size:,} cannot hold the alphabet of "
                 f"{len(alphabet):,} and the special tokens; ask for at least {least:,}"
             )
@@ -83,7 +84,7 @@ class Settings:
 
 def _whole(value: Any, name: str, least: int) -> int:
     if not hasattr(value, "__index__") or value < least:
-        raise ValueError(f"{name} must be a whole number from {least} up, not {value!r}")
+        raise InputError(f"{name} must be a whole number from {least} up, not {value!r}")
     return operator.index(value)
 
 
@@ -91,11 +92,11 @@ def _special_tokens(given: Iterable[str] | None, model: str) -> tuple[str, ...]:
     if given is None:
         return SPECIAL_TOKENS[model]
     if isinstance(given, str | set | frozenset):
-        raise ValueError(f"special_tokens must be a list, in the order of their ids, not {given!r}")
+        raise InputError(f"special_tokens must be a list, in the order of their ids, not {given!r}")
     tokens = list(given)
     for token in tokens:
         if not isinstance(token, str) or not token or re.search("[\ud800-\udfff]", token):
-            raise ValueError(f"the special token {token!r} is no text; correct or remove it")
+            raise InputError(f"the special token {token!r} is no text; correct or remove it")
     if not set(tokens).intersection(UNKNOWN_TOKENS):
         tokens += [token for token in SPECIAL_TOKENS[model] if token in UNKNOWN_TOKENS]
     return tuple(dict.fromkeys(tokens))

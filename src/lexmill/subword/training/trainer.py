@@ -3,6 +3,7 @@
 import warnings
 from typing import Any, NamedTuple
 
+from lexmill.core.errors import InputError
 from lexmill.subword.training import bpe, unigram, wordpiece
 from lexmill.subword.training.counting import WordCounts
 from lexmill.subword.training.outlines import outline
@@ -24,7 +25,7 @@ def learn(
 ) -> Trained:
     if not len(counted.words):
         found = "holds no words" if counted.text_bytes else "is empty"
-        raise ValueError(f"there is nothing to train on: the input {found}; give some text")
+        raise InputError(f"there is nothing to train on: the input {found}; give some text")
     model, token_count = LEARNERS[settings.model](counted, settings, threads, progress)
     if (size := len(model["vocab"])) < settings.vocab_size:
         remedies = ["give more text"]

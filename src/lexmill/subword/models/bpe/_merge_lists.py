@@ -16,6 +16,8 @@ from cython.cimports.lexmill.wordtable._index import WordIndex
 from cython.cimports.lexmill.wordtable._words import WordList
 from cython.cimports.libc.string import memchr
 
+from lexmill.core.errors import InputError
+
 MERGES_AT_ONCE = declare(intp_t, 1024)
 
 
@@ -26,7 +28,7 @@ def resolve_merges(
     merges = merges.copy()  # A merge's own methods could shorten the caller's list.
     vocabulary: WordIndex = WordIndex.of(tokens)
     if vocabulary.words.count != len(ids):
-        raise ValueError("two tokens differ only in lone surrogates")
+        raise InputError("two tokens differ only in lone surrogates")
     resolved = np.empty((len(merges), 3), np.int32)
     rows: int32_t[:, ::1] = resolved
     spellings: Buffer = Buffer(np.uint8)
@@ -46,7 +48,7 @@ def resolve_merges(
             )
             if middle < 0:
                 merge = merges[first + index]
-                raise ValueError(f"merge {first + index + 1}, {merge!r}, is not a pair of tokens")
+                raise InputError(f"merge {first + index + 1}, {merge!r}, is not a pair of tokens")
             starts[index, 0] = starts[index, 2] = ends[index, 1]
             ends[index, 0] = middle
             ends[index, 2] = spellings.size
@@ -59,7 +61,7 @@ def resolve_merges(
             if numbers[part] < 0:
                 index = part // 3
                 token = spellings.data[spans[part] : ends[index, part % 3]].decode(errors="replace")
-                raise ValueError(
+                raise InputError(
                     f"merge {first + index + 1}, {merges[first + index]!r}, needs {token!r}, "
                     "which the vocabulary lacks"
                 )

@@ -29,6 +29,7 @@ from cython.cimports.lexmill.subword.structs import (
     Query,
 )
 
+from lexmill.core.errors import InputError
 from lexmill.core.huge_pages import on_huge_pages
 
 VACANT = declare(uint64_t, 0xFFFFFFFFFFFFFFFF)
@@ -42,7 +43,7 @@ class Merges:
 
     def __init__(self, pair_count: int, rank_count: int) -> None:
         if rank_count >= NO_RANK:
-            raise ValueError(f"the model has {NO_RANK:,} merges or more; use a smaller one")
+            raise InputError(f"the model has {NO_RANK:,} merges or more; use a smaller one")
         results: uint32_t[::1] = np.zeros(rank_count + 1, np.uint32)
         self.results = address(results[0])
         self.rank_count = rank_count
@@ -53,7 +54,7 @@ class Merges:
     def add(self, left: uint32_t, right: uint32_t, rank: uint32_t, result: uint32_t) -> int_t:
         """Add a merge, in the place of any earlier one of the same pair."""
         if max(left, right, result) >= NO_SYMBOL or rank >= self.rank_count:
-            raise ValueError("a merge names an id or a rank that is out of range")
+            raise InputError("a merge names an id or a rank that is out of range")
         _insert(self, address(self.ranks), _pair(left, right) | rank)
         if self.results[rank] == TIED:
             _insert(self, address(self.tied_results), _pair(left, right) | result)

@@ -2,7 +2,7 @@
 
 import cython
 from cython import address, cast, declare, pointer, void
-from cython.cimports.lexmill.core._signals import heed_signals
+from cython.cimports.lexmill.core._signals import check_signals
 from cython.cimports.lexmill.core.typedefs import *
 from cython.cimports.lexmill.subword.models.bpe._pairs import Merges
 from cython.cimports.lexmill.subword.structs import NO_RANK
@@ -42,7 +42,7 @@ def merge_long(
             _replay(tree, count + preceding, _key(merges, symbols, preceding, place, count))
         _replay(tree, count + absorbed, _key(merges, symbols, absorbed, count, count))
         _replay(tree, count + place, own)
-        heed_signals(address(work_done), WORK_OF_A_MERGE)
+        check_signals(address(work_done), WORK_OF_A_MERGE)
     return 0
 
 

@@ -12,7 +12,7 @@ from lexmill.subword._steps import Pieces
 from lexmill.subword.characters import BYTE_CHARACTERS
 from lexmill.subword.errors import TokenizerError, unsupported
 from lexmill.subword.models._letters import (
-    Families,
+    UnionFind,
     as_pieces,
     character_counts,
     spelled,
@@ -174,7 +174,7 @@ class ScoredBpe(ListedBpe):
             merges.tie(rank)
         kernel = self._character_kernel(merges)
         wanted = np.flatnonzero((ranks >= 0) & (self._lengths > 1))
-        used = Families(self.words.take(wanted), " ").groups()
+        used = UnionFind(self.words.take(wanted), " ").groups()
         if strays := {letter for family in used for letter in family} - self._letters.keys():
             raise unsupported(f"a piece with {min(strays)!r}, which is not itself a piece,")
         pieces = as_pieces(self.words)

@@ -5,7 +5,7 @@ put in one family, and a word is some spaces and then a run of one family.
 """
 
 from lexmill.subword.characters import source_of
-from lexmill.subword.models._letters import Families
+from lexmill.subword.models._letters import UnionFind
 from lexmill.wordtable._words import WordList
 
 MOST_FAMILIES = 6
@@ -13,7 +13,7 @@ MOST_FAMILIES = 6
 
 def word_pattern(tokens: WordList, marker: str, alphabet: list[str] | None) -> str:
     """Characters outside `alphabet`, if given, fuse into one token, so they stay together."""
-    found = Families(tokens, marker)
+    found = UnionFind(tokens, marker)
     families, before_space = found.groups(), found.before_space
     space = source_of(" " + marker)
     # The small families are lumped together, which cuts less often but keeps the scanner small.

@@ -2,7 +2,7 @@
 
 That library keeps one sum for a whole text, in single precision, so a near tie within a word may
 fall either way. `Drafter` gives a word its tokens only if no rounding could change them, and else
-its bytes, as marks. `Settler` then follows the sum through a text and searches those words again.
+its bytes, as marks. `TieResolver` then follows the sum through a text and searches those words again.
 """
 
 from typing import Any
@@ -10,7 +10,7 @@ from typing import Any
 import cython
 from cython import address, bint, cast, declare, pointer
 from cython.cimports.lexmill.core._buffer import Buffer, bytes_buffer
-from cython.cimports.lexmill.core._signals import heed_signals
+from cython.cimports.lexmill.core._signals import check_signals
 from cython.cimports.lexmill.core.structs import Text
 from cython.cimports.lexmill.core.typedefs import *
 from cython.cimports.lexmill.subword.models._model import Model, Tokens
@@ -79,7 +79,7 @@ def _is_sure(paths: pointer[Path], rivals: pointer[float32_t], length: intp_t) -
 
 @cython.final
 @cython.cclass
-class Settler:
+class TieResolver:
     """`own` flags the ids that the model makes; any other is an added token, and ends a text."""
 
     model: Unigram
@@ -132,7 +132,7 @@ class Settler:
                 paths = self.model.search(word.data, word.size, total, out)
                 total = paths[word.size].score
                 self.model.add_best(word.data, word.size, paths, out)
-            heed_signals(address(work), index - start)
+            check_signals(address(work), index - start)
         return 0
 
     @cython.cfunc

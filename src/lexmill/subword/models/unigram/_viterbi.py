@@ -2,13 +2,15 @@
 
 import cython
 from cython import NULL, address, bint, cast, declare, pointer, sizeof, void
-from cython.cimports.lexmill.core._signals import heed_signals
+from cython.cimports.lexmill.core._signals import check_signals
 from cython.cimports.lexmill.core.typedefs import *
 from cython.cimports.lexmill.subword.models._model import Model, Tokens
 from cython.cimports.lexmill.subword.models._trie import Trie
 from cython.cimports.lexmill.subword.models.unigram._viterbi import LARGEST_SUM
 from cython.cimports.lexmill.subword.structs import LABEL_BITS, LABEL_MASK, NO_ID, Node, Path
 from cython.cimports.libc.math import INFINITY, fabs
+
+from lexmill.core.errors import InputError
 
 HEEDED_BYTES = declare(intp_t, 1 << 16)
 WORK_OF_A_BYTE = declare(intp_t, 4)
@@ -85,7 +87,7 @@ class Unigram(Model):
 def _refuse(data: bytes_t, length: intp_t) -> int_t:
     """Apart, because a function with Python locals takes the GIL on every call."""
     text = data[:length].decode(errors="replace")[:20]
-    raise ValueError(f"the model has no token for {text!r}; give it an unk_id")
+    raise InputError(f"the model has no token for {text!r}; give it an unk_id")
 
 
 @cython.cfunc
@@ -142,7 +144,7 @@ def _search(
         start += size
         if start >= next_heed:
             next_heed += HEEDED_BYTES
-            heed_signals(address(work_done), HEEDED_BYTES * WORK_OF_A_BYTE)
+            check_signals(address(work_done), HEEDED_BYTES * WORK_OF_A_BYTE)
     return 0
 
 

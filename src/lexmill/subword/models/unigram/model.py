@@ -9,7 +9,7 @@ from lexmill.core.threads import cached_property
 from lexmill.subword._constants import NO_ID
 from lexmill.subword.errors import TokenizerError, unsupported
 from lexmill.subword.formats._parsing import as_rust_reads
-from lexmill.subword.models._letters import Families, as_pieces
+from lexmill.subword.models._letters import UnionFind, as_pieces
 from lexmill.subword.models._trie import Trie
 from lexmill.subword.models.base import Model
 from lexmill.subword.models.unigram import _ties as drafts
@@ -102,15 +102,15 @@ class RoundedUnigram(UnigramModel):
     def kernel(self) -> Unigram:
         return self._kernel(*self._scores())
 
-    def drafting(self) -> tuple[drafts.Drafter, drafts.Settler] | None:
+    def drafting(self) -> tuple[drafts.Drafter, drafts.TieResolver] | None:
         own = self._searched_ids != NO_ID
         if (number := self.find(["▁"])[0]) == NO_ID or not own[number]:
             return None
-        if Families(self.words.take(np.flatnonzero(own)), "▁").before_space:
+        if UnionFind(self.words.take(np.flatnonzero(own)), "▁").before_space:
             return None
         scores, unknown_score = self._scores()
         generous = self._kernel(scores + drafts.ROUNDING, unknown_score + drafts.ROUNDING)
-        settler = drafts.Settler(self.kernel(), self.words, own.view(np.uint8))
+        settler = drafts.TieResolver(self.kernel(), self.words, own.view(np.uint8))
         return drafts.Drafter(generous), settler
 
     def _scores(self) -> tuple[Scores, float]:

@@ -1,37 +1,15 @@
 """Runs a count over documents: on this machine's threads, or on a cluster's workers."""
 
-import threading
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from typing import Any, Generic, TypeVar
 
 from lexmill.core.threads import map_in_order, stop_if_abandoned
+from lexmill.corpus import Documents
+from lexmill.jobs.running import map_partitions
 
 Result = TypeVar("Result")
-Value = TypeVar("Value")
-
-
-class PerThread(Generic[Value]):
-    """A value of its own for each thread that asks, and afterwards all of them."""
-
-    def __init__(self, new: Callable[[], Value]) -> None:
-        self._new = new
-        self._values: dict[int, Value] = {}
-
-    def own(self) -> Value:
-        thread = threading.get_ident()
-        if thread not in self._values:
-            self._values[thread] = self._new()
-        return self._values[thread]
-
-    def drop_own(self) -> None:
-        del self._values[threading.get_ident()]
-
-    def take_all(self) -> list[Value]:
-        """There is at least one."""
-        values, self._values = list(self._values.values()), {}
-        return values or [self._new()]
 
 
 class Count(ABC, Generic[Result]):
@@ -67,12 +45,12 @@ def run_count(
 ) -> Result:
     """`new_count` must pickle if there is a `scheduler`. `cut` makes parts of a huge text file."""
     count = new_count()
-    if hasattr(documents, "map_shares"):
+    if isinstance(documents, Documents):
         if scheduler is None:
             _add_shares(count, documents, threads, cut)
         else:
             work = partial(_count_share, new_count)
-            for result in documents.map_shares(work, cut=cut, scheduler=scheduler):
+            for result in map_partitions(documents, work, cut=cut, scheduler=scheduler):
                 count.merge(result)
     elif scheduler is None:
         for _ in map_in_order(count.add, count.batches(documents), threads):
@@ -92,7 +70,7 @@ def _add_shares(count: Count[Any], documents: Any, threads: int | None, cut: Any
             failures.append(error)
             raise
 
-    for _ in documents.map_shares(add, cut=cut, threads=threads):
+    for _ in map_partitions(documents, add, cut=cut, threads=threads):
         pass
     # A share that fails is read again, to name the line. Had it passed then, it counted twice.
     if failures:
