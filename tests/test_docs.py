@@ -5,6 +5,7 @@ import os
 import re
 import subprocess
 import sys
+from functools import cached_property
 from pathlib import Path
 
 import pytest
@@ -65,10 +66,14 @@ def test_page(page, tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize("name", lm.__all__)
-def test_docstring(name):
+def test_docstring(name, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
     item = getattr(lm, name)
     assert item.__doc__
     names = {"lm": lm, name: item}
-    members = vars(item).values() if isinstance(item, type) else ()
-    for documented in (item, *members):
+    members = vars(item) if isinstance(item, type) else {}
+    for key, member in members.items():
+        is_call = callable(member) or isinstance(member, property | classmethod | cached_property)
+        assert key.startswith("_") or not is_call or member.__doc__, f"{key} has no docstring"
+    for documented in (item, *members.values()):
         run_python(getattr(documented, "__doc__", None) or "", names, name)

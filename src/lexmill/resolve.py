@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 from lexmill.core.errors import InputError
 from lexmill.core.links import without_secrets
 from lexmill.lexer import Lexer
+from lexmill.scanner.protocols import SupportsScan
 from lexmill.splitters import STYLES, Splitter
 from lexmill.vocabulary.tokenizer import WordTokenizer
 from lexmill.vocabulary.vocabulary import Vocabulary, is_vocabulary_file
@@ -18,9 +19,16 @@ AnyTokenizer: TypeAlias = "Lexer | Splitter | WordTokenizer | Tokenizer"
 
 
 def load_tokenizer(name: "AnyTokenizer | str | os.PathLike[str]") -> AnyTokenizer:
-    """The tokenizer for a name that `-t` takes; a tokenizer itself is passed through."""
+    """The tokenizer for a name that `-t` takes; a tokenizer itself is passed through.
+
+    Args:
+        name: A style, a rules `.toml` file, a saved vocabulary, or whatever `Tokenizer.load` takes.
+
+    >>> lm.load_tokenizer("whitespace").split("red fox")
+    ['red', 'fox']
+    """
     if not isinstance(name, str | os.PathLike):
-        if not hasattr(name, "scan"):
+        if not isinstance(name, SupportsScan):
             raise TypeError(f"expected a tokenizer, a style's name or a path, not {name!r}")
         return name
     name = os.fspath(name)

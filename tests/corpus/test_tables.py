@@ -1,6 +1,8 @@
 import csv
 import io
 import random
+import subprocess
+import sys
 import warnings
 
 import pyarrow as pa
@@ -111,6 +113,12 @@ def test_very_long_cells(write, separator):
     texts = [("word " * 50 + "\n") * 40_000, "x" * 5_000_000, "end"]
     content = table([["id", "text"], *enumerate(texts)], delimiter=separator)
     assert list(lm.read(write("a.csv", content))) == texts
+
+
+def test_the_limit_of_the_csv_module_is_left_alone(write):
+    name = write("a.csv", "id, text\n1, " + "x" * 200_000)
+    script = f"import csv, lexmill; print(len(*lexmill.read({name!r})), csv.field_size_limit())"
+    assert subprocess.check_output([sys.executable, "-c", script]).split() == [b"200000", b"131072"]
 
 
 def test_in_a_single_column_separators_are_text(write):

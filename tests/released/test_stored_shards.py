@@ -9,7 +9,7 @@ import pytest
 
 import lexmill as lm
 from lexmill.shards.fingerprints import Fingerprint
-from lexmill.shards.options import with_vocabulary
+from lexmill.shards.job import with_vocabulary
 
 RELEASE = Path(__file__).with_name("0.1.0")
 FINGERPRINTS = {

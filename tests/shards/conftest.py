@@ -30,13 +30,13 @@ def texts():
 
 
 @pytest.fixture
-def small_shares(monkeypatch):
+def small_partitions(monkeypatch):
     """A few hundred kilobytes then take every road that gigabytes do."""
     for name, size in {
         "corpus.blocks.BLOCK_BYTES": 9_000,
         "corpus.batches.BATCH_BYTES": 9_000,
-        "jobs.running.THREAD_SHARE_BYTES": 20_000,
-        "jobs.running.CLUSTER_SHARE_BYTES": 20_000,
+        "jobs.running.THREAD_PARTITION_BYTES": 20_000,
+        "jobs.running.CLUSTER_PARTITION_BYTES": 20_000,
         "shards.encoding.FRAGMENT_SIZE": 3_000,
         "shards.encoding.MOST_HELD_BYTES": 30_000,
     }.items():

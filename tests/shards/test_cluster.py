@@ -1,21 +1,17 @@
 """Jobs on real Dask worker processes, on the loopback address."""
 
 import os
-import platform
 import signal
-import time
 
 import dask
 import distributed
 import pytest
-from sanitizers import SANITIZED
 
 import lexmill as lm
-from lexmill.jobs.running import map_partitions
-from lexmill.shards.writer import Writer
+from lexmill.shards.journal import JournaledWriter
 
 pytestmark = [
-    pytest.mark.usefixtures("small_shares"),
+    pytest.mark.usefixtures("small_partitions"),
     pytest.mark.filterwarnings("ignore:Kept . missing"),
 ]
 
@@ -88,38 +84,17 @@ def test_documents_must_be_files(client):
         lm.Vectorizer().partial_fit(["a"], scheduler=client)
 
 
-@pytest.mark.skipif(platform.libc_ver()[0] != "glibc", reason="the settings are glibc's")
-def test_workers_get_their_allocators_settings_back(client, inputs):
-    def maps_large_blocks(_=None):
-        import ctypes
-
-        libc = ctypes.CDLL(None)
-        libc.malloc.restype = ctypes.c_void_p
-        block = libc.malloc(30 << 20)
-        is_mapped = ctypes.c_size_t.from_address(block - 8).value & 2
-        libc.free(ctypes.c_void_p(block))
-        return bool(is_mapped)
-
-    if SANITIZED:
-        pytest.skip("the sanitizer has an allocator of its own")
-    assert not any(map_partitions(lm.read(inputs / "a.jsonl"), maps_large_blocks, scheduler=client))
-    deadline = time.monotonic() + 20
-    while not all(client.run(maps_large_blocks).values()):
-        assert time.monotonic() < deadline
-        time.sleep(0.05)
-
-
 def test_a_worker_is_killed(client, inputs, gpt2, tmp_path, contents, monkeypatch):
     lm.pack(inputs, gpt2, tmp_path / "threads", validation=0.2)
     victims = [min(client.run(os.getpid).values())]
-    commit = Writer.commit
+    commit = JournaledWriter.commit
 
     def commit_and_kill(writer, after, report):
         commit(writer, after, report)
         if victims and writer.tokens > 20_000:
             os.kill(victims.pop(), signal.SIGKILL)
 
-    monkeypatch.setattr(Writer, "commit", commit_and_kill)
+    monkeypatch.setattr(JournaledWriter, "commit", commit_and_kill)
     lm.pack(inputs, gpt2, tmp_path / "cluster", validation=0.2, scheduler=client)
     assert not victims
     assert contents(tmp_path / "cluster") == contents(tmp_path / "threads")

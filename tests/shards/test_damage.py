@@ -9,9 +9,9 @@ from pathlib import Path
 import pytest
 
 import lexmill as lm
-from lexmill.shards.writer import Writer
+from lexmill.shards.journal import JournaledWriter
 
-pytestmark = pytest.mark.usefixtures("small_shares")
+pytestmark = pytest.mark.usefixtures("small_partitions")
 ROUNDS = int(os.environ.get("FUZZ_ROUNDS", 1))
 WORDS = lm.Vocabulary(list("abcdefg"), specials=["</s>"])
 OPTIONS = {"shard_tokens": 500, "validation": 0.3, "threads": 1}
@@ -43,13 +43,13 @@ def whole(source, tmp_path):
 
 @pytest.fixture
 def unfinished(source, tmp_path, monkeypatch):
-    def commit(writer, *arguments, original=Writer.commit):
+    def commit(writer, *arguments, original=JournaledWriter.commit):
         original(writer, *arguments)
         if writer.tokens > 2000:
             raise Crash
 
     with monkeypatch.context() as patch:
-        patch.setattr(Writer, "commit", commit)
+        patch.setattr(JournaledWriter, "commit", commit)
         with pytest.raises(Crash):
             lm.pack(source, WORDS, tmp_path / "unfinished", **OPTIONS)
     return tmp_path / "unfinished"

@@ -17,7 +17,7 @@ from lexmill.jobs.running import map_partitions
 from lexmill.shards.encoding import FRAGMENT_SIZE
 
 pytestmark = [
-    pytest.mark.usefixtures("small_shares"),
+    pytest.mark.usefixtures("small_partitions"),
     pytest.mark.filterwarnings("ignore:Kept . missing"),
 ]
 END = 0
@@ -268,7 +268,7 @@ def test_reading(saved, texts, gpt2, expected, tmp_path):
         ("train-000000.bin", lambda data: data[:-2], "has 19,998 bytes"),
         ("train.idx", lambda data: b"\xff" + data[1:], "train.idx does not match"),
         ("other.bin", lambda data: b"", "other.bin is not in the manifest"),
-        ("manifest.json", lambda data: data[:-9], "no intact manifest"),
+        ("manifest.json", lambda data: data[:-9], "no intact lexmill manifest"),
         ("manifest.json", lambda data: data.replace(b'ion": 1', b'ion": 2'), "upgrade"),
         ("manifest.json", lambda data: data.replace(b'"tokens": ', b'"tokens": 1'), "do not fit"),
         ("manifest.json", lambda data: data.replace(b'"train.', b'"../train.'), "no intact"),

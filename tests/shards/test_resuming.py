@@ -13,10 +13,10 @@ from pathlib import Path
 import pytest
 
 import lexmill as lm
-from lexmill.shards.tape import Tape
-from lexmill.shards.writer import Writer
+from lexmill.shards.journal import JournaledWriter
+from lexmill.shards.shard_writer import ShardWriter
 
-pytestmark = pytest.mark.usefixtures("small_shares")
+pytestmark = pytest.mark.usefixtures("small_partitions")
 OPTIONS = {"shard_tokens": 9000, "validation": 0.3}
 WORK = "lexmill-unfinished"
 
@@ -57,7 +57,7 @@ def crashing(monkeypatch):
     return run
 
 
-def test_each_run_gets_one_share_further(inputs, gpt2, tmp_path, crashing, contents):
+def test_each_run_gets_one_partition_further(inputs, gpt2, tmp_path, crashing, contents):
     lm.pack(inputs, gpt2, tmp_path / "whole", **OPTIONS)
     out = tmp_path / "out"
     threads = itertools.cycle([1, 6, 1, 6, 2])
@@ -66,7 +66,7 @@ def test_each_run_gets_one_share_further(inputs, gpt2, tmp_path, crashing, conte
         lm.pack(inputs, gpt2, out, threads=next(threads), **OPTIONS)
 
     runs = 0
-    while crashing(call, 2, (Writer, "commit")):
+    while crashing(call, 2, (JournaledWriter, "commit")):
         runs += 1
         assert runs < 60
         assert not list(out.glob("*.bin"))
@@ -104,7 +104,7 @@ def test_writes_that_never_reached_the_disk(name, harm, inputs, gpt2, tmp_path, 
     assert crashing(
         lambda: lm.pack(inputs, gpt2, tmp_path / "out", threads=1, **OPTIONS),
         10,
-        (Writer, "commit"),
+        (JournaledWriter, "commit"),
     )
     path = tmp_path / "out" / WORK / name
     path.write_bytes(harm(path.read_bytes()))
@@ -141,7 +141,7 @@ def test_killed_then_out_of_room(saved, texts, gpt2, gpt2_file, tmp_path, conten
 @pytest.mark.parametrize("finished", [True, False])
 def test_other_inputs_or_options(finished, inputs, gpt2, tmp_path, crashing, contents):
     out = tmp_path / "out"
-    crashing(lambda: lm.pack(inputs, gpt2, out), 999 if finished else 9, (Tape, "append"))
+    crashing(lambda: lm.pack(inputs, gpt2, out), 999 if finished else 9, (ShardWriter, "append"))
     before = contents(out if finished else out / WORK)
     words = lm.Vocabulary([], specials=["</s>"], unknown="?")
     for difference, arguments, options in [
@@ -172,9 +172,9 @@ def test_files_of_others_are_never_overwritten(name, inputs, gpt2, tmp_path, con
 
 @pytest.mark.parametrize("inner", [".", "shards"])
 def test_output_among_the_inputs(inner, inputs, gpt2, crashing):
-    assert crashing(lambda: lm.pack(inputs, gpt2, inputs / inner), 5, (Writer, "commit"))
+    assert crashing(lambda: lm.pack(inputs, gpt2, inputs / inner), 5, (JournaledWriter, "commit"))
     assert len(lm.pack(inputs, gpt2, inputs / inner)) == 321
-    assert not crashing(lambda: lm.pack(inputs, gpt2, inputs / inner), 1, (Tape, "append"))
+    assert not crashing(lambda: lm.pack(inputs, gpt2, inputs / inner), 1, (ShardWriter, "append"))
 
 
 def test_files_of_one_name_size_and_time(gpt2, tmp_path, monkeypatch):
@@ -197,13 +197,13 @@ def test_an_unfinished_run_of_the_first_release_starts_again(inputs, gpt2, tmp_p
     def call():
         lm.pack(inputs, gpt2, tmp_path / "out", threads=1)
 
-    assert crashing(call, 5, (Writer, "commit"))
+    assert crashing(call, 5, (JournaledWriter, "commit"))
     path = tmp_path / "out" / WORK / "job.json"
     job = json.loads(path.read_bytes())
     for source in job["inputs"]:
         del source["sample_sha256"]
     path.write_text(json.dumps(job))
-    assert crashing(call, 1, (Writer, "commit"))
+    assert crashing(call, 1, (JournaledWriter, "commit"))
     assert path.with_name("journal").read_bytes() == b""
 
 
@@ -231,6 +231,6 @@ def test_an_input_that_grows_meanwhile(saved, texts, gpt2, tmp_path, monkeypatch
         with path.open("ab") as file:
             file.write(b'{"text": "late"}\n')
 
-    monkeypatch.setattr(Writer, "commit", grow)
+    monkeypatch.setattr(JournaledWriter, "commit", grow)
     with pytest.raises(ValueError, match="changed while it was read"):
         lm.pack(path, gpt2, tmp_path / "out")

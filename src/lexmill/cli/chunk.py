@@ -14,7 +14,7 @@ from lexmill.corpus import Documents
 @click.command("chunk")
 @click.option("-t", "--tokenizer", metavar="NAME", required=True, help="A subword tokenizer.")
 @click.option(
-    "--max-tokens", default=256, show_default=True, help="The budget, with the model's frame."
+    "--max-tokens", default=256, show_default=True, help="The budget, with special tokens."
 )
 @click.option("--overlap", default=0, show_default=True, help="The most tokens to repeat.")
 @takes_documents
@@ -36,7 +36,7 @@ def command(documents: Documents, tokenizer: str, max_tokens: int, overlap: int)
         for origin, document in zip(batch.origin_names(), batch.strings(), strict=True):
             try:
                 chunks = model.chunk(document, max_tokens=max_tokens, overlap=overlap)
-            except ValueError as error:
+            except InputError as error:
                 raise InputError(f"{origin}: {error}") from None
             source = json.dumps(origin)
             rows += [

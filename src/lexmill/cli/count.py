@@ -33,7 +33,7 @@ def _csv(rows: Rows) -> str:
     file = io.StringIO()
     file.write(",".join(HEADER) + "\n")
     writer = csv.writer(file, quoting=csv.QUOTE_NONNUMERIC, lineterminator="\n")
-    writer.writerows((_as_cell(term), *figures) for term, *figures in rows)
+    writer.writerows((_as_cell(term), *numbers) for term, *numbers in rows)
     return file.getvalue()
 
 

@@ -30,8 +30,9 @@ def command(documents: Documents, tokenizer: str) -> None:
       echo 15496 995 | lexmill decode -t openai-community/gpt2
       lexmill tokenize -t words.json --format ids story.txt | lexmill decode -t words.json
     """
-    decode = getattr(lm.load_tokenizer(tokenizer), "decode", None)
-    if decode is None:
+    from lexmill.scanner.protocols import SupportsIds
+
+    if not isinstance(loaded := lm.load_tokenizer(tokenizer), SupportsIds):
         raise InputError(f"{tokenizer} has no vocabulary to decode with; give -t a file that has")
     parse = _parser()
     options = documents.options
@@ -40,8 +41,8 @@ def command(documents: Documents, tokenizer: str) -> None:
     for batch in documents.batches():
         texts: list[str] = []
         try:
-            texts.extend(map(decode, map(parse, batch.strings())))
-        except ValueError as error:
+            texts.extend(map(loaded.decode, map(parse, batch.strings())))
+        except InputError as error:
             source, row = list(batch.origins())[len(texts)]
             raise InputError(f"{source}: line {row}: {error}") from None
         write_text("\n".join(texts) + "\n")

@@ -39,12 +39,12 @@ def command(
     from lexmill.inspection.listing import write_tokens
     from lexmill.vocabulary import WordTokenizer
 
-    cutter = lm.load_tokenizer(tokenizer)
-    checker = _Checker(cutter) if all_errors and isinstance(cutter, lm.Lexer) else None
+    loaded = lm.load_tokenizer(tokenizer)
+    checker = _Checker(loaded) if all_errors and isinstance(loaded, lm.Lexer) else None
     if vocabulary:
-        cutter = WordTokenizer(cutter, lm.Vocabulary.load(vocabulary))
+        loaded = WordTokenizer(loaded, lm.Vocabulary.load(vocabulary))
     documents.progress = not sys.stdout.isatty()  # A bar would cut into the tokens.
-    write_tokens(sys.stdout.buffer, documents, cutter, form, checker)
+    write_tokens(sys.stdout.buffer, documents, loaded, form, checker)
     if checker and checker.errors:
         raise InputError(f"found {counted(checker.errors, 'error')}")
 

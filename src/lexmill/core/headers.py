@@ -1,4 +1,4 @@
-"""What the files of vocabularies and vectorizers share: a name, a version, and their errors."""
+"""What vocabularies, vectorizers and manifests share: a name, a version, and their errors."""
 
 import json
 import os
@@ -52,14 +52,16 @@ def vocabulary_settings(document: dict[str, Any]) -> dict[str, Any]:
 
 
 @contextmanager
-def intact(path: str | os.PathLike[str], kind: str, writer: str) -> Iterator[None]:
+def intact(
+    path: str | os.PathLike[str], kind: str, writer: str, refusal: type[InputError] = InputError
+) -> Iterator[None]:
     """Name the file in a `ValueError` about its content. Any other error is a bug, and passes."""
     name = os.fspath(path)
     try:
         yield
     except _LaterVersionError as error:
-        raise InputError(f"{name} is of version {error}; upgrade lexmill to read it") from None
+        raise refusal(f"{name} is of version {error}; upgrade lexmill to read it") from None
     except ValueError as error:
-        raise InputError(
+        raise refusal(
             f"{name} is no intact lexmill {kind} ({str(error)[:300]}); write one with {writer}"
         ) from error

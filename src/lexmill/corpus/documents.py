@@ -10,8 +10,8 @@ from lexmill.core.errors import InputError
 from lexmill.core.progress import Progress
 from lexmill.corpus.batches import Batch, Origin, Texts, gathered
 from lexmill.corpus.extents import Extent
+from lexmill.corpus.formats.context import Fragmenter, ReadContext
 from lexmill.corpus.formats.detect import SUFFIXES, detect_format, parser
-from lexmill.corpus.formats.reading import Cutter, Reading
 from lexmill.corpus.options import Options
 from lexmill.corpus.report import Report, error_at
 from lexmill.corpus.sources import Source, find_sources
@@ -52,6 +52,11 @@ def read(
         skip_broken: Count broken rows and go on, rather than raise `ReadError`.
         refresh: Download links again.
         progress: Show a bar during long jobs, if standard error is a terminal.
+
+    >>> from pathlib import Path
+    >>> _ = Path("notes.csv").write_text("id,body\\n1,red fox\\n")
+    >>> list(lm.read("notes.csv", field="body"))
+    ['red fox']
     """
     options = Options(
         field=field,
@@ -94,6 +99,7 @@ class Documents:
             yield from batch.strings()
 
     def with_origins(self) -> Iterator[tuple[Origin, str]]:
+        """Each document, after the file and the row that it came from."""
         for batch in self.batches():
             yield from zip(batch.origins(), batch.strings(), strict=True)
 
@@ -119,7 +125,7 @@ class Documents:
         return None if None in sizes else sum(filter(None, sizes))
 
     def source_batches(
-        self, source: Source, report: Report, cut: Cutter | None, extent: Extent | None = None
+        self, source: Source, report: Report, cut: Fragmenter | None, extent: Extent | None = None
     ) -> Iterator[tuple[Batch, int]]:
         """Each with the number of the source's stored bytes that have been read."""
         if source.size() is None and not self._claim_pipe(source, report):
@@ -130,8 +136,8 @@ class Documents:
                 return
             before = report.documents
             is_one = format == "text" and self.options.per == "file"
-            reading = Reading(stream, format, self.options, report, cut, extent)
-            for texts, rows in parser(format, stream.head, self.options.encoding).parts(reading):
+            context = ReadContext(stream, format, self.options, report, cut, extent)
+            for texts, rows in parser(format, stream.head, self.options.encoding).parts(context):
                 if len(texts):
                     report.documents = before + 1 if is_one else report.documents + len(texts)
                     report.missing += 0 if format == "text" else _count_empty(texts)
@@ -145,8 +151,8 @@ class Documents:
             if not stream.compressed and (format := self._format(source, stream)):
                 module = parser(format, stream.head, self.options.encoding)
                 if hasattr(module, "extents"):
-                    reading = Reading(stream, format, self.options, Report())
-                    yield from module.extents(reading, start, size)
+                    context = ReadContext(stream, format, self.options, Report())
+                    yield from module.extents(context, start, size)
 
     def _all_batches(self, report: Report) -> Iterator[Batch]:
         done = 0

@@ -1,4 +1,4 @@
-"""Stretches of a file that can be read apart from each other."""
+"""Extents: ranges of a file that can be read apart from each other."""
 
 import os
 from collections.abc import Iterator

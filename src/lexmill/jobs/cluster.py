@@ -10,7 +10,6 @@ from concurrent.futures import CancelledError
 from typing import Any, TypeVar
 
 from lexmill.core.errors import InputError
-from lexmill.jobs.allocator import Lease
 
 try:
     import dask.config
@@ -78,7 +77,7 @@ class Cluster:
                 busy = Counter(worker for task, worker in pending if not task.done())
                 worker = min(self.threads, key=lambda name: busy[name] / self.threads[name])
                 if worker not in copies:
-                    copies[worker] = self._submit(worker, _arrived, payload)
+                    copies[worker] = self._submit(worker, pickle.loads, payload)
                 # As bytes, since Dask would search anything else for tasks.
                 task = self._submit(worker, _call, copies[worker], _pickled(item))
                 pending.append((task, worker))
@@ -115,13 +114,7 @@ def _pickled(value: object) -> bytes:
     return data
 
 
-def _arrived(payload: bytes) -> tuple[Any, Lease]:
-    """Dask drops this when the job ends, or its client is gone."""
-    return pickle.loads(payload), Lease()
-
-
-def _call(copy: tuple[Callable[[Any], Result], Lease], item: bytes) -> Result:
-    work, _ = copy
+def _call(work: Callable[[Any], Result], item: bytes) -> Result:
     try:
         return work(pickle.loads(item))
     except FileNotFoundError as error:

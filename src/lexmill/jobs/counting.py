@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from typing import Any, Generic, TypeVar
 
+from lexmill.core.errors import InputError
 from lexmill.core.threads import map_in_order, stop_if_abandoned
 from lexmill.corpus import Documents
 from lexmill.jobs.running import map_partitions
@@ -29,9 +30,9 @@ class Count(ABC, Generic[Result]):
     @abstractmethod
     def result(self) -> Result: ...
 
-    def add_share(self, share: Any) -> None:
-        """A share of what `lexmill.read` gives is read by the thread that counts it."""
-        for batch in self.batches(share):
+    def add_partition(self, partition: Any) -> None:
+        """A partition of what `lexmill.read` gives is read by the thread that counts it."""
+        for batch in self.batches(partition):
             stop_if_abandoned()
             self.add(batch)
 
@@ -47,9 +48,9 @@ def run_count(
     count = new_count()
     if isinstance(documents, Documents):
         if scheduler is None:
-            _add_shares(count, documents, threads, cut)
+            _add_partitions(count, documents, threads, cut)
         else:
-            work = partial(_count_share, new_count)
+            work = partial(_count_partition, new_count)
             for result in map_partitions(documents, work, cut=cut, scheduler=scheduler):
                 count.merge(result)
     elif scheduler is None:
@@ -60,24 +61,24 @@ def run_count(
     return count.result()
 
 
-def _add_shares(count: Count[Any], documents: Any, threads: int | None, cut: Any) -> None:
+def _add_partitions(count: Count[Any], documents: Any, threads: int | None, cut: Any) -> None:
     failures = []
 
-    def add(share: Any) -> None:
+    def add(partition: Any) -> None:
         try:
-            count.add_share(share)
-        except ValueError as error:
+            count.add_partition(partition)
+        except InputError as error:
             failures.append(error)
             raise
 
     for _ in map_partitions(documents, add, cut=cut, threads=threads):
         pass
-    # A share that fails is read again, to name the line. Had it passed then, it counted twice.
+    # A partition that fails is read again, to name the line. Had it passed then, it counted twice.
     if failures:
         raise failures[0]
 
 
-def _count_share(new_count: Callable[[], Count[Result]], share: Any) -> Result:
+def _count_partition(new_count: Callable[[], Count[Result]], partition: Any) -> Result:
     count = new_count()
-    count.add_share(share)
+    count.add_partition(partition)
     return count.result()

@@ -1,7 +1,7 @@
-"""Divides the inputs into shares: what a worker takes at a time.
+"""Divides the inputs into partitions: what a worker takes at a time.
 
-A share is a run of whole files, an extent of one file, or text that has been read already because
-its file can only be read from the start. The same documents come in the same order either way.
+A partition is a run of whole files, an extent of one file, or text that has been read already
+because its file can only be read from the start. The documents come in the same order.
 """
 
 import contextlib
@@ -16,7 +16,7 @@ from lexmill.core.threads import stop_if_abandoned
 from lexmill.corpus.batches import Batch, Texts, gathered
 from lexmill.corpus.documents import Documents
 from lexmill.corpus.extents import Extent
-from lexmill.corpus.formats.reading import Cutter
+from lexmill.corpus.formats.context import Fragmenter
 from lexmill.corpus.report import ReadError, Report, error_at
 from lexmill.corpus.sources import LINK, Source
 
@@ -37,8 +37,8 @@ class Cursor(NamedTuple):
 
 
 @dataclass
-class Share:
-    """`report` is complete once the share has been read."""
+class Partition:
+    """`report` is complete once the partition has been read."""
 
     documents: Documents
     after: Cursor
@@ -46,7 +46,7 @@ class Share:
     extent: Extent | None = None
     held: list[Batch] = field(default_factory=list)
     report: Report = field(default_factory=Report)
-    cut: Cutter | None = None  # It may hold a tokenizer, so it travels with the job, not here.
+    cut: Fragmenter | None = None  # It may hold a tokenizer, so it travels with the job, not here.
     _latest: Batch | None = None
 
     def batches(self) -> Iterator[Batch]:
@@ -63,46 +63,46 @@ class Share:
             yield batch
 
     @contextlib.contextmanager
-    def blaming(self, attempt: Callable[[str], object]) -> Iterator[None]:
+    def naming_origin(self, attempt: Callable[[str], object]) -> Iterator[None]:
         """If work on the latest batch fails, name the first document on which `attempt` does."""
         try:
             yield
         except ReadError:
             raise
-        except ValueError:
+        except InputError:
             batch = self._latest or Batch([], [])
             for origin, text in zip(batch.origins(), batch.strings(), strict=True):
                 try:
                     attempt(str(text))
-                except ValueError as error:
+                except InputError as error:
                     raise InputError(f"{origin}: {error}") from None
             raise
 
     def text_columns(self) -> Iterator[Texts]:
         return (batch.texts for batch in self.batches())
 
-    def anew(self, cut: Cutter | None, line: int = 1) -> "Share":
+    def fresh_copy(self, cut: Fragmenter | None, line: int = 1) -> "Partition":
         """A copy to be read, whose extent starts on this line."""
-        share = copy.copy(self)
-        share.cut = cut
-        share.report = copy.deepcopy(self.report)
+        partition = copy.copy(self)
+        partition.cut = cut
+        partition.report = copy.deepcopy(self.report)
         if self.extent:
-            share.extent = copy.copy(self.extent)
-            share.extent.line = line
-        return share
+            partition.extent = copy.copy(self.extent)
+            partition.extent.line = line
+        return partition
 
 
 @dataclass
-class Division:
+class Partitioner:
     """Shares of about `size` bytes for `workers`, which may be `remote`."""
 
     documents: Documents
-    cut: Cutter | None
+    cut: Fragmenter | None
     size: int
     workers: int
     remote: bool
 
-    def shares(self, start: Cursor) -> Iterator[Share]:
+    def partitions(self, start: Cursor) -> Iterator[Partition]:
         sources = self.documents.sources
         sizes = [source.size() for source in sources]
         total = sum(filter(None, sizes))
@@ -116,7 +116,7 @@ class Division:
             is_ours = size is None or (self.remote and bool(LINK.match(source.name)))
             is_small = not is_ours and (size or 0) <= self.size and cursor == Cursor(number)
             if run and (weight >= self.size or not is_small):
-                yield self._share(run, Cursor(number), done)
+                yield self._partition(run, Cursor(number), done)
                 run, weight = [], 0
             if is_small:
                 run.append(source)
@@ -127,28 +127,28 @@ class Division:
                 yield from self._of_large_file(source, cursor, done, total)
             done += size or 0
         if run:
-            yield self._share(run, Cursor(len(sources)), done)
+            yield self._partition(run, Cursor(len(sources)), done)
 
     def _of_large_file(
         self, source: Source, start: Cursor, done: int, total: int
-    ) -> Iterator[Share]:
+    ) -> Iterator[Partition]:
         following = Cursor(start.sources + 1)
         extent = None
         for extent in self.documents.extents(source, start.extent_end, self.size):
             after = following if extent.is_last else Cursor(start.sources, extent.end)
-            share = self._share([source], after, done + extent.stored_end)
-            share.extent = extent
-            yield share
+            partition = self._partition([source], after, done + extent.stored_end)
+            partition.extent = extent
+            yield partition
         if extent:
             return
         size = source.size() or 0
         if self.workers > 1 and size <= min(total / self.workers, WHOLE_BYTES * self.workers):
             # There is enough else for the other workers to do meanwhile.
-            yield self._share([source], following, done + size)
+            yield self._partition([source], following, done + size)
         else:
             yield from self._read_here(source, start, done)
 
-    def _read_here(self, source: Source, start: Cursor, done: int) -> Iterator[Share]:
+    def _read_here(self, source: Source, start: Cursor, done: int) -> Iterator[Partition]:
         report = Report()
         consumed = 0
 
@@ -169,13 +169,13 @@ class Division:
                 raise error_at(source.name, None, f"it reads otherwise than before. {remedy}")
             held.append(batch)
             if size - given >= self.size // 2:
-                share = self._share([], Cursor(start.sources, size=size), done + consumed)
-                share.held, held, given = held, [], size
-                yield share
+                partition = self._partition([], Cursor(start.sources, size=size), done + consumed)
+                partition.held, held, given = held, [], size
+                yield partition
         # A job that resumes reads the source again, so its report counts only at the end.
-        last = self._share([], Cursor(start.sources + 1), done + consumed)
+        last = self._partition([], Cursor(start.sources + 1), done + consumed)
         last.held, last.report = held, report
         yield last
 
-    def _share(self, sources: list[Source], after: Cursor, stored_end: int) -> Share:
-        return Share(self.documents.only(sources), after, stored_end)
+    def _partition(self, sources: list[Source], after: Cursor, stored_end: int) -> Partition:
+        return Partition(self.documents.only(sources), after, stored_end)

@@ -1,6 +1,6 @@
-"""Runs a job over the shares of a corpus, on this machine's threads or on a cluster.
+"""Runs a job over the partitions of a corpus, on this machine's threads or on a cluster.
 
-A job is a function of one share. It must bear being run twice, and pickle if it is to travel.
+A job is a function of one partition. It must bear being run twice, and pickle if it is to travel.
 """
 
 import contextlib
@@ -8,18 +8,19 @@ from collections.abc import Callable, Generator, Iterable, Iterator
 from functools import partial
 from typing import Any, NamedTuple, Protocol, TypeVar
 
+from lexmill.core.errors import InputError
 from lexmill.core.progress import Progress
 from lexmill.core.threads import map_in_order, thread_count
 from lexmill.corpus.documents import Documents
-from lexmill.corpus.formats.reading import Cutter
+from lexmill.corpus.formats.context import Fragmenter
 from lexmill.corpus.report import EXAMPLES, Report
-from lexmill.jobs.partitions import Cursor, Division, Share
+from lexmill.jobs.partitions import Cursor, Partition, Partitioner
 
 Result = TypeVar("Result")
 
-# A share for a cluster must be worth a trip through its scheduler.
-THREAD_SHARE_BYTES = 4 << 20
-CLUSTER_SHARE_BYTES = 16 << 20
+# A partition for a cluster must be worth a trip through its scheduler.
+THREAD_PARTITION_BYTES = 4 << 20
+CLUSTER_PARTITION_BYTES = 16 << 20
 
 
 class Workers(Protocol):
@@ -39,15 +40,15 @@ class Threads:
         return map_in_order(work, items, self.count)
 
 
-class Done(NamedTuple):
-    """What came of a share. Until `run` corrects it, `after.line` counts within the extent."""
+class Outcome(NamedTuple):
+    """What came of a partition. Until `run` corrects it, `after.line` counts within the extent."""
 
     result: Any
     report: Report
     after: Cursor
     stored_end: int
     failed: bool = False
-    doubtful: Share | None = None  # An extent with faults, whose lines want their true numbers.
+    faulty: Partition | None = None  # An extent with faults, whose lines want their true numbers.
 
 
 @contextlib.contextmanager
@@ -63,9 +64,9 @@ def workers_for(threads: int | None, scheduler: Any) -> Iterator[Workers]:
 
 def map_partitions(
     documents: Documents,
-    work: Callable[[Share], Result],
+    work: Callable[[Partition], Result],
     *,
-    cut: Cutter | None = None,
+    cut: Fragmenter | None = None,
     threads: int | None = None,
     scheduler: Any = None,
 ) -> Iterator[Result]:
@@ -73,50 +74,57 @@ def map_partitions(
     report = documents.report = Report()
     progress = Progress(documents.total_size(), documents.progress)
     with workers_for(threads, scheduler) as workers, contextlib.closing(progress):
-        for done in run(documents, work, cut, workers, Cursor(), report):
-            progress.show(done.stored_end)
-            yield done.result
+        for outcome in run(documents, work, cut, workers, Cursor(), report):
+            progress.show(outcome.stored_end)
+            yield outcome.result
     report.warn()
 
 
 def run(
     documents: Documents,
-    work: Callable[[Share], Any],
-    cut: Cutter | None,
+    work: Callable[[Partition], Any],
+    cut: Fragmenter | None,
     workers: Workers,
     start: Cursor,
     report: Report,
-) -> Generator[Done]:
-    """The shares' outcomes from `start` on, in order. Their reports are added to `report`."""
-    size = CLUSTER_SHARE_BYTES if workers.remote else THREAD_SHARE_BYTES
-    shares = Division(documents, cut, size, workers.count, workers.remote).shares(start)
+) -> Generator[Outcome]:
+    """The partitions' outcomes from `start` on, in order. Their reports are added to `report`."""
+    size = CLUSTER_PARTITION_BYTES if workers.remote else THREAD_PARTITION_BYTES
+    partitions = Partitioner(documents, cut, size, workers.count, workers.remote).partitions(start)
     line = start.line
-    for done in workers.map(partial(_attempt, work, cut), shares):
-        if done.doubtful and (done.failed or len(report.first_skipped) < EXAMPLES):
-            share = done.doubtful.anew(cut, line)
-            if done.failed:
-                done = _outcome(work(share), share)
+    for outcome in workers.map(partial(_attempt, work, cut), partitions):
+        if outcome.faulty and (outcome.failed or len(report.first_skipped) < EXAMPLES):
+            partition = outcome.faulty.fresh_copy(cut, line)
+            if outcome.failed:
+                outcome = _outcome(work(partition), partition)
                 line = 1  # It has been counted in.
             else:
-                for _ in share.batches():
+                for _ in partition.batches():
                     pass
-                done = done._replace(report=share.report)
-        line = line + done.after.line - 1 if done.after.extent_end else 1
-        report.add(done.report)
-        yield done._replace(after=done.after._replace(line=line))
+                outcome = outcome._replace(report=partition.report)
+        line = line + outcome.after.line - 1 if outcome.after.extent_end else 1
+        report.add(outcome.report)
+        yield outcome._replace(after=outcome.after._replace(line=line))
 
 
-def _attempt(work: Callable[[Share], Any], cut: Cutter | None, original: Share) -> Done:
-    share = original.anew(cut)
+def _attempt(
+    work: Callable[[Partition], Any], cut: Fragmenter | None, original: Partition
+) -> Outcome:
+    partition = original.fresh_copy(cut)
     try:
-        done = _outcome(work(share), share)
-    except ValueError:
-        if not share.extent:
+        outcome = _outcome(work(partition), partition)
+    except InputError:
+        if not partition.extent:
             raise
-        return _outcome(None, share)._replace(failed=True, doubtful=original)
-    return done._replace(doubtful=original) if share.extent and share.report.skipped else done
+        return _outcome(None, partition)._replace(failed=True, faulty=original)
+    return (
+        outcome._replace(faulty=original)
+        if partition.extent and partition.report.skipped
+        else outcome
+    )
 
 
-def _outcome(result: Any, share: Share) -> Done:
-    after = share.after._replace(line=share.extent.line) if share.extent else share.after
-    return Done(result, share.report, after, share.stored_end)
+def _outcome(result: Any, partition: Partition) -> Outcome:
+    extent, after = partition.extent, partition.after
+    after = after._replace(line=extent.line) if extent else after
+    return Outcome(result, partition.report, after, partition.stored_end)

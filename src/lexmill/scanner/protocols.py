@@ -5,6 +5,8 @@ from typing import Any, Protocol, runtime_checkable
 
 from lexmill.scanner.spans import Spans
 
+__all__ = ["SupportsIds", "SupportsScan"]
+
 
 @runtime_checkable
 class SupportsScan(Protocol):

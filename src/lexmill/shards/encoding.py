@@ -1,21 +1,24 @@
-"""The workers' part of packing: from a share's texts to rows of ids that are ready to write."""
+"""The workers' part of packing: from a partition's texts to rows of ids that are ready to write."""
 
 import os
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import chain, groupby
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
 from lexmill.corpus.batches import Batch, Texts
 from lexmill.corpus.blocks import MAX_ROW_BYTES
-from lexmill.jobs.partitions import Share
+from lexmill.jobs.partitions import Partition
+from lexmill.scanner.protocols import SupportsIds
 from lexmill.shards._rows import join_rows
-from lexmill.shards.split import is_validation
+from lexmill.shards.validation import is_validation
 from lexmill.splitters import Splitter
+from lexmill.subword import Tokenizer
 from lexmill.subword.encode.split_points import Fragment, SplitPoints
+from lexmill.vocabulary import WordTokenizer
 
 SPILL_SUFFIX = ".spill"
 MOST_HELD_BYTES = 16 << 20
@@ -35,7 +38,7 @@ class Rows(NamedTuple):
 class Encoding:
     """Rows that are too large to hold, or would have to travel, go through a file in `folder`."""
 
-    tokenizer: Any
+    tokenizer: SupportsIds
     dtype: Any
     separator: int
     allow_special: bool | list[str]
@@ -45,18 +48,20 @@ class Encoding:
 
     def cut(self, blocks: Iterable[str]) -> Iterator[str]:
         """A text file that is one document: whole, or in fragments if it is huge."""
-        if hasattr(self.tokenizer, "split_points"):
-            points: SplitPoints = self.tokenizer.split_points(self.allow_special)
-        elif isinstance(cutter := self.tokenizer.cutter, Splitter):
+        if isinstance(self.tokenizer, Tokenizer):
+            points = self.tokenizer.split_points(self.allow_special)
+        elif isinstance(cutter := cast(WordTokenizer, self.tokenizer).cutter, Splitter):
             points = SplitPoints([cutter.scanner])
         else:
             # A lexer's mode depends on all the text before.
             return iter(["".join(blocks)])
         return points.fragments(blocks, FRAGMENT_SIZE, MAX_ROW_BYTES)
 
-    def __call__(self, share: Share) -> list[Rows] | Path:
-        with share.blaming(self._ids):
-            return self._kept(rows for batch in share.batches() for rows in self._batch_rows(batch))
+    def __call__(self, partition: Partition) -> list[Rows] | Path:
+        with partition.naming_origin(self._ids):
+            return self._kept(
+                rows for batch in partition.batches() for rows in self._batch_rows(batch)
+            )
 
     def _kept(self, made: Iterator[Rows]) -> list[Rows] | Path:
         held: list[Rows] = []
@@ -104,13 +109,10 @@ class Encoding:
 
     def _encode(self, texts: Texts) -> tuple[Any, Any]:
         """The ids end to end, and each text's offset."""
-        if hasattr(self.tokenizer, "encode_batch"):
-            batch = self.tokenizer.encode_batch(
-                texts, add_special_tokens=False, allow_special=self.allow_special, threads=1
-            )
-            return batch.ids, batch.offsets
-        rows = [self.tokenizer.scan(text).ids for text in Batch(texts, []).strings()]
-        return np.concatenate(rows).astype(np.uint32), np.cumsum([0, *map(len, rows)])
+        batch = self.tokenizer.encode_batch(
+            texts, add_special_tokens=False, allow_special=self.allow_special, threads=1
+        )
+        return batch.ids, batch.offsets
 
     def _ids(self, text: str) -> Any:
         return self._encode([text])[0]

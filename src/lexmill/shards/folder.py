@@ -62,11 +62,11 @@ class Folder:
         try:
             yield self._prepare()
         finally:
-            is_spent = not (self.work / JOB).exists()
-            if is_spent:
+            is_finished = not (self.work / JOB).exists()
+            if is_finished:
                 self._clear_work()
             lock.release()
-            if is_spent:
+            if is_finished:
                 with contextlib.suppress(OSError):
                     (self.work / LOCK).unlink(missing_ok=True)
                     self.work.rmdir()
@@ -76,7 +76,7 @@ class Folder:
         (self.work / BAD_INPUT).touch()
 
     def publish(self, manifest: Manifest) -> None:
-        self._refuse_strangers()
+        self._refuse_foreign_files()
         for file in manifest.files():
             sync(self.work / file.name)
         sync(self.work)
@@ -91,14 +91,14 @@ class Folder:
                 (self.work / JOB).unlink(missing_ok=True)
             return False
         differences = self._unfinished_differences()
-        is_hopeless = (self.work / BAD_INPUT).exists()
-        if differences and not (self.overwrite or is_hopeless):
+        had_bad_input = (self.work / BAD_INPUT).exists()
+        if differences and not (self.overwrite or had_bad_input):
             raise ShardError(
                 f"{self.path} holds an unfinished run that differs in: {', '.join(differences)}; "
                 f"repeat that run's command, {REMEDY}"
             )
         # Up to its first broken row, a run that skips them writes the same.
-        skips_from_now = is_hopeless and differences == ["skip-broken"]
+        skips_from_now = had_bad_input and differences == ["skip-broken"]
         fits = not differences or (skips_from_now and self.job.read_options["skip_broken"])
         if self.job.has_pipe or not fits or not self._has_known_inputs():
             self._clear_work()
@@ -121,7 +121,7 @@ class Folder:
 
     def _holds_result(self) -> bool:
         """Raises if there is another job's, or a damaged one, that may not be replaced."""
-        self._refuse_strangers()
+        self._refuse_foreign_files()
         if not (self.path / MANIFEST).exists():
             return False
         manifest = load(self.path / MANIFEST, Manifest)
@@ -138,16 +138,16 @@ class Folder:
             return True
         raise ShardError(f"{self.path} {problem}; {REMEDY}")
 
-    def _refuse_strangers(self) -> None:
+    def _refuse_foreign_files(self) -> None:
         """Other files may stay, unless one would be overwritten or taken for a shard."""
         if not self.path.is_dir():
             return
         own = {MANIFEST, *self._files_of(self.path / MANIFEST)}
         names = (path.name for path in self.path.iterdir() if path.name not in own)
-        if strangers := sorted(n for n in names if is_own_name(n) or n.endswith(".bin")):
+        if foreign := sorted(n for n in names if is_own_name(n) or n.endswith(".bin")):
             raise ShardError(
                 f"{self.path} holds files that are not lexmill's own "
-                f"({listed(strangers, len(strangers))}); move them, or choose another folder"
+                f"({listed(foreign, len(foreign))}); move them, or choose another folder"
             )
 
     def _move_up(self) -> None:

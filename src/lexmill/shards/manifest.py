@@ -9,6 +9,7 @@ from typing import Annotated, Any, Final, Literal, TypeVar
 import msgspec
 
 from lexmill.core.errors import InputError
+from lexmill.core.headers import intact, read_header
 from lexmill.corpus.options import Options
 from lexmill.corpus.report import Report
 from lexmill.shards.fingerprints import Fingerprint
@@ -127,17 +128,7 @@ def to_json(record: object, indent: int | None = None) -> bytes:
 
 def load(path: Path, kind: type[Record]) -> Record:
     """A file that holds a `Job` or a `Manifest`."""
-    try:
+    with intact(path, "manifest", "lexmill pack, or restore it", ShardError):
         if not path.is_file():
             raise InputError("it is no plain file")
-        content = json.loads(path.read_bytes())
-        if content["format"] != FORMAT:
-            raise InputError(f"its format is {content['format']!r}")
-        if (version := msgspec.convert(content["version"], int)) <= VERSION:
-            return msgspec.convert(content, kind)
-    except (ValueError, TypeError, LookupError, RecursionError) as error:
-        raise ShardError(
-            f"{path} is no intact manifest of lexmill's ({type(error).__name__}: {error}); "
-            "restore it, or choose another folder"
-        ) from None
-    raise ShardError(f"{path} is of version {version}; upgrade lexmill to read it")
+        return msgspec.convert(read_header(path.read_bytes(), "shards", VERSION), kind)

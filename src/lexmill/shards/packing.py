@@ -18,10 +18,10 @@ from lexmill.jobs.running import Workers, run, workers_for
 from lexmill.shards.encoding import Encoding
 from lexmill.shards.fingerprints import Fingerprint
 from lexmill.shards.folder import Folder
+from lexmill.shards.job import describe, input_of, with_vocabulary
+from lexmill.shards.journal import JournaledWriter
 from lexmill.shards.manifest import UNFINISHED, Job, Manifest, ShardError, is_own_name
-from lexmill.shards.options import describe, input_of, with_vocabulary
 from lexmill.shards.reader import Shards
-from lexmill.shards.writer import Writer
 
 NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
@@ -54,6 +54,11 @@ def pack(
         overwrite: Replace whatever output is there. An unfinished run of this job still resumes.
         threads: How many to use on this machine; by default one for each core.
         scheduler: The address of a Dask scheduler, or a `Client`, whose workers are used instead.
+
+    >>> from pathlib import Path
+    >>> _ = Path("story.txt").write_text("red fox")
+    >>> lm.pack("story.txt", lm.Vocabulary(["red", "fox"], specials=["</s>"]), "out")[0].tolist()
+    [2, 1, 0]
     """
     check_local(output)
     path = Path(output).expanduser()
@@ -96,7 +101,7 @@ def _finish(folder: Folder, documents: Documents, tokenizer: Any, workers: Worke
         raise OSError(error.errno, remedy, str(folder.path)) from None
     except ShardError:
         raise
-    except ValueError:
+    except InputError:
         folder.note_bad_input()
         raise
 
@@ -104,7 +109,7 @@ def _finish(folder: Folder, documents: Documents, tokenizer: Any, workers: Worke
 def _write(
     work: Path, job: Job, documents: Documents, tokenizer: Any, workers: Workers
 ) -> Manifest:
-    writer = Writer(work, job)
+    writer = JournaledWriter(work, job)
     encoding = Encoding(
         tokenizer,
         job.dtype,
@@ -117,11 +122,11 @@ def _write(
     progress = Progress(documents.total_size(), documents.progress, "Packing")
     outcomes = run(documents, encoding, encoding.cut, workers, writer.cursor, writer.report)
     with contextlib.closing(progress), contextlib.closing(outcomes):
-        for done in outcomes:
-            for rows in encoding.collected(done.result):
+        for outcome in outcomes:
+            for rows in encoding.collected(outcome.result):
                 writer.add(rows)
-            writer.commit(done.after, done.report)
-            progress.show(done.stored_end, f"{writer.tokens:,} tokens")
+            writer.commit(outcome.after, outcome.report)
+            progress.show(outcome.stored_end, f"{writer.tokens:,} tokens")
     for source, before in zip(documents.sources, job.inputs, strict=True):
         if not input_of(source, with_sample=False).is_same(before):
             raise InputError(

@@ -17,8 +17,8 @@ from lexmill.core.threads import cached_property
 from lexmill.corpus.report import listed
 from lexmill.shards.checks import faults, file_fault
 from lexmill.shards.fingerprints import Fingerprint
+from lexmill.shards.job import with_vocabulary
 from lexmill.shards.manifest import MANIFEST, UNFINISHED, File, Manifest, ShardError, load
-from lexmill.shards.options import with_vocabulary
 
 # Each map keeps a file open, and a process may have as few as 256.
 MOST_MAPS = 64
@@ -29,6 +29,17 @@ class Shards:
 
     Files are mapped on first use, and a pickle holds only the path, so worker processes can share
     one of these.
+
+    Args:
+        folder: One that `pack` wrote.
+        split: `train`, or `validation` if a share was kept apart.
+
+    >>> from pathlib import Path
+    >>> _ = Path("story.txt").write_text("red fox")
+    >>> _ = lm.pack("story.txt", lm.Vocabulary(["red", "fox"], specials=["</s>"]), "out")
+    >>> shards = lm.Shards("out")
+    >>> shards[0].tolist(), shards.windows(2, stride=1)[1].tolist()
+    ([2, 1, 0], [1, 0])
     """
 
     __module__ = "lexmill"
@@ -50,6 +61,7 @@ class Shards:
 
     @property
     def token_count(self) -> int:
+        """The number of ids in this split, separators included."""
         return self._listing.tokens
 
     def __len__(self) -> int:

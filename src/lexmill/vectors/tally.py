@@ -63,11 +63,11 @@ class _TermCount(Count[Tally]):
     def batches(self, documents: Any) -> Iterable[Batch]:
         return self._analyzer.batches(documents)
 
-    def add_share(self, share: Any) -> None:
+    def add_partition(self, share: Any) -> None:
         tokenizer = self._analyzer.tokenizer
         # A row's number within a share would mean nothing to the user.
-        with share.blaming(getattr(tokenizer, "scan", tokenizer)):
-            super().add_share(share)
+        with share.naming_origin(getattr(tokenizer, "scan", tokenizer)):
+            super().add_partition(share)
 
     def add(self, batch: Batch) -> None:
         chunk = self._chunks.own()

@@ -10,7 +10,7 @@ from typing import Any
 
 from lexmill.corpus.blocks import BLOCK_BYTES, MAX_ROW_BYTES
 from lexmill.corpus.folders import TABLE_PART
-from lexmill.corpus.formats.reading import DEFAULT_FIELD, named
+from lexmill.corpus.formats.context import DEFAULT_FIELD, named
 from lexmill.corpus.formats.table_dialect import SEPARATORS
 from lexmill.corpus.options import Options
 from lexmill.corpus.report import error_at

@@ -7,8 +7,8 @@ from typing import Any
 
 from lexmill.corpus.batches import BATCH_BYTES
 from lexmill.corpus.blocks import check_row_size, count_line_ends, decoded
+from lexmill.corpus.formats.context import Part, ReadContext
 from lexmill.corpus.formats.json_records import AS_TEXT, DECODER, Record, Records, syntax_problem
-from lexmill.corpus.formats.reading import Part, Reading
 from lexmill.corpus.report import ReadError
 
 NOT_SPACE = re.compile(r"[^ \t\r\n]")
@@ -16,8 +16,8 @@ NOT_SPACE = re.compile(r"[^ \t\r\n]")
 MARGIN = 16
 
 
-def parts(reading: Reading) -> Iterator[Part]:
-    records, window = Records(reading, "record"), _Window(reading)
+def parts(context: ReadContext) -> Iterator[Part]:
+    records, window = Records(context, "record"), _Window(context)
     held: list[Record] = []
     is_array = window.peek() == "["
     for record in enumerate(_values(window), 1):
@@ -52,9 +52,9 @@ def _values(window: "_Window") -> Iterator[Any]:
 class _Window:
     """The part of the text that is being decoded."""
 
-    def __init__(self, reading: Reading) -> None:
-        self.reading = reading
-        self.pieces = decoded(reading.stream, reading.options.encoding)
+    def __init__(self, context: ReadContext) -> None:
+        self.context = context
+        self.pieces = decoded(context.stream, context.options.encoding)
         self.text = ""
         self.at = 0
         self.first_line = 1
@@ -87,7 +87,7 @@ class _Window:
 
     def error(self, problem: str) -> ReadError:
         remedy = "Mend it: the records after it cannot be told apart."
-        return self.reading.error(self._line(), f"{problem}. {remedy}{AS_TEXT}")
+        return self.context.error(self._line(), f"{problem}. {remedy}{AS_TEXT}")
 
     def _line(self) -> int:
         return self.first_line + count_line_ends(self.text[: self.at])
@@ -96,7 +96,7 @@ class _Window:
         """At least double what is left, so that a long record is decoded only a few times."""
         left = len(self.text) - self.at
         line = self._line()
-        check_row_size(self.reading.stream.name, line, left)
+        check_row_size(self.context.stream.name, line, left)
         pieces, size = [], 0
         while size <= left and (piece := next(self.pieces, None)) is not None:
             pieces.append(piece)

@@ -12,8 +12,8 @@ import pyarrow.json
 from lexmill.corpus.blocks import MAX_ROW_BYTES, Block
 from lexmill.corpus.columns import joined, without_nulls
 from lexmill.corpus.extents import Extent, line_extents
+from lexmill.corpus.formats.context import Part, ReadContext
 from lexmill.corpus.formats.json_records import DECODER, Record, Records, syntax_problem
-from lexmill.corpus.formats.reading import Part, Reading
 from lexmill.corpus.streams import Stream
 
 LINE = re.compile(rb"[^\r\n]+")
@@ -24,26 +24,26 @@ PARSER_BYTES = 1 << 19
 UNPARSABLE = (ValueError, RecursionError)
 
 
-def parts(reading: Reading) -> Iterator[Part]:
-    records = Records(reading, "line")
-    records.path = reading.extent.path if reading.extent else ()
-    is_sole = not reading.extent and _is_one_line(reading.stream)
-    for block in reading.blocks():
+def parts(context: ReadContext) -> Iterator[Part]:
+    records = Records(context, "line")
+    records.path = context.extent.path if context.extent else ()
+    is_sole = not context.extent and _is_one_line(context.stream)
+    for block in context.blocks():
         if is_sole:
-            values = list(_by_line(block, reading))
+            values = list(_by_line(block, context))
             yield records.part(values, is_sole=len(values) == 1)
             continue
-        records.settle(_valid_values(block))
-        yield _by_arrow(block, records) or records.part(list(_by_line(block, reading)))
+        records.find_path(_valid_values(block))
+        yield _by_arrow(block, records) or records.part(list(_by_line(block, context)))
 
 
-def extents(reading: Reading, start: int, size: int) -> Iterator[Extent]:
-    """The file's first records settle the path for all of it."""
-    records = Records(reading, "line")
-    if not _is_one_line(reading.stream) and (block := next(reading.blocks(), None)):
-        records.settle(_valid_values(block))
+def extents(context: ReadContext, start: int, size: int) -> Iterator[Extent]:
+    """The file's first records decide the path for all of it."""
+    records = Records(context, "line")
+    if not _is_one_line(context.stream) and (block := next(context.blocks(), None)):
+        records.find_path(_valid_values(block))
     if records.path:
-        for extent in line_extents(reading.stream, reading.options.encoding, start, size):
+        for extent in line_extents(context.stream, context.options.encoding, start, size):
             extent.path = records.path
             yield extent
 
@@ -105,14 +105,14 @@ def _object_lines(block: Block) -> tuple[Any, Any, Any] | None:
     return (numbers, starts, ends) if len(numbers) and braced.all() else None
 
 
-def _by_line(block: Block, reading: Reading) -> Iterator[Record]:
+def _by_line(block: Block, context: ReadContext) -> Iterator[Record]:
     block.check()
     for number, line in enumerate(bytes(block.data).splitlines(), block.line):
         if line.strip():
             try:
                 yield number, _parsed(line)
             except UNPARSABLE as error:
-                reading.broken(number, syntax_problem(error))
+                context.broken(number, syntax_problem(error))
 
 
 def _valid_values(block: Block) -> Iterator[Any]:

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable
 from typing import Any
 
-from lexmill.corpus.formats.reading import Part, Reading, named
+from lexmill.corpus.formats.context import Part, ReadContext, named
 
 LONE_SURROGATE = re.compile("[\ud800-\udfff]")
 AS_TEXT = " To take the file as plain text, use --input-format text."
@@ -26,17 +26,17 @@ Record = tuple[int, Any]  # Its row and its value.
 
 
 class Records:
-    """Takes the wanted field from each record of one file. The first records settle its path."""
+    """Takes the wanted field from each record of one file. The first records decide its path."""
 
-    def __init__(self, reading: Reading, unit: str) -> None:
-        self.reading = reading
+    def __init__(self, context: ReadContext, unit: str) -> None:
+        self.context = context
         self.unit = unit  # What rows count.
         self.path: tuple[str, ...] = ()  # The keys that lead to the text.
         self.bare = False  # The records are strings rather than objects.
 
     def part(self, records: list[Record], is_sole: bool = False) -> Part:
         """`is_sole` says that the file is this one value, which may then wrap a whole table."""
-        self.settle(value for _, value in records)
+        self.find_path(value for _, value in records)
         if is_sole and self.path and (inner := self._table_rows(records[0][1])):
             records, self.unit = list(enumerate(inner, 1)), "record"
         texts: list[str] = []
@@ -47,7 +47,7 @@ class Records:
     def _table_rows(self, whole: dict[str, Any]) -> list[Any]:
         if len(self.path) > 1:
             return _items(whole, self.path) or []
-        if isinstance(self.reading.field, str) and _is_by_columns(whole):
+        if isinstance(self.context.field, str) and _is_by_columns(whole):
             return [{self.path[0]: cell} for cell in whole[self.path[0]].values()]
         return []
 
@@ -58,11 +58,11 @@ class Records:
                 rows.append(row)
             except TypeError as problem:
                 if (items := _items(record, self.path)) is None:
-                    self.reading.broken(row, str(problem), self.unit)
+                    self.context.broken(row, str(problem), self.unit)
                 else:
                     self._add(((row, item) for item in items), texts, rows)
 
-    def settle(self, values: Iterable[Any]) -> None:
+    def find_path(self, values: Iterable[Any]) -> None:
         if self.path or self.bare:
             return
         paths: dict[str, tuple[str, ...]] = {}
@@ -71,14 +71,14 @@ class Records:
         for value in values:
             has_strings |= type(value) is str
             if isinstance(value, dict):
-                paths |= _paths(value, self.reading.depth)
-                if self.reading.field in paths:
+                paths |= _paths(value, self.context.depth)
+                if self.context.field in paths:
                     break
                 advice = self._advice(value) if advice is None else advice
         if paths:
-            self.path = list(paths.values())[self.reading.column(list(paths), f"{advice}{AS_TEXT}")]
+            self.path = list(paths.values())[self.context.column(list(paths), f"{advice}{AS_TEXT}")]
         else:
-            self.bare = has_strings and self.reading.options.field is None
+            self.bare = has_strings and self.context.options.field is None
 
     def value(self, record: Any) -> Any:
         for depth, key in enumerate(self.path):
@@ -90,8 +90,8 @@ class Records:
 
     def _advice(self, record: dict[str, Any]) -> str:
         """For a field that is not there, unless one level further in."""
-        inner = _paths(record, self.reading.depth + 1)
-        found = [name for name, path in inner.items() if path[1:] == (self.reading.field,)]
+        inner = _paths(record, self.context.depth + 1)
+        found = [name for name, path in inner.items() if path[1:] == (self.context.field,)]
         return f" Perhaps it is {found[0]!r}." if len(found) == 1 else ""
 
     def _holder(self, depth: int) -> str:

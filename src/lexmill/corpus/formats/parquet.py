@@ -12,7 +12,7 @@ import pyarrow.parquet
 from lexmill.corpus.batches import BATCH_BYTES, Batch
 from lexmill.corpus.columns import without_nulls
 from lexmill.corpus.extents import Extent
-from lexmill.corpus.formats.reading import Part, Reading
+from lexmill.corpus.formats.context import Part, ReadContext
 from lexmill.corpus.report import ReadError
 
 BUFFER_BYTES = 1 << 20
@@ -24,14 +24,14 @@ FEWEST_LARGE_GROUPS = 16
 LARGE_GROUP_BYTES = 32 << 20
 
 
-def parts(reading: Reading) -> Iterator[Part]:
-    with _table(reading) as (table, file_size):
-        yield from _column_parts(table, file_size, reading)
+def parts(context: ReadContext) -> Iterator[Part]:
+    with _table(context) as (table, file_size):
+        yield from _column_parts(table, file_size, context)
 
 
-def extents(reading: Reading, start: int, size: int) -> Iterator[Extent]:
+def extents(context: ReadContext, start: int, size: int) -> Iterator[Extent]:
     """Runs of row groups."""
-    with _table(reading) as (table, file_size):
+    with _table(context) as (table, file_size):
         sizes = [table.metadata.row_group(n).total_byte_size for n in range(table.num_row_groups)]
     total = sum(sizes)
     if not total or (len(sizes) < FEWEST_LARGE_GROUPS and max(sizes) > LARGE_GROUP_BYTES):
@@ -46,8 +46,8 @@ def extents(reading: Reading, start: int, size: int) -> Iterator[Extent]:
 
 
 @contextlib.contextmanager
-def _table(reading: Reading) -> Iterator[tuple[Any, int]]:
-    with _seekable(reading) as file:
+def _table(context: ReadContext) -> Iterator[tuple[Any, int]]:
+    with _seekable(context) as file:
         try:
             table = pyarrow.parquet.ParquetFile(
                 file,
@@ -59,17 +59,17 @@ def _table(reading: Reading) -> Iterator[tuple[Any, int]]:
             )
             yield table, file.size()
         except (pa.ArrowException, OSError, UnicodeDecodeError) as error:
-            raise _damaged(reading, repr(str(error).strip())) from error
+            raise _damaged(context, repr(str(error).strip())) from error
 
 
-def _damaged(reading: Reading, cause: str) -> ReadError:
-    return reading.error(None, f"cannot be read as Parquet ({cause}). Copy or export it again.")
+def _damaged(context: ReadContext, cause: str) -> ReadError:
+    return context.error(None, f"cannot be read as Parquet ({cause}). Copy or export it again.")
 
 
 @contextlib.contextmanager
-def _seekable(reading: Reading) -> Iterator[Any]:
+def _seekable(context: ReadContext) -> Iterator[Any]:
     """Parquet's index is at its end, so a pipe or a compressed file is first copied to disk."""
-    stream = reading.stream
+    stream = context.stream
     with contextlib.ExitStack() as stack:
         file = stream.file
         if stream.compressed or not file.seekable() or file.tell() != len(stream.head):
@@ -78,26 +78,26 @@ def _seekable(reading: Reading) -> Iterator[Any]:
         yield pa.PythonFile(file, "r")
 
 
-def _wanted(schema: Any, reading: Reading) -> tuple[str, int]:
+def _wanted(schema: Any, context: ReadContext) -> tuple[str, int]:
     """The column's name, by which Arrow picks it, and how many before it have the same."""
-    fields = pa.schema(_flattened(schema, reading.depth))
-    number = reading.column(fields.names)
+    fields = pa.schema(_flattened(schema, context.depth))
+    number = context.column(fields.names)
     field = fields.field(number)
     if pa.types.is_nested(field.type):
         problem = f"the field {field.name!r} holds lists or records, not text."
         inner = f", such as {field.flatten()[0].name!r}" if pa.types.is_struct(field.type) else ""
-        raise reading.error(None, f"{problem} Pick another with --field{inner}.")
+        raise context.error(None, f"{problem} Pick another with --field{inner}.")
     return field.name, fields.names[:number].count(field.name)
 
 
-def _column_parts(table: Any, file_size: int, reading: Reading) -> Iterator[Part]:
+def _column_parts(table: Any, file_size: int, context: ReadContext) -> Iterator[Part]:
     metadata = table.metadata
-    name, namesakes_before = _wanted(table.schema_arrow, reading)
-    extent = reading.extent
+    name, namesakes_before = _wanted(table.schema_arrow, context)
+    extent = context.extent
     groups = range(extent.start, extent.end) if extent else range(metadata.num_row_groups)
     counts = [metadata.row_group(index).num_rows for index in range(groups.stop)]
     if groups.stop == metadata.num_row_groups and sum(counts) != metadata.num_rows:
-        raise _damaged(reading, "its counts of rows disagree")
+        raise _damaged(context, "its counts of rows disagree")
     row = 1 + sum(counts[: groups.start])
     step = FIRST_STEP_ROWS
     for index in groups:
@@ -106,18 +106,18 @@ def _column_parts(table: Any, file_size: int, reading: Reading) -> Iterator[Part
         most = min(max(fitting, 1), MAX_STEP_ROWS)
         for batch in table.iter_batches(min(step, most), [index], [name], use_threads=False):
             # Arrow reads out of order, so progress goes by rows.
-            reading.stream.position = (
+            context.stream.position = (
                 file_size * (row + len(batch) - 1) // max(metadata.num_rows, 1)
             )
-            read = (_flattened(items, reading.depth) for items in (batch.schema, batch.columns))
+            read = (_flattened(items, context.depth) for items in (batch.schema, batch.columns))
             namesakes = [cells for own, cells in zip(*read, strict=True) if own.name == name]
-            texts, rows = _as_text(namesakes[namesakes_before], row, reading)
+            texts, rows = _as_text(namesakes[namesakes_before], row, context)
             step = max(BATCH_BYTES * len(batch) // max(Batch(texts, []).size, 1), 1)
             table.reader.set_batch_size(min(step, most))
             yield texts, rows
             row += len(batch)
         if row != end:  # Arrow stops in silence where the pages do.
-            raise _damaged(reading, f"row group {index + 1} does not hold the rows that it lists")
+            raise _damaged(context, f"row group {index + 1} does not hold the rows that it lists")
 
 
 def _flattened(items: Any, depth: int) -> list[Any]:
@@ -128,24 +128,24 @@ def _flattened(items: Any, depth: int) -> list[Any]:
     return list(items)
 
 
-def _as_text(cells: Any, first: int, reading: Reading) -> Part:
+def _as_text(cells: Any, first: int, context: ReadContext) -> Part:
     try:
         texts = cells if cells.type == pa.large_string() else cells.cast(pa.large_string())
         texts.validate(full=True)
     except pa.ArrowInvalid:
-        return _decoded_singly(cells, first, reading)
+        return _decoded_singly(cells, first, context)
     return without_nulls(texts), range(first, first + len(texts))
 
 
-def _decoded_singly(cells: Any, first: int, reading: Reading) -> Part:
+def _decoded_singly(cells: Any, first: int, context: ReadContext) -> Part:
     texts, rows = [], []
     for row, cell in enumerate(cells.cast(pa.large_binary()).to_pylist(), first):
         try:
-            texts.append((cell or b"").decode(reading.options.encoding))
+            texts.append((cell or b"").decode(context.options.encoding))
             rows.append(row)
         except UnicodeError:
             problem = (
-                f"the bytes are not {reading.options.encoding}; if they are text, see --encoding"
+                f"the bytes are not {context.options.encoding}; if they are text, see --encoding"
             )
-            reading.broken(row, problem, "row")
+            context.broken(row, problem, "row")
     return texts, rows

@@ -4,13 +4,12 @@ Arrow parses runs of regular rows. It lets a stray quote swallow the rows after 
 a line, so from the first irregular row to the end of its block the strict `csv` module takes over.
 """
 
-import csv
 from collections.abc import Iterator
 from itertools import islice
 
 from lexmill.corpus._search import has_byte
-from lexmill.corpus.blocks import MAX_ROW_BYTES, Block, LineBlocks
-from lexmill.corpus.formats.reading import Part, Reading
+from lexmill.corpus.blocks import Block, LineBlocks
+from lexmill.corpus.formats.context import Part, ReadContext
 from lexmill.corpus.formats.table_dialect import ESCAPE_ADVICE
 from lexmill.corpus.formats.table_layout import Layout, find_layout
 from lexmill.corpus.formats.table_quoting import is_quoted, line_with_escapes, without_quotes
@@ -19,32 +18,30 @@ from lexmill.corpus.formats.table_rows import STRAY_QUOTE, UNCLOSED, regular_row
 ADVICE_LINES = 100
 
 
-def parts(reading: Reading) -> Iterator[Part]:
-    # The limit is the whole process's, so it is only ever raised.
-    csv.field_size_limit(max(csv.field_size_limit(), 4 * MAX_ROW_BYTES))
-    blocks = LineBlocks(reading.stream, reading.options.encoding)
+def parts(context: ReadContext) -> Iterator[Part]:
+    blocks = LineBlocks(context.stream, context.options.encoding)
     table = None
     for block in blocks:
         block.check()
-        block = block.without_lines(reading.options.skip_lines + 1 - block.line)
-        if not table and (layout := find_layout(block, reading)):
+        block = block.without_lines(context.options.skip_lines + 1 - block.line)
+        if not table and (layout := find_layout(block, context)):
             if layout.titles:
-                reading.report.titles += layout.titles
-                reading.report.titled_files.append(reading.stream.name)
-            table = _Table(layout, reading, blocks)
+                context.report.titles += layout.titles
+                context.report.titled_files.append(context.stream.name)
+            table = _Table(layout, context, blocks)
             block = block.without_lines(layout.lines_above)
         if table:
             yield from table.parts(block)
 
 
 class _Table:
-    def __init__(self, layout: Layout, reading: Reading, blocks: LineBlocks) -> None:
+    def __init__(self, layout: Layout, context: ReadContext, blocks: LineBlocks) -> None:
         self.layout = layout
-        self.reading = reading
+        self.context = context
         self.blocks = blocks
         # Only tab-separated files are commonly written both with and without quoting.
-        tabbed = layout.dialect.separator == "\t" or (layout.width == 1 and reading.format == "tsv")
-        options = reading.options
+        tabbed = layout.dialect.separator == "\t" or (layout.width == 1 and context.format == "tsv")
+        options = context.options
         self.doubts_quotes = (
             tabbed and options.quotes is None and not (options.quote or options.escape)
         )
@@ -53,7 +50,7 @@ class _Table:
         if self.doubts_quotes and has_byte(block.data, ord('"')):
             if (index := line_with_escapes(block)) is not None:
                 problem = f"the quotes may wrap cells. {ESCAPE_ADVICE} Else give --no-quotes."
-                raise self.reading.error(block.line + index, problem)
+                raise self.context.error(block.line + index, problem)
             if (quoted := is_quoted(block, self.layout, self.blocks.ended)) is None:
                 self.blocks.put_back(block)
                 return
@@ -79,10 +76,10 @@ class _Table:
 
     def _broken(self, block: Block, start: int, cells: list[str], problem: str) -> None:
         advice = ""
-        if not self.reading.options.skip_broken:
+        if not self.context.options.skip_broken:
             # A quoted cell may show its escapes only some lines further on.
             lines = islice(block.lines(start), 1 if cells else ADVICE_LINES)
             advice = self.layout.dialect.advice("".join(lines))
             if problem == STRAY_QUOTE and not advice:
                 problem += " (if quotes are just text, use --no-quotes)"
-        self.reading.broken(block.line + start, problem, advice=advice)
+        self.context.broken(block.line + start, problem, advice=advice)

@@ -1,10 +1,11 @@
 """The marks that cut a line of CSV or TSV into cells."""
 
-import csv
+import importlib.util
 import re
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
+from lexmill.corpus.blocks import MAX_ROW_BYTES
 from lexmill.corpus.options import Options
 
 SEPARATORS = {"csv": ",;\t|", "tsv": "\t,;|"}  # The likeliest first.
@@ -13,6 +14,18 @@ ESCAPE_ADVICE = (
     "If a backslash escapes its quotes, as in Spark's files, "
     "give --escape '\\' (escape= in Python)."
 )
+
+
+def _own_csv() -> Any:
+    """Our own instance of the module behind `csv`, so that the process keeps its cell limit."""
+    spec: Any = importlib.util.find_spec("_csv")
+    module: Any = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(module)
+    module.field_size_limit(4 * MAX_ROW_BYTES)
+    return module
+
+
+csv = _own_csv()
 
 
 class Dialect(NamedTuple):

@@ -11,7 +11,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from lexmill.corpus.blocks import Block
-from lexmill.corpus.formats.reading import Reading, folded, named
+from lexmill.corpus.formats.context import ReadContext, folded, named
 from lexmill.corpus.formats.table_dialect import NO_SEPARATOR, SEPARATORS, Dialect
 
 SAMPLE_ROWS = 100
@@ -49,44 +49,44 @@ class Sample(NamedTuple):
     rows: list[Row]
 
 
-def find_layout(block: Block, reading: Reading) -> Layout | None:
+def find_layout(block: Block, context: ReadContext) -> Layout | None:
     """The layout of a file that starts with `block`; None if that has only empty rows."""
-    dialects = [Dialect.of(separator, reading.options) for separator in SEPARATORS[reading.format]]
+    dialects = [Dialect.of(separator, context.options) for separator in SEPARATORS[context.format]]
     samples = [_sample(block, dialect) for dialect in dialects]
     if not all(sample.rows for sample in samples):
         return None
-    if reading.options.header is not False and isinstance(reading.field, str):
-        headers = ((sample, _naming_row(sample.rows, reading.field)) for sample in samples)
-        layouts = [_layout(block, s, index, reading) for s, index in headers if index is not None]
+    if context.options.header is not False and isinstance(context.field, str):
+        headers = ((sample, _naming_row(sample.rows, context.field)) for sample in samples)
+        layouts = [_layout(block, s, index, context) for s, index in headers if index is not None]
         if layouts:
             return max(layouts, key=lambda layout: layout.width)
     # Between equals, a mark with a space after it is more likely punctuation.
     sample = max(samples, key=lambda sample: (_regularity(sample), not sample.dialect.padded))
     if not _regularity(sample):
-        sample = _sample(block, Dialect.of(NO_SEPARATOR, reading.options))
+        sample = _sample(block, Dialect.of(NO_SEPARATOR, context.options))
         if not sample.rows:
             return None
-    if (index := _unnamed_header(sample.rows, reading)) is None:
-        return _headless_layout(sample, reading)
-    return _layout(block, sample, index, reading)
+    if (index := _unnamed_header(sample.rows, context)) is None:
+        return _headless_layout(sample, context)
+    return _layout(block, sample, index, context)
 
 
 def is_filled(cell: str) -> bool:
     return bool(cell.strip(" \t"))
 
 
-def _layout(block: Block, sample: Sample, index: int, reading: Reading) -> Layout:
+def _layout(block: Block, sample: Sample, index: int, context: ReadContext) -> Layout:
     """With the header at this index."""
     dialect, header = sample.dialect, sample.rows[index]
     advice = dialect.advice(dialect.separator.join(header.cells))
-    rows = (row for row in sample.rows[index + 1 :] if named(str(reading.field), row.cells))
+    rows = (row for row in sample.rows[index + 1 :] if named(str(context.field), row.cells))
     if later := next(rows, None):
         line = block.line + later.end - 1
         advice = (
             f"If line {line} is the header, and no data above it, give --skip-lines {line - 1}."
         )
     advice = advice or "If the header is further down, use --skip-lines."
-    column = reading.column(header.cells, f" {advice}")
+    column = context.column(header.cells, f" {advice}")
     last_named = max(number for number, cell in enumerate(header.cells) if is_filled(cell))
     shift = int(_has_row_names(block, dialect, sample.rows[index:]))
     width = len(header.cells) + shift
@@ -96,21 +96,21 @@ def _layout(block: Block, sample: Sample, index: int, reading: Reading) -> Layou
     return Layout(dialect, index, header.end, column + shift, min_cells, width)
 
 
-def _headless_layout(sample: Sample, reading: Reading) -> Layout:
+def _headless_layout(sample: Sample, context: ReadContext) -> Layout:
     width = _usual_width(sample.rows)[0]
-    if not isinstance(reading.field, int) or not 1 <= reading.field <= width:
+    if not isinstance(context.field, int) or not 1 <= context.field <= width:
         problem = f"with no header, --field must be a column's number, from 1 to {width}."
-        raise reading.error(None, problem)
+        raise context.error(None, problem)
     # With no header to set the width, a separator inside apostrophes would cut texts unnoticed.
-    cells = [row.cells[reading.field - 1] for row in sample.rows if len(row.cells) == width]
+    cells = [row.cells[context.field - 1] for row in sample.rows if len(row.cells) == width]
     is_cut = all(cell.startswith("'") != cell.endswith("'") for cell in cells)
-    if is_cut and reading.options.quote is None and reading.options.quotes is None:
+    if is_cut and context.options.quote is None and context.options.quotes is None:
         first = sample.rows[0]
         if advice := sample.dialect.advice(sample.dialect.separator.join(first.cells)):
-            raise reading.error(
+            raise context.error(
                 first.end, f"a cell may be cut in two. {advice} Else give --quotes."
             )
-    return Layout(sample.dialect, 0, 0, reading.field - 1, width, width)
+    return Layout(sample.dialect, 0, 0, context.field - 1, width, width)
 
 
 def _has_row_names(block: Block, dialect: Dialect, rows: list[Row]) -> bool:
@@ -209,9 +209,9 @@ def _is_sentence(row: Row) -> bool:
     return len(row.cells) > 1 and all(cell.startswith(" ") for cell in row.cells[1:])
 
 
-def _unnamed_header(rows: list[Row], reading: Reading) -> int | None:
+def _unnamed_header(rows: list[Row], context: ReadContext) -> int | None:
     """The header when no name points to it; None if the data starts at once."""
-    if reading.options.header is False:
+    if context.options.header is False:
         return None
     width = _usual_width(rows)[0]
     # The first row to fill as many cells as most do, unless more than titles come before it.
@@ -220,25 +220,25 @@ def _unnamed_header(rows: list[Row], reading: Reading) -> int | None:
     index = next((i for i in full if not _is_sentence(rows[i])), 0)
     if not _only_titles_above(rows, index):
         index = 0
-    if isinstance(reading.field, str) or not 1 <= reading.field <= width:
+    if isinstance(context.field, str) or not 1 <= context.field <= width:
         return index  # For the error that lists its fields.
     for start in (0, index):
         if _is_usual_header(rows[start:]):
             return start
     is_set_apart = index and rows[index].end > rows[index - 1].end + 1
-    if reading.options.header and is_set_apart and not _is_data(rows[index:]):
+    if context.options.header and is_set_apart and not _is_data(rows[index:]):
         return index
     if index:
-        raise reading.error(
+        raise context.error(
             rows[0].end,
             "this may be a title, the header or data. Give the number of lines above the data "
             "with --skip-lines, and add --no-header (skip_lines= and header=False in Python).",
         )
-    if reading.options.header:
+    if context.options.header:
         return 0
     if _is_data(rows) and not _header_signs(rows):
         return None
-    raise reading.error(
+    raise context.error(
         rows[0].end,
         "this may be a header or the first row of data. Say which with --header or --no-header "
         "(header= in Python), and pass over any titles with --skip-lines.",

@@ -16,8 +16,8 @@ def is_quoted(block: Block, layout: Layout, is_last: bool) -> bool | None:
     """None if more must be seen."""
     plain = without_quotes(layout)
     rest = block.after(regular_rows(block, plain)[1])
-    misfits = (row for row in strict_rows(rest, plain) if row.problem)
-    if first := next(misfits, None):
+    uneven_rows = (row for row in strict_rows(rest, plain) if row.problem)
+    if first := next(uneven_rows, None):
         plain_size = len(block.data) - len(rest.data) + rest.start_of(first.start)
         if regular_rows(block, layout)[1] > plain_size + SURE_BYTES:
             return True
@@ -27,7 +27,7 @@ def is_quoted(block: Block, layout: Layout, is_last: bool) -> bool | None:
     if problems[:1] == [UNCLOSED] and not is_last:
         return None
     # The first misfit is already taken, so quoting must leave strictly fewer broken rows.
-    return len(problems) <= sum(1 for _ in misfits)
+    return len(problems) <= sum(1 for _ in uneven_rows)
 
 
 def line_with_escapes(block: Block) -> int | None:

@@ -1,7 +1,6 @@
 """The rows of a block of CSV or TSV: quickly while they are regular, or strictly."""
 
 import codecs
-import csv
 import re
 from collections.abc import Iterator
 from itertools import islice
@@ -14,7 +13,8 @@ import pyarrow.csv
 from lexmill.corpus._search import has_byte, lines_outside_quotes
 from lexmill.corpus.blocks import Block
 from lexmill.corpus.columns import joined
-from lexmill.corpus.formats.reading import Part
+from lexmill.corpus.formats.context import Part
+from lexmill.corpus.formats.table_dialect import csv
 from lexmill.corpus.formats.table_layout import Layout, is_filled
 
 UNCLOSED = "a quote is opened and never closed"
@@ -72,7 +72,7 @@ def strict_rows(block: Block, layout: Layout) -> Iterator[Row]:
             for cells in reader:
                 # Alone on its line, "" is how a one-column table spells a missing value.
                 if any(map(is_filled, cells)) or (cells == [""] and layout.width == 1):
-                    yield Row(start, cells, _misfit(cells, layout))
+                    yield Row(start, cells, _width_problem(cells, layout))
                 start = base + reader.line_num
         except csv.Error as error:
             problem = UNCLOSED if "end of data" in str(error) else STRAY_QUOTE
@@ -119,7 +119,7 @@ def _column(data: memoryview, layout: Layout) -> Any:
     return joined(texts)
 
 
-def _misfit(cells: list[str], layout: Layout) -> str | None:
+def _width_problem(cells: list[str], layout: Layout) -> str | None:
     width = layout.width
     if len(cells) >= layout.min_cells and not any(map(is_filled, cells[width:])):
         return None

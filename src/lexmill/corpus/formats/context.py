@@ -17,19 +17,19 @@ LISTED_FIELDS = 100
 LISTED_NAME_LENGTH = 60
 
 Part: TypeAlias = tuple[Texts, Rows]
-# From a text in blocks of any shape to the same text in parts that can be worked on apart.
-Cutter: TypeAlias = Callable[[Iterable[str]], Iterable[str]]
+# From a text in blocks of any shape to the same text in fragments that can be worked on apart.
+Fragmenter: TypeAlias = Callable[[Iterable[str]], Iterable[str]]
 
 
 @dataclass
-class Reading:
+class ReadContext:
     """One pass over one source, or over one `extent` of it."""
 
     stream: Stream
     format: str
     options: Options
     report: Report
-    cut: Cutter | None = None
+    cut: Fragmenter | None = None
     extent: Extent | None = None
 
     @property

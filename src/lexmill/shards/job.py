@@ -1,5 +1,6 @@
 """From what the caller of `pack` asks for to the `Job` that says it exactly."""
 
+import contextlib
 import dataclasses
 import hashlib
 import operator
@@ -16,6 +17,7 @@ from lexmill.corpus.options import DTYPES
 from lexmill.corpus.report import listed
 from lexmill.corpus.sources import Source
 from lexmill.resolve import load_tokenizer
+from lexmill.scanner.protocols import SupportsIds
 from lexmill.shards.manifest import Input, Job
 from lexmill.splitters import Splitter
 from lexmill.vocabulary.tokenizer import WordTokenizer
@@ -32,11 +34,11 @@ END_OF_TEXT = [
 ]
 
 
-def with_vocabulary(name: Any) -> Any:
+def with_vocabulary(name: Any) -> SupportsIds:
     if isinstance(name, Vocabulary):
         return WordTokenizer(Splitter(), name)
     tokenizer = load_tokenizer(name)
-    if not isinstance(tokenizer, WordTokenizer) and not hasattr(tokenizer, "vocab_size"):
+    if not isinstance(tokenizer, SupportsIds):
         raise InputError(
             "a style or a lexer has no vocabulary, so it gives no ids to pack; "
             "name a subword tokenizer or a saved vocabulary"
@@ -46,7 +48,7 @@ def with_vocabulary(name: Any) -> Any:
 
 def describe(
     documents: Documents,
-    tokenizer: Any,
+    tokenizer: SupportsIds,
     *,
     fingerprint: str,
     separator: str | int | None,
@@ -59,19 +61,17 @@ def describe(
         raise InputError(f"validation is a share below 1, such as 0.01, not {validation}")
     if shard_tokens < 1 or shard_tokens != int(shard_tokens):
         raise InputError(f"shard_tokens must be a whole number from 1 up, not {shard_tokens}")
-    if isinstance(tokenizer, WordTokenizer):
-        words = tokenizer.vocabulary
-        size, specials = len(words), {token: words[token] for token in words.specials}
-    else:
-        size, specials = tokenizer.vocab_size, tokenizer.special_tokens
+    size, specials = tokenizer.vocab_size, tokenizer.special_tokens
     read_options = dataclasses.asdict(documents.options)
     del read_options["refresh"]
     return Job(
         tokenizer_sha256=fingerprint,
         vocab_size=size,
         dtype=_dtype(dtype, size),
-        separator=_evident(specials) if separator is None else _named(separator, tokenizer, size),
-        allow_special=_allowed(allow_special, tokenizer),
+        separator=_end_of_text_id(specials)
+        if separator is None
+        else _separator_id(separator, tokenizer, size),
+        allow_special=_allowed_specials(allow_special, tokenizer),
         shard_tokens=int(shard_tokens),
         validation=float(validation),
         read_options=read_options,
@@ -96,7 +96,9 @@ def _sample_hash(path: str, size: int) -> str:
     return hashlib.sha256(b"".join(parts)).hexdigest()
 
 
-def _allowed(allow_special: bool | Iterable[str], tokenizer: Any) -> bool | list[str]:
+def _allowed_specials(
+    allow_special: bool | Iterable[str], tokenizer: SupportsIds
+) -> bool | list[str]:
     if not isinstance(allow_special, Iterable) or (
         isinstance(allow_special, str) and allow_special == "all"
     ):
@@ -104,7 +106,7 @@ def _allowed(allow_special: bool | Iterable[str], tokenizer: Any) -> bool | list
     if isinstance(tokenizer, WordTokenizer):
         raise InputError("allow_special names the tokens of a subword tokenizer; leave it out")
     spellings = allow_special if isinstance(allow_special, str) else sorted(set(allow_special))
-    tokenizer.encode("", allow_special=spellings)  # It refuses what it does not know.
+    tokenizer.encode_batch([""], allow_special=spellings)  # It refuses what it does not know.
     return list(spellings) or False
 
 
@@ -118,7 +120,7 @@ def _dtype(asked: Any, vocab_size: int) -> Any:
     return name
 
 
-def _evident(specials: dict[str, int]) -> int:
+def _end_of_text_id(specials: dict[str, int]) -> int:
     found = [token for token in specials if token.lower() in END_OF_TEXT]
     if len(found) == 1:
         return specials[found[0]]
@@ -130,7 +132,7 @@ def _evident(specials: dict[str, int]) -> int:
     )
 
 
-def _named(separator: str | int, tokenizer: Any, vocab_size: int) -> int:
+def _separator_id(separator: str | int, tokenizer: SupportsIds, vocab_size: int) -> int:
     if not isinstance(separator, str):
         if (number := operator.index(separator)) not in range(vocab_size):
             raise InputError(
@@ -139,9 +141,9 @@ def _named(separator: str | int, tokenizer: Any, vocab_size: int) -> int:
         return number
     if separator and separator in tokenizer.types:
         return int(tokenizer.types.index(separator))
-    if hasattr(tokenizer, "encode"):
-        ids = tokenizer.encode(separator, add_special_tokens=False, allow_special=True)
-        # Such as a line end, which a byte-level vocabulary spells otherwise.
+    # Such as a line end, which a byte-level vocabulary spells otherwise.
+    with contextlib.suppress(InputError):
+        ids = tokenizer.encode_batch([separator], add_special_tokens=False, allow_special=True).ids
         if len(ids) == 1 and tokenizer.decode(ids) == separator:
             return int(ids[0])
     raise InputError(f"the separator {separator!r} is no single token; give one, or its id")

@@ -1,4 +1,4 @@
-"""Bytes written end to end, over files of one size, with a checksum of each."""
+"""Writes bytes end to end, over files of one size, with a checksum of each."""
 
 import copy
 import hashlib
@@ -10,10 +10,10 @@ from typing import Any
 from lexmill.shards.manifest import File
 
 READ_BYTES = 1 << 22
-MARK_DIGITS = 16
+CHECKSUM_DIGITS = 16
 
 
-class Tape:
+class ShardWriter:
     """File `n` is called `name(n)`, and all but the last hold `file_size` bytes."""
 
     def __init__(self, folder: Path, name: Callable[[int], str], file_size: int) -> None:
@@ -25,13 +25,13 @@ class Tape:
         self._history = b""  # A digest of the full files.
         self._hash = hashlib.sha256()
 
-    def mark(self) -> tuple[int, str]:
+    def checkpoint(self) -> tuple[int, str]:
         """The size, and a checksum of all up to there."""
-        return self.size, self._digest_so_far().hex()[:MARK_DIGITS]
+        return self.size, self._digest_so_far().hex()[:CHECKSUM_DIGITS]
 
     def append(self, array: Any) -> None:
         data = memoryview(array).cast("B")
-        for path, offset, count in self._stretches(len(data)):
+        for path, offset, count in self._file_ranges(len(data)):
             try:
                 # A former run may have left this file, though one before it was lost.
                 with path.open("ab" if offset else "wb") as file:
@@ -41,18 +41,18 @@ class Tape:
             self._take(data[:count])
             data = data[count:]
 
-    def replayed(self, mark: tuple[int, str]) -> "Tape | None":
-        """This tape as it was at a later mark, if the files still hold what was written."""
-        tape = copy.copy(self)
-        tape._hash = self._hash.copy()
-        for path, offset, count in tape._stretches(mark[0] - self.size):
+    def replayed(self, checkpoint: tuple[int, str]) -> "ShardWriter | None":
+        """This writer as it was at a later checkpoint, if the files still hold what was written."""
+        writer = copy.copy(self)
+        writer._hash = self._hash.copy()
+        for path, offset, count in writer._file_ranges(checkpoint[0] - self.size):
             if not path.is_file() or path.stat().st_size < offset + count:
                 return None
             with path.open("rb") as file:
                 file.seek(offset)
                 for done in range(0, count, READ_BYTES):
-                    tape._take(file.read(min(READ_BYTES, count - done)))
-        return tape if tape.mark() == mark else None
+                    writer._take(file.read(min(READ_BYTES, count - done)))
+        return writer if writer.checkpoint() == checkpoint else None
 
     def truncate(self) -> None:
         """Drop whatever the files hold beyond `size`."""
@@ -68,7 +68,7 @@ class Tape:
         rest = self.size % self.file_size
         return [*self._full, self._current(rest)] if rest else list(self._full)
 
-    def _stretches(self, total: int) -> Iterator[tuple[Path, int, int]]:
+    def _file_ranges(self, total: int) -> Iterator[tuple[Path, int, int]]:
         """The file, offset and length of each part of the next `total` bytes."""
         end = self.size + total
         while self.size < end:
