@@ -96,11 +96,11 @@ def test_the_key_explains_the_marks_in_use(inspect, models):
 
 
 @pytest.mark.parametrize(
-    ("text", "cells"),
+    ("text", "width"),
     [("数a", 3), ("e\u0301", 1), ("می\u200cخ", 3), ("❤\ufe0f", 2), ("👩🏽\u200d🚀", 2), ("🇯🇵", 2)],
 )
-def test_widths_in_a_terminal(text, cells):
-    assert columns(text) == cells
+def test_widths_in_a_terminal(text, width):
+    assert columns(text) == width
 
 
 @pytest.mark.parametrize(

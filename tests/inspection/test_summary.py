@@ -1,4 +1,4 @@
-"""The figures, against counting each token as a Python object."""
+"""The statistics, against counting each token as a Python object."""
 
 import random
 import statistics
@@ -72,7 +72,7 @@ def test_styles(style, container):
     assert findings.most_frequent == counts[:15]
     assert [token.label for token in findings.first_tokens] == tokens[:30]
     assert findings.lengths == Counter(map(len, rows))
-    assert findings.length_at(0.5) == statistics.median_low(map(len, rows))
+    assert findings.length_quantile(0.5) == statistics.median_low(map(len, rows))
 
 
 def check_model(path, texts):

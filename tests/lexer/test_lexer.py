@@ -1,4 +1,5 @@
 import copy
+import inspect
 import pickle
 import random
 import re
@@ -201,9 +202,17 @@ def test_a_lexer_pickles_and_is_shared_by_threads():
     assert both(texts[0])[0][:4] == [("NAME", "x0"), ("EQ", "="), ("NUM", "0"), ("ERROR", "$")]
 
 
+def test_a_tokens_type_and_value_are_read_only_slots():
+    """If not, Cython has moved the fields, and a loop over tokens has become slower."""
+    for name in ("type", "value"):
+        assert inspect.ismemberdescriptor(vars(lm.Token)[name])
+        with pytest.raises(AttributeError):
+            setattr(lm.Token("A", "a"), name, "b")
+
+
 def test_a_small_lexer_imports_nothing_heavy():
     program = (
         "import sys, lexmill; next(lexmill.Lexer({'A': 'a'}).tokenize('a'));"
-        "print({'numpy', 'scipy', 'pyarrow', 'huggingface_hub'} & set(sys.modules))"
+        "print({'numpy', 'scipy', 'pyarrow', 'wcwidth', 'huggingface_hub'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", program], text=True) == "set()\n"

@@ -19,17 +19,16 @@ cdef enum:
 
 @cython.final
 cdef class Breaks:
-    cdef intp_t start
-    cdef intp_t done
-
     cdef Text text
-    cdef intp_t paragraph_end
+    cdef intp_t start  # of the chunk in the making
+    cdef intp_t done  # what lies before this is in earlier chunks
+    cdef intp_t paragraph_end  # the last one up to `searched`
     cdef intp_t searched
+    cdef int level  # whose style `reader` has
     cdef Reader reader
-    cdef int level
     cdef intp_t known_from
     cdef intp_t known_to
-    cdef intp_t* ends
+    cdef intp_t* ends  # of that style's tokens between `known_from` and `known_to`
     cdef intp_t count
     cdef intp_t capacity
 

@@ -6,17 +6,7 @@ from typing import Any
 import cython
 from cython import address, bint, cast, declare, p_void, pointer, sizeof, void
 from cython.cimports.cpython.unicode import Py_UNICODE_ISSPACE, PyUnicode_READ
-from cython.cimports.lexmill.chunks._breaks import (
-    CHARACTERS,
-    CODE_POINTS,
-    LINES,
-    NEARBY,
-    NOWHERE,
-    PARAGRAPHS,
-    SENTENCES,
-    SPACES,
-    WORDS,
-)
+from cython.cimports.lexmill.chunks._breaks import *
 from cython.cimports.lexmill.core._memory import resize
 from cython.cimports.lexmill.core._text import view
 from cython.cimports.lexmill.core.structs import NEWLINE, Text
@@ -38,11 +28,6 @@ def _tables(level: int) -> Any:
 
 
 class Breaks:
-    """The chunk in the making begins at `start`; what lies before `done` is in earlier ones.
-
-    `ends` holds those of the tokens of one `level`'s style, between `known_from` and `known_to`.
-    """
-
     def __init__(self, text: str) -> None:
         """The caller keeps the text alive."""
         self.text = view(text)
@@ -177,7 +162,7 @@ def _first_start(breaks: Breaks, place: intp_t, limit: intp_t) -> intp_t:
 @cython.cfunc
 @cython.exceptval(check=False)
 def _last_paragraph_end(breaks: Breaks, limit: intp_t) -> intp_t:
-    """No paragraph ends after `paragraph_end` and up to `searched`, so only the rest is new."""
+    """Only the text after `searched` is new."""
     if limit > breaks.searched:
         end = _last_line_end(breaks, breaks.searched, limit, 2)
         if end > breaks.searched:

@@ -1,8 +1,5 @@
 """Makes users' text safe and easy to read in a terminal, a page or a notebook."""
 
-import re
-import unicodedata
-
 __all__ = ["columns", "counted", "printable"]
 
 
@@ -18,9 +15,9 @@ def counted(amount: int, unit: str) -> str:
 
 
 def columns(text: str) -> int:
-    """How many cells of a terminal some printable text takes."""
-    # Skin tones and joined emoji are drawn within the emoji before them.
-    text = re.sub("(?<=[☀-➿🌀-🫶])[🏻-🏿]|\u200d[☀-➿🌀-🫶]\ufe0f?", "", text)
-    text = re.sub(".\ufe0f", "🙂", text)
-    spacing = (c for c in text if unicodedata.category(c) not in ("Mn", "Me", "Cf"))
-    return sum(2 if unicodedata.east_asian_width(c) in "WF" else 1 for c in spacing)
+    """How many columns of a terminal some printable text takes."""
+    if text.isascii():
+        return len(text)
+    from wcwidth import wcswidth
+
+    return wcswidth(text)

@@ -8,8 +8,7 @@ from typing import Any
 import regex
 
 from lexmill.display import counted, visible
-from lexmill.display.key import key_to
-from lexmill.display.samples import Sample, Token
+from lexmill.display.samples import Sample, ShownToken
 
 COLOURS = 5
 NOTEBOOK_CHARACTERS = 5000
@@ -20,7 +19,7 @@ STRIPE_WIDTH, EMOJI_WIDTH = 4, 20
 _EMOJI = regex.compile(r"[\p{ExtPict}\p{Regional_Indicator}]")
 _LETTER = regex.compile(r"(?=\p{L})(?P<rtl>[\p{bc=R}\p{bc=AL}])?")
 # Parts of the HTML, each with an example that cannot be pointed at, and what it means.
-DRAWN_KEY = [
+DRAWN_LEGEND = [
     (
         'class="lm-shared',
         '<span class="lm-shared">é<span><i class="lm-0"></i><i class="lm-1"></i></span></span>',
@@ -35,29 +34,26 @@ def asset(package: str, name: str) -> str:
     return files(package).joinpath(name).read_text(encoding="utf-8")
 
 
-def token_styles() -> str:
-    return asset("lexmill.display", "tokens.css")
-
-
 def spans_html(spans: Any) -> str:
     """The result of a `scan`, as a fragment with its own styles and no script."""
     text = visible.start_of(spans.text, NOTEBOOK_CHARACTERS)
     is_cut = len(text) < len(spans.text)
     shown = spans.starts < len(text) if is_cut else slice(None)
     columns = (array[shown].tolist() for array in (spans.starts, spans.ends, spans.ids))
-    tokens = [Token(start, end, number, "") for start, end, number in zip(*columns, strict=True)]
+    tokens = [ShownToken(*row) for row in zip(*columns, strict=True)]
     note = counted(len(spans), "token")
     if is_cut:
         note += f"; the first {len(text):,} of {len(spans.text):,} characters are shown"
     body = sample_html(Sample("", text, len(spans.text), tokens))
     note += ". Point at one for its entry in <code>ids</code> and its position."
-    key = key_html(body, key_to(body))
-    return f"<style>{token_styles()}</style>{body}<small>{note}</small>{key}"
+    styles = asset("lexmill.display", "tokens.css")
+    legend = legend_html(body, visible.legend_for(body))
+    return f"<style>{styles}</style>{body}<small>{note}</small>{legend}"
 
 
-def key_html(drawn: str, meanings: dict[str, str]) -> str:
+def legend_html(drawn: str, meanings: dict[str, str]) -> str:
     """The stripes and lines that `drawn` uses, and then the marks in `meanings`."""
-    entries = [(example, meaning) for part, example, meaning in DRAWN_KEY if part in drawn]
+    entries = [(example, meaning) for part, example, meaning in DRAWN_LEGEND if part in drawn]
     entries += [(f"<code>{escape(mark)}</code>", meaning) for mark, meaning in meanings.items()]
     rows = "".join(f"<div><dt>{mark}</dt><dd>{meaning}</dd></div>" for mark, meaning in entries)
     return f'<dl class="lexmill-key">{rows}</dl>' if rows else ""
@@ -78,9 +74,8 @@ def sample_html(sample: Sample) -> str:
         classes = "lm-unknown" if token.unknown else f"lm-{number % COLOURS}"
         classes += " lm-more" * (number in begun) + " lm-rtl" * directions[line]
         begun.add(number)
-        return (
-            f'<span class="lm-token {classes}" title="{escape(_details(token))}">{content}</span>'
-        )
+        title = escape(_details(token))
+        return f'<span class="lm-token {classes}" title="{title}">{content}</span>'
 
     pieces = []
     for text, numbers in sample.runs():
@@ -92,7 +87,7 @@ def sample_html(sample: Sample) -> str:
         elif text:
             pieces.append(element(numbers[0], _text_html(text, mark_spaces=True)))
         else:
-            pieces.append(element(numbers[0], _mark_html(sample.tokens[numbers[0]].stand_in)))
+            pieces.append(element(numbers[0], _mark_html(sample.tokens[numbers[0]].placeholder)))
         line += text.count("\n")
     ending = '<span class="lm-mark">…</span>' * sample.is_cut
     return f'<div class="{TEXT_CLASSES}" dir="auto">{"".join(pieces)}{ending}</div>'
@@ -127,7 +122,7 @@ def _shared_html(text: str, stripes: list[str], rtl: bool) -> str:
     return f'<span class="lm-shared"{style}>{content}{under}</span>' + "\n" * text.count("\n")
 
 
-def _details(token: Token) -> str:
+def _details(token: ShownToken) -> str:
     lines = [visible.label(token.label)] if token.label else []
     if token.spelling and token.spelling != token.label:
         lines.append(f"spelled {visible.label(token.spelling)}")

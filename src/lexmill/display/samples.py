@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 from lexmill.display.visible import clusters, label, start_of
 
-LEAST_SHARE = 100
+LEAST_COST = 100
 
 
-class Token(NamedTuple):
+class ShownToken(NamedTuple):
     """In `label`, a byte that is no whole character is held as `surrogateescape` holds it.
 
     `id` and `spelling` are a vocabulary's; `type` and `type_id` are a style's or a lexer's.
@@ -19,14 +19,14 @@ class Token(NamedTuple):
     start: int
     end: int
     id: int | None
-    label: str
+    label: str = ""
     type: str = ""
     type_id: int | None = None
     spelling: str = ""
     unknown: bool = False
 
     @property
-    def stand_in(self) -> str:
+    def placeholder(self) -> str:
         """What to show for a token that covers no text."""
         return label(self.label or self.type)
 
@@ -37,7 +37,7 @@ class Sample(NamedTuple):
     origin: str
     text: str
     length: int
-    tokens: list[Token]
+    tokens: list[ShownToken]
 
     @property
     def is_cut(self) -> bool:
@@ -72,9 +72,9 @@ class Sample(NamedTuple):
                 yield self.text[start:end], covering[place]
 
 
-def share_of(text: str) -> int:
+def sample_cost(text: str) -> int:
     """What a document uses up of a sample's size. A short one counts for more, to keep them few."""
-    return max(len(text), LEAST_SHARE)
+    return max(len(text), LEAST_COST)
 
 
 def shortened(samples: Iterable[Sample], size: int) -> Iterator[Sample]:
@@ -86,4 +86,4 @@ def shortened(samples: Iterable[Sample], size: int) -> Iterator[Sample]:
             text = start_of(sample.text, size)
             tokens = [token for token in sample.tokens if token.start < len(text)]
             yield sample._replace(text=text, tokens=tokens)
-        size -= share_of(sample.text)
+        size -= sample_cost(sample.text)

@@ -1,6 +1,6 @@
-"""Spells out whatever a screen would hide or act on."""
+"""Shows whatever a screen would hide or act on as a mark, such as ␣ for a space."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import accumulate
 
 import regex
@@ -36,6 +36,21 @@ _HIDDEN = regex.compile(
 )
 _LOOSE_MARK = regex.compile(r"\p{M}")
 _CLUSTER = regex.compile(r"\X")
+# A pattern that finds the mark, an example of it, and what it means.
+_MARK_LEGEND = [
+    (SPACE, SPACE, "A space"),
+    (NEWLINE, NEWLINE, "A line feed"),
+    (TAB, TAB, "A tab"),
+    (r"\\(?:r|[xuU][0-9a-f]{2})", r"\u200b", "An invisible character, by its code"),
+    (r"‹[0-9A-F]{2}", "‹E0 B8›", "Part of a character, as UTF-8 bytes"),
+    (DOTTED_CIRCLE, DOTTED_CIRCLE, "Holds a mark that has no letter"),
+    (EMPTY, EMPTY, "A token with no text"),
+]
+_AFFIX_LEGEND = [
+    (r"^##\w", "##", "The token continues a word"),
+    ("▁", "▁", "The model's sign for a space"),
+    (".</w>$", "</w>", "The token ends a word"),
+]
 
 
 def clusters(text: str) -> list[str]:
@@ -98,3 +113,13 @@ def label_parts(token: str) -> list[tuple[str, bool]]:
 
 def label(token: str) -> str:
     return "".join(shown for shown, _ in label_parts(token))
+
+
+def legend_for(drawn: str, subwords: Iterable[str] = ()) -> dict[str, str]:
+    """The meanings of the marks in `drawn`, and of the affixes of a model's `subwords`."""
+    return {
+        mark: meaning
+        for entries, text in ((_MARK_LEGEND, drawn), (_AFFIX_LEGEND, "\n".join(subwords)))
+        for pattern, mark, meaning in entries
+        if regex.search(pattern, text, regex.MULTILINE)
+    }

@@ -3,7 +3,7 @@
 from typing import Any
 
 import cython
-from cython import address, cast, declare, pointer
+from cython import address, declare
 from cython.cimports.lexmill.core import _utf8 as utf8
 from cython.cimports.lexmill.core._buffer import Buffer, bytes_buffer, int64_buffer
 from cython.cimports.lexmill.core._texts import Texts
@@ -19,7 +19,7 @@ def count_tokens(counter: WordCounter, tables: Tables, texts: Texts) -> Any:
     reader: Reader = Reader(tables)
     scratch: Buffer = bytes_buffer(0)
     lengths: Buffer = int64_buffer(texts.count)
-    length_of = cast(pointer[int64_t], lengths.zeros(texts.count))
+    lengths.zeros(texts.count)
     text = declare(Text)
     row: intp_t
     with cython.nogil:
@@ -29,7 +29,7 @@ def count_tokens(counter: WordCounter, tables: Tables, texts: Texts) -> Any:
             while reader.read():
                 count = reader.count
                 counter.count_spans(text.data, text.length, reader.starts, reader.ends, count)
-                length_of[row] += count
+                lengths.int64s[row] += count
     return lengths.finish()
 
 
@@ -38,7 +38,7 @@ def measure(texts: Texts) -> tuple[Any, int]:
     scratch: Buffer = bytes_buffer(0)
     text = declare(Text)
     lengths: Buffer = int64_buffer(texts.count)
-    length_of = cast(pointer[int64_t], lengths.zeros(texts.count))
+    lengths.zeros(texts.count)
     size: int64_t = 0
     row: intp_t
     with cython.nogil:
@@ -46,7 +46,7 @@ def measure(texts: Texts) -> tuple[Any, int]:
             texts.utf8(row, scratch, address(text))
             size += text.length
             if texts.items[row].encoded:
-                length_of[row] = utf8.count_characters(text.data, text.length)
+                lengths.int64s[row] = utf8.count_characters(text.data, text.length)
             else:
-                length_of[row] = texts.items[row].length
+                lengths.int64s[row] = texts.items[row].length
     return lengths.finish(), size

@@ -40,17 +40,17 @@ class RowWriter:
     quote: Any
     types: Any
     buffer: bytearray
-    size: intp_t
-    fields: bytes
-    literals: list[bytes]
-    quoted_types: list[Any]
-    room: intp_t  # For all of a row but its origin, type and value.
+    size: intp_t  # of what `buffer` holds
+    fields: bytes  # the layout's, as indices into FIELDS
+    literals: list[bytes]  # the layout's text around them
+    quoted_types: list[Any]  # None until a type is first written
+    room: intp_t  # for all of a row but its origin, type and value
 
-    string: Any
+    string: Any  # keeps `text` alive
     text: Text
     lines: Lines
     origin: bytes
-    is_first: bint
+    is_first: bint  # no id is on the line yet
 
     def __init__(
         self, file: BinaryIO, layout: str, quote: Callable[[str], str], types: tuple[str, ...]
@@ -115,7 +115,6 @@ class RowWriter:
         PyErr_CheckSignals()
 
     @cython.cfunc
-    @cython.exceptval(-1)
     def _put(self, number: int64_t, start: int64_t, end: int64_t) -> int_t:
         count = len(self.fields)
         if not count:
@@ -145,7 +144,6 @@ class RowWriter:
 
     @cython.cfunc
     @cython.inline
-    @cython.exceptval(-1)
     def _put_id(self, number: int64_t) -> int_t:
         out = self._reserve(LONGEST_NUMBER + 1)
         out[0] = ord(" ")
@@ -154,7 +152,6 @@ class RowWriter:
         return 0
 
     @cython.cfunc
-    @cython.exceptval(-1)
     def _end_ids(self) -> int_t:
         self._reserve(1)[0] = ord("\n")
         self.size += 1

@@ -1,7 +1,6 @@
 """The page's two plots, as SVG whose size does not grow with the corpus.
 
-Across, places are percentages; down, they are pixels. So a plot fits any width, and its text keeps
-its size.
+x is in percent and y in pixels, so a plot fits any width and its text keeps its size.
 """
 
 import math
@@ -51,27 +50,28 @@ def series_class(number: int) -> str:
 
 def rank_frequency(all_findings: list[Findings]) -> str:
     """A line for each tokenizer, through ranks that are evenly spread on a logarithmic axis."""
-    most_ranks = max(len(findings.frequencies) for findings in all_findings)
-    highest = max(int(findings.frequencies.max(initial=0)) for findings in all_findings)
-    across = Axis(1, max(most_ranks, 10), 0, 100, log=True)
-    up = Axis(0.8, max(highest, 10), HEIGHT, 0, log=True)
-    shapes = [_grid(across, HEIGHT), _numbers(across, HEIGHT, "Rank")]
-    shapes += [_level(up.place(tick), _short(tick)) for tick in up.ticks()]
+    series = [findings.frequencies for findings in all_findings]
+    most_ranks = max(map(len, series))
+    highest = max(int(counts.max(initial=0)) for counts in series)
+    x_axis = Axis(1, max(most_ranks, 10), 0, 100, log=True)
+    y_axis = Axis(0.8, max(highest, 10), HEIGHT, 0, log=True)
+    shapes = [_grid(x_axis, HEIGHT), _x_labels(x_axis, HEIGHT, "Rank")]
+    shapes += [_y_tick(y_axis.place(tick), _short(tick)) for tick in y_axis.ticks()]
     lines = []
-    for number, findings in enumerate(all_findings):
-        if distinct := len(findings.frequencies):
+    for number, counts in enumerate(series):
+        if distinct := len(counts):
             ranks = sorted({round(distinct ** (step / POINTS)) for step in range(POINTS + 1)})
-            points = (f"{across.place(r)} {up.place(findings.frequencies[r - 1])}" for r in ranks)
+            points = (f"{x_axis.place(r)} {y_axis.place(counts[r - 1])}" for r in ranks)
             lines.append(f'<path class="line {series_class(number)}" d="M{"L".join(points)}h0"/>')
     stretched = f'viewBox="0 0 100 {HEIGHT}" height="{HEIGHT}" preserveAspectRatio="none"'
     shapes.append(f"<svg {stretched}>{''.join(lines)}</svg>")
     return _svg("Occurrences of each token by its rank", HEIGHT + BOTTOM, shapes)
 
 
-def length_spread(all_findings: list[Findings]) -> Iterator[str]:
+def length_histograms(all_findings: list[Findings]) -> Iterator[str]:
     """A histogram for each tokenizer, over the same bins. The last has the axis for them all."""
-    longest = max(findings.length_at(1) for findings in all_findings)
-    median = min(findings.length_at(0.5) for findings in all_findings)
+    longest = max(findings.length_quantile(1) for findings in all_findings)
+    median = min(findings.length_quantile(0.5) for findings in all_findings)
     log = longest > max(MOST_SKEW * median, 5 * BINS)
     if log:
         edges = sorted({0, *(round((longest + 1) ** (n / BINS)) for n in range(BINS + 1))})
@@ -79,15 +79,15 @@ def length_spread(all_findings: list[Findings]) -> Iterator[str]:
         step = longest // BINS + 1
         edges = list(range(0, max(longest, 9) + step + 1, step))
     # Empty documents have no logarithm, and are drawn just below 1.
-    across = Axis(0.7 if log else 0, edges[-1], 0, 100, log=log)
+    x_axis = Axis(0.7 if log else 0, edges[-1], 0, 100, log=log)
     floor = max(HEIGHT // len(all_findings) - 24, LEAST_ROW)
     for number, findings in enumerate(all_findings):
         lengths, weights = zip(*findings.lengths.items(), strict=True)
         bars = np.histogram(lengths, edges, weights=weights)[0].tolist()
-        shapes = [_grid(across, floor), _level(0, _short(max(bars))), _level(floor, "0")]
+        shapes = [_grid(x_axis, floor), _y_tick(0, _short(max(bars))), _y_tick(floor, "0")]
         for (low, high), documents in zip(pairwise(edges), bars, strict=True):
             if documents:
-                left, right = across.place(max(low, across.low)), across.place(high)
+                left, right = x_axis.place(max(low, x_axis.low)), x_axis.place(high)
                 size = max(floor * documents / max(bars), 1.5)
                 extent = counted(high - 1, "token")
                 extent = f"{low:,} to {extent}" if high - low > 1 else extent
@@ -97,22 +97,22 @@ def length_spread(all_findings: list[Findings]) -> Iterator[str]:
                     f"<title>{counted(documents, 'document')} of {extent}</title></rect>"
                 )
         if is_last := findings is all_findings[-1]:
-            shapes.append(_numbers(across, floor, "Tokens in a document"))
+            shapes.append(_x_labels(x_axis, floor, "Tokens in a document"))
         yield _svg("Documents by their number of tokens", floor + BOTTOM * is_last, shapes)
 
 
-def _grid(across: Axis, floor: int) -> str:
-    places = map(across.place, across.ticks())
+def _grid(x_axis: Axis, floor: int) -> str:
+    places = map(x_axis.place, x_axis.ticks())
     return "".join(f'<line x1="{x}%" x2="{x}%" y2="{floor}"/>' for x in places)
 
 
-def _numbers(across: Axis, floor: int, title: str) -> str:
-    texts = [(across.place(tick), floor + 18, _short(tick)) for tick in across.ticks()]
+def _x_labels(x_axis: Axis, floor: int, title: str) -> str:
+    texts = [(x_axis.place(tick), floor + 18, _short(tick)) for tick in x_axis.ticks()]
     texts.append((50, floor + BOTTOM - 4, title))
     return "".join(f'<text x="{x}%" y="{y}">{text}</text>' for x, y, text in texts)
 
 
-def _level(y: float, number: str) -> str:
+def _y_tick(y: float, number: str) -> str:
     text = f'<text class="level" x="-6" y="{y + 4:g}">{number}</text>'
     return f'<line x2="100%" y1="{y}" y2="{y}"/>{text}'
 

@@ -9,12 +9,13 @@ from numpy.typing import NDArray
 
 from lexmill.core._texts import Texts
 from lexmill.core.threads import PerThread
-from lexmill.display.samples import Token
+from lexmill.display.samples import ShownToken
 from lexmill.inspection._counting import count_tokens
 from lexmill.inspection.unknown import UnknownTexts
 from lexmill.lexer import Lexer
 from lexmill.resolve import AnyTokenizer
 from lexmill.scanner import Spans
+from lexmill.scanner.protocols import SupportsScan
 from lexmill.splitters import Splitter
 from lexmill.vocabulary.tokenizer import WordTokenizer
 from lexmill.vocabulary.vocabulary import Vocabulary
@@ -68,7 +69,7 @@ class Totals(NamedTuple):
     is_estimate: bool = False
 
 
-class Counted(NamedTuple):
+class BatchCounts(NamedTuple):
     """The number of tokens in each text of a batch, and the rows to pass to `add_unknown`."""
 
     lengths: Numbers
@@ -78,8 +79,10 @@ class Counted(NamedTuple):
 class TokenCounter(ABC):
     """Each thread counts by itself, and `totals` joins their counts."""
 
+    _tokenizer: SupportsScan
+
     @abstractmethod
-    def add(self, texts: Texts) -> Counted: ...
+    def add(self, texts: Texts) -> BatchCounts: ...
 
     def add_unknown(self, column: Any, sizes: Numbers, rows: Numbers) -> None:  # noqa: B027
         """Called for each batch in order, after `add`. Only a model's ids hide their texts."""
@@ -88,15 +91,12 @@ class TokenCounter(ABC):
     def totals(self) -> Totals: ...
 
     @abstractmethod
-    def scan(self, text: str) -> Spans: ...
-
-    @abstractmethod
-    def token(self, text: str, start: int, end: int, number: int) -> Token: ...
+    def token(self, text: str, start: int, end: int, number: int) -> ShownToken: ...
 
     def scan_start(self, text: str, size: int) -> Spans:
-        return self.scan(text[:size])
+        return self._tokenizer.scan(text[:size])
 
-    def first_tokens(self, text: str, *, count: int = 0, before: int = 0) -> list[Token]:
+    def first_tokens(self, text: str, *, count: int = 0, before: int = 0) -> list[ShownToken]:
         """The first `count` tokens, or those that start `before` a place."""
         size = before + 4 * MARGIN
         while True:
@@ -110,60 +110,50 @@ class TokenCounter(ABC):
             size *= 4
 
 
-class SliceCounter(TokenCounter):
-    """For tokens that are slices of the text. A `vocabulary` says which of them are known."""
+class SplitterCounter(TokenCounter):
+    """A `vocabulary` says which of the tokens are known."""
 
-    def __init__(self, cutter: Splitter | Lexer, vocabulary: Vocabulary | None = None) -> None:
-        self._cutter = cutter
+    def __init__(self, splitter: Splitter, vocabulary: Vocabulary | None = None) -> None:
+        self._tokenizer = splitter
+        self._tables = splitter.scanner.tables
         self._vocabulary = vocabulary
         self._counters = PerThread(WordCounter)
 
+    def add(self, texts: Texts) -> BatchCounts:
+        return BatchCounts(count_tokens(self._counters.own(), self._tables, texts))
+
     def totals(self) -> Totals:
         counter = joined(self._counters.take_all())
-        tokens = Counts.of(counter)
-        unknown = self._unknown_among(counter, tokens)
-        return Totals(tokens, int(unknown.counts.sum()), unknown)
+        tokens, unknown = Counts.of(counter), NO_ROWS
+        if self._vocabulary is not None:
+            known = counter.index.find(WordList.of(list(self._vocabulary)))
+            unknown = tokens.counts.copy()
+            unknown[known[known >= 0]] = 0
+        return Totals(tokens, int(unknown.sum()), tokens._replace(counts=unknown))
 
-    def _unknown_among(self, counter: WordCounter, tokens: Counts) -> Counts:
-        if self._vocabulary is None:
-            return tokens._replace(counts=NO_ROWS)
-        known = counter.index.find(WordList.of(list(self._vocabulary)))
-        counts = tokens.counts.copy()
-        counts[known[known >= 0]] = 0
-        return tokens._replace(counts=counts)
-
-    def scan(self, text: str) -> Spans:
-        return self._cutter.scan(text)
-
-    def token(self, text: str, start: int, end: int, number: int) -> Token:
-        token = Token(start, end, None, text[start:end], self._cutter.types[number])
+    def token(self, text: str, start: int, end: int, number: int) -> ShownToken:
+        token = ShownToken(start, end, None, text[start:end], self._tokenizer.types[number])
         if (vocabulary := self._vocabulary) is None:
             return token._replace(type_id=number)
         if token.label in vocabulary:
             return token._replace(id=vocabulary[token.label])
-        stand_in = None if vocabulary.unknown is None else vocabulary[vocabulary.unknown]
-        return token._replace(id=stand_in, unknown=True)
+        unknown_id = None if vocabulary.unknown is None else vocabulary[vocabulary.unknown]
+        return token._replace(id=unknown_id, unknown=True)
 
 
-class SplitterCounter(SliceCounter):
-    _cutter: Splitter
-
-    def add(self, texts: Texts) -> Counted:
-        return Counted(count_tokens(self._counters.own(), self._cutter.scanner.tables, texts))
-
-
-class LexerCounter(SliceCounter):
+class LexerCounter(TokenCounter):
     """Text that no rule matches is an unknown token, since seeing it is the point."""
 
     def __init__(self, lexer: Lexer) -> None:
-        super().__init__(Lexer.from_settings({**lexer.settings, "errors": "token"}))
-        self._error = self._cutter.types.index("ERROR")
+        self._tokenizer = Lexer.from_settings({**lexer.settings, "errors": "token"})
+        self._error = lexer.types.index("ERROR")
+        self._counters = PerThread(WordCounter)
         self._errors = PerThread(WordCounter)
 
-    def add(self, texts: Texts) -> Counted:
+    def add(self, texts: Texts) -> BatchCounts:
         words = WordList()
         lengths, kinds = [], []
-        for spans in map(self.scan, texts.strings()):
+        for spans in map(self._tokenizer.scan, texts.strings()):
             before = len(words)
             words.add_spans(spans)
             # A token with no text adds no word.
@@ -173,35 +163,37 @@ class LexerCounter(SliceCounter):
         self._counters.own().count_words(words)
         errors = np.concatenate(kinds) == self._error
         self._errors.own().count_words(words.take(np.flatnonzero(errors)))
-        return Counted(np.array(lengths, np.int64))
+        return BatchCounts(np.array(lengths, np.int64))
 
-    def _unknown_among(self, counter: WordCounter, tokens: Counts) -> Counts:
-        return Counts.of(joined(self._errors.take_all()))
+    def totals(self) -> Totals:
+        tokens, errors = (Counts.of(joined(c.take_all())) for c in (self._counters, self._errors))
+        return Totals(tokens, int(errors.counts.sum()), errors)
 
-    def token(self, text: str, start: int, end: int, number: int) -> Token:
-        return super().token(text, start, end, number)._replace(unknown=number == self._error)
+    def token(self, text: str, start: int, end: int, number: int) -> ShownToken:
+        token = ShownToken(start, end, None, text[start:end], self._tokenizer.types[number], number)
+        return token._replace(unknown=number == self._error)
 
     def scan_start(self, text: str, size: int) -> Spans:
         """All of it, since a string or a comment may close at any distance."""
-        return self.scan(text)
+        return self._tokenizer.scan(text)
 
 
 class SubwordCounter(TokenCounter):
-    """Counts ids, without the model's frame."""
+    """Counts ids, without the special tokens that the model adds."""
 
     def __init__(self, tokenizer: "Tokenizer") -> None:
-        self._tokenizer = tokenizer
+        self._tokenizer: Tokenizer = tokenizer
         self._unknown = tokenizer.unknown_id
         self._counts = PerThread(lambda: np.zeros(tokenizer.vocab_size, np.int64))
         self._unknown_texts = UnknownTexts(tokenizer)
 
-    def add(self, texts: Texts) -> Counted:
+    def add(self, texts: Texts) -> BatchCounts:
         batch = self._tokenizer.encode_batch(texts.source, add_special_tokens=False, threads=1)
         np.add.at(self._counts.own(), batch.ids, 1)
         if self._unknown is None:
-            return Counted(batch.lengths)
+            return BatchCounts(batch.lengths)
         before_rows = np.flatnonzero(batch.ids == self._unknown).searchsorted(batch.offsets)
-        return Counted(batch.lengths, np.flatnonzero(np.diff(before_rows)))
+        return BatchCounts(batch.lengths, np.flatnonzero(np.diff(before_rows)))
 
     def add_unknown(self, column: Any, sizes: Numbers, rows: Numbers) -> None:
         self._unknown_texts.add(column, sizes, rows)
@@ -216,12 +208,9 @@ class SubwordCounter(TokenCounter):
             self._unknown_texts.is_estimate,
         )
 
-    def scan(self, text: str) -> Spans:
-        return self._tokenizer.scan(text)
-
-    def token(self, text: str, start: int, end: int, number: int) -> Token:
+    def token(self, text: str, start: int, end: int, number: int) -> ShownToken:
         spelling = self._tokenizer.id_to_token(number) or ""
-        token = Token(start, end, number, self._label(number), spelling=spelling)
+        token = ShownToken(start, end, number, self._label(number), spelling=spelling)
         return token._replace(unknown=number == self._unknown)
 
     def _label(self, number: int) -> str:
@@ -230,6 +219,7 @@ class SubwordCounter(TokenCounter):
 
 
 def counter_for(tokenizer: AnyTokenizer) -> TokenCounter:
+    """Each kind of tokenizer has its own idea of an unknown token."""
     if isinstance(tokenizer, WordTokenizer):
         return SplitterCounter(tokenizer.cutter, tokenizer.vocabulary)
     if isinstance(tokenizer, Splitter):

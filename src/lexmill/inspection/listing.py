@@ -3,13 +3,15 @@
 import json
 import sys
 from collections.abc import Callable
-from typing import Any, BinaryIO
+from contextlib import suppress
+from typing import BinaryIO
 
 from lexmill.core.errors import InputError
 from lexmill.corpus import Documents
 from lexmill.display import printable
 from lexmill.inspection._listing import RowWriter
 from lexmill.lexer import Lexer, LexError
+from lexmill.scanner.protocols import SupportsIds, SupportsScan
 from lexmill.splitters import Splitter
 
 __all__ = ["write_tokens"]
@@ -27,19 +29,23 @@ LAYOUTS = {
 def write_tokens(
     file: BinaryIO,
     documents: Documents,
-    tokenizer: Any,
+    tokenizer: SupportsScan,
     form: str,
     is_wanted: Callable[[str, str], bool] | None = None,
 ) -> None:
     """`is_wanted(origin, text)` may turn a document down."""
     types = () if form == "ids" else tokenizer.types
     writer = RowWriter(file, LAYOUTS[form], json.dumps if form == "jsonl" else printable, types)
-    write = _feeder(writer, tokenizer)
+    write = _fastest_way(writer, tokenizer)
+    in_bulk = form == "ids" and not is_wanted
+    encoder = tokenizer if in_bulk and isinstance(tokenizer, SupportsIds) else None
     try:
         for batch in documents.batches():
-            if form == "ids" and hasattr(tokenizer, "encode_batch"):
-                writer.write_id_batch(tokenizer.encode_batch(batch.texts, add_special_tokens=False))
-                continue
+            if encoder is not None:
+                with suppress(InputError):  # The loop below finds the document to blame.
+                    ids = encoder.encode_batch(batch.texts, add_special_tokens=False)
+                    writer.write_id_batch(ids)
+                    continue
             for origin, text in zip(batch.origin_names(), batch.strings(), strict=True):
                 if is_wanted and not is_wanted(origin, text):
                     continue
@@ -49,24 +55,26 @@ def write_tokens(
                 except LexError as error:
                     problem = f"{error.summary} (--all-errors shows all)"
                     raise InputError(f"{origin}: {problem}") from None
-                except ValueError as error:
+                except InputError as error:
                     raise InputError(f"{origin}: {error}") from None
                 writer.end()
-    except (ValueError, OSError):  # But not Ctrl-C, which must not wait for a full pipe.
+    except (InputError, OSError):  # But not Ctrl-C, which must not wait for a full pipe.
         writer.flush()
         raise
     writer.flush()
 
 
-def _feeder(writer: RowWriter, tokenizer: Any) -> Callable[[str], None]:
+def _fastest_way(writer: RowWriter, tokenizer: SupportsScan) -> Callable[[str], None]:
+    """`scan` serves any tokenizer, but its arrays need NumPy."""
     if isinstance(tokenizer, Splitter):
         tables = tokenizer.scanner.tables
         return lambda text: writer.write_matches(tables)
-    is_lexer = isinstance(tokenizer, Lexer)
-    numbers = {type: number for number, type in enumerate(tokenizer.types)} if is_lexer else {}
+    if not isinstance(tokenizer, Lexer):
+        return lambda text: writer.write_spans(tokenizer.scan(text))
+    numbers = {type: number for number, type in enumerate(tokenizer.types)}
 
     def write(text: str) -> None:
-        if is_lexer and len(text) < WORTH_NUMPY and "numpy" not in sys.modules:
+        if len(text) < WORTH_NUMPY and "numpy" not in sys.modules:
             writer.write_tokens(list(tokenizer.tokenize(text)), numbers)
         else:
             writer.write_spans(tokenizer.scan(text))

@@ -6,11 +6,10 @@ from collections.abc import Iterable
 from html import escape
 
 from lexmill.display import counted
-from lexmill.display.key import key_to
-from lexmill.display.markup import asset, key_html, label_html, name_html, sample_html, token_styles
-from lexmill.display.samples import Token
-from lexmill.display.visible import readable
-from lexmill.inspection.charts import length_spread, rank_frequency, series_class
+from lexmill.display.markup import asset, label_html, legend_html, name_html, sample_html
+from lexmill.display.samples import ShownToken
+from lexmill.display.visible import legend_for, readable
+from lexmill.inspection.charts import length_histograms, rank_frequency, series_class
 from lexmill.inspection.summary import Findings, Ranking, Summary, percent
 
 __all__ = ["draw_page"]
@@ -34,7 +33,7 @@ def draw_page(summary: Summary) -> str:
 <meta http-equiv="Content-Security-Policy" content="{policy}">
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <title>{title} · lexmill inspect</title>
-<style>{asset("lexmill.inspection", "page.css")}{token_styles()}</style>
+<style>{asset("lexmill.inspection", "page.css")}{asset("lexmill.display", "tokens.css")}</style>
 </head>
 <body>
 <main>
@@ -55,31 +54,31 @@ def _token_sections(summary: Summary) -> list[str]:
     for title, rankings in summary.rankings():
         lists = (_ranking(number, ranking) for number, ranking in rankings.items())
         sections.append(_section(title, _cards([names[number] for number in rankings], lists)))
-    sections.insert(1, _section("Key", _key(summary, "".join(sections))))
+    sections.insert(1, _section("Key", _legend(summary, "".join(sections))))
     return [*sections, _section("Spread", _plots(summary, names))]
 
 
-def _key(summary: Summary, drawn: str) -> str:
+def _legend(summary: Summary, drawn: str) -> str:
     tokens = [token for findings in summary.findings for token in _sampled(findings)]
-    key = key_to(drawn, summary.subwords(_sampled))
+    legend = legend_for(drawn, summary.subwords(_sampled))
     if any(token.spelling not in ("", token.label) for token in tokens):
-        key["spelled"] = "The vocabulary's code for its bytes"
+        legend["spelled"] = "The vocabulary's code for its bytes"
     if any(token.id is not None for token in tokens):
-        key["id"] = "The token's number in the vocabulary"
+        legend["id"] = "The token's number in the vocabulary"
     if any(token.type_id is not None for token in tokens):
-        key["type id"] = "The number of the token's type"
-    key["position"] = "Start and end, in characters from 0"
-    return f'<div class="card">{key_html(drawn, key)}</div>'
+        legend["type id"] = "The number of the token's type"
+    legend["position"] = "Start and end, in characters from 0"
+    return f'<div class="card">{legend_html(drawn, legend)}</div>'
 
 
-def _sampled(findings: Findings) -> list[Token]:
+def _sampled(findings: Findings) -> list[ShownToken]:
     return [token for sample in findings.samples for token in sample.tokens]
 
 
 def _plots(summary: Summary, names: list[str]) -> str:
     ranks = f"<p>How often each token occurs</p>{rank_frequency(summary.findings)}"
     ranks += f'<p class="legend">{"".join(names)}</p>'
-    histograms = zip(names, length_spread(summary.findings), strict=True)
+    histograms = zip(names, length_histograms(summary.findings), strict=True)
     lengths = "<p>How many documents have each length</p>"
     lengths += "".join(f'<p class="legend">{name}</p>{plot}' for name, plot in histograms)
     if summary.documents == 1:
@@ -108,9 +107,9 @@ def _table(summary: Summary) -> str:
     head = f"<thead><tr><th>Tokenizer</th>{first}<td></td>{''.join(others)}</tr></thead>"
     rows = []
     for number, findings in enumerate(summary.findings):
-        # On a narrow screen, each figure stands under its own copy of the heading.
-        figures = summary.statistics(findings).items()
-        first, *others = (f'<td data-heading="{h}">{escape(figure)}</td>' for h, figure in figures)
+        # On a narrow screen, each statistic stands under its own copy of the heading.
+        cells = summary.statistics(findings).items()
+        first, *others = (f'<td data-heading="{h}">{escape(value)}</td>' for h, value in cells)
         name = f'<th scope="row">{_name(number, findings)}</th>'
         rows.append(f"<tr>{name}{first}{_bar(number, findings.tokens, most)}{''.join(others)}</tr>")
     return f'<div class="card"><table class="figures">{head}{"".join(rows)}</table></div>'

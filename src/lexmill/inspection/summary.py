@@ -3,18 +3,19 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
 
 from lexmill.core._texts import Texts
 from lexmill.core.threads import map_in_order
-from lexmill.corpus.batches import Batch, Origin
+from lexmill.corpus.batches import Batch
 from lexmill.display import counted
-from lexmill.display.samples import Sample, Token, share_of
+from lexmill.display.samples import Sample, ShownToken, sample_cost
 from lexmill.display.visible import start_of
 from lexmill.inspection._counting import measure
-from lexmill.inspection.counters import Counted, Numbers, TokenCounter, counter_for
+from lexmill.inspection.counters import BatchCounts, Numbers, TokenCounter, counter_for
 from lexmill.inspection.unknown import text_at
 from lexmill.resolve import AnyTokenizer
 
@@ -49,7 +50,7 @@ class Findings:
     unknown: int = 0
     frequencies: Numbers = field(default_factory=lambda: np.zeros(0, np.int64))
     lengths: Counter[int] = field(default_factory=Counter)
-    first_tokens: list[Token] = field(default_factory=list)
+    first_tokens: list[ShownToken] = field(default_factory=list)
     most_frequent: list[tuple[str, int]] = field(default_factory=list)
     unknown_texts: list[tuple[str, int]] = field(default_factory=list)
     is_estimate: bool = False
@@ -59,11 +60,11 @@ class Findings:
     def tokens(self) -> int:
         return sum(length * documents for length, documents in self.lengths.items())
 
-    def length_at(self, share: float) -> int:
-        """The least number of tokens that this share of the documents do not exceed."""
+    def length_quantile(self, fraction: float) -> int:
+        """The least number of tokens that this fraction of the documents do not exceed."""
         lengths = sorted(self.lengths)
         reached = np.cumsum([self.lengths[length] for length in lengths])
-        return lengths[reached.searchsorted(share * reached[-1])] if lengths else 0
+        return lengths[reached.searchsorted(fraction * reached[-1])] if lengths else 0
 
 
 @dataclass
@@ -93,7 +94,7 @@ class Summary:
             if filled := {number: r for number, r in enumerate(rankings) if r.rows}:
                 yield title, filled
 
-    def subwords(self, tokens_of: Callable[[Findings], Iterable[Token]]) -> Iterator[str]:
+    def subwords(self, tokens_of: Callable[[Findings], Iterable[ShownToken]]) -> Iterator[str]:
         """The labels of these and of the most frequent tokens, for each subword model."""
         for findings in self.findings:
             if any(token.spelling for token in findings.first_tokens):
@@ -103,16 +104,16 @@ class Summary:
     def statistics(self, findings: Findings) -> dict[str, str]:
         """A tokenizer's part of the comparison, under its headings."""
         tokens, unknown = findings.tokens, findings.unknown
-        figures = {
+        statistics = {
             "Tokens": f"{tokens:,}",
             "Distinct tokens": f"{len(findings.frequencies):,}",
             "Bytes per token": f"{self.size / tokens:,.2f}" if tokens else "-",
             "Unknown tokens": f"{unknown:,} ({percent(unknown, tokens)})" if unknown else "0",
         }
         if self.documents > 1:
-            figures["Median per document"] = f"{findings.length_at(0.5):,}"
-            figures["Most in a document"] = f"{findings.length_at(1):,}"
-        return figures
+            statistics["Median per document"] = f"{findings.length_quantile(0.5):,}"
+            statistics["Most in a document"] = f"{findings.length_quantile(1):,}"
+        return statistics
 
 
 def percent(part: int, whole: int) -> str:
@@ -133,29 +134,30 @@ def summarize(
     counters = [counter_for(tokenizer) for tokenizer in tokenizers.values()]
     pairs = list(zip(counters, summary.findings, strict=True))
 
-    def count(batch: Batch) -> tuple[Batch, tuple[Numbers, int], list[Counted]]:
+    def count(batch: Batch) -> tuple[Batch, tuple[Numbers, int], list[BatchCounts]]:
         texts = Texts(batch.texts)
         return batch, measure(texts), [counter.add(texts) for counter in counters]
 
-    for batch, (characters, size), all_counted in map_in_order(count, batches, threads):
+    for batch, (characters, size), all_counts in map_in_order(count, batches, threads):
         summary.documents += len(batch)
         summary.characters += int(characters.sum())
         summary.size += size
-        for (counter, findings), (lengths, unknown_rows) in zip(pairs, all_counted, strict=True):
+        for (counter, findings), (lengths, unknown_rows) in zip(pairs, all_counts, strict=True):
             counter.add_unknown(batch.texts, characters, unknown_rows)
-            _add_lengths(findings, lengths)
+            distinct, documents = np.unique(lengths, return_counts=True)
+            findings.lengths.update(dict(zip(distinct.tolist(), documents.tolist(), strict=True)))
             _add_first_tokens(findings, counter, batch, lengths)
         filled = np.flatnonzero(characters)
         _add_openings(summary.openings, batch, filled)
-        for row in map(int, filled):
+        for row, origin in zip(filled, compress(batch.origins(), characters), strict=True):
             if sample_size <= 0:
                 break
-            origin, text = _origin(batch, row), text_at(batch.texts, row)
+            text = text_at(batch.texts, int(row))
             start = start_of(text, sample_size)
             for counter, findings in pairs:
                 tokens = counter.first_tokens(text, before=len(start))
-                findings.samples.append(Sample(origin, start, len(text), tokens))
-            sample_size -= share_of(text)
+                findings.samples.append(Sample(str(origin), start, len(text), tokens))
+            sample_size -= sample_cost(text)
     for counter, findings in pairs:
         totals = counter.totals()
         findings.unknown, findings.is_estimate = totals.unknown, totals.is_estimate
@@ -172,22 +174,9 @@ def _add_openings(openings: list[str], batch: Batch, rows: Numbers) -> None:
         openings.append(start_of(text_at(batch.texts, row), room))
 
 
-def _add_lengths(findings: Findings, lengths: Numbers) -> None:
-    distinct, documents = np.unique(lengths, return_counts=True)
-    findings.lengths.update(dict(zip(distinct.tolist(), documents.tolist(), strict=True)))
-
-
 def _add_first_tokens(
     findings: Findings, counter: TokenCounter, batch: Batch, lengths: Numbers
 ) -> None:
     for row in np.flatnonzero(lengths)[:FIRST_TOKENS].tolist():
         if missing := min(FIRST_TOKENS - len(findings.first_tokens), lengths[row]):
             findings.first_tokens += counter.first_tokens(text_at(batch.texts, row), count=missing)
-
-
-def _origin(batch: Batch, row: int) -> str:
-    for source, rows in batch.runs:
-        if row < len(rows):
-            return str(Origin(source, rows[row]))
-        row -= len(rows)
-    raise IndexError(row)

@@ -7,9 +7,8 @@ from typing import NamedTuple
 import regex
 
 from lexmill.display import columns, counted
-from lexmill.display.key import key_to
-from lexmill.display.samples import Sample, Token, shortened
-from lexmill.display.visible import NEWLINE, clusters, label, readable, visible
+from lexmill.display.samples import Sample, ShownToken, shortened
+from lexmill.display.visible import NEWLINE, clusters, label, legend_for, readable, visible
 from lexmill.inspection.summary import Findings, Ranking, Summary, percent
 
 __all__ = ["TerminalView"]
@@ -33,7 +32,7 @@ class Piece(NamedTuple):
     text: str
     style: str = ""
     ends_line: bool = False
-    note: str = ""
+    note: str = ""  # follows the text, dimmed
 
 
 class Group(NamedTuple):
@@ -41,7 +40,7 @@ class Group(NamedTuple):
 
     start: int
     end: int
-    tokens: list[Token]
+    tokens: list[ShownToken]
 
 
 class TerminalView:
@@ -53,7 +52,7 @@ class TerminalView:
         extent = [f"{amount}," for amount in summary.extent()]
         extent[-1] = extent[-1].removesuffix(",")
         blocks = [
-            [*self._prose(readable(summary.title), BOLD), *self._flow(_spaced(extent))],
+            [*self._prose(readable(summary.title), BOLD), *self._wrap(_spaced(extent))],
             self._comparison(summary),
         ]
         if summary.openings:
@@ -61,28 +60,28 @@ class TerminalView:
             blocks.append(self._prose(f"First {amount}", BOLD))
             for opening in summary.openings:
                 blocks[-1] += self._prose(readable(opening), indent=INDENT)
-        cut = [findings for findings in summary.findings if findings.tokens]
+        with_tokens = [findings for findings in summary.findings if findings.tokens]
         named = len(summary.findings) > 1
-        for findings in cut:
+        for findings in with_tokens:
             heading = f"First {counted(len(findings.first_tokens), 'token')}"
             labels = _spaced(label(token.label) for token in findings.first_tokens)
-            blocks.append([*self._heading(heading, findings, named), *self._flow(labels, INDENT)])
+            blocks.append([*self._heading(heading, findings, named), *self._wrap(labels, INDENT)])
         for title, rankings in summary.rankings():
             names = [summary.findings[number].name if named else "" for number in rankings]
             blocks.append([*self._prose(title, BOLD), *self._rankings(names, rankings.values())])
         groups: list[Group] = []
-        for findings in cut:
+        for findings in with_tokens:
             lines = self._heading("Sample", findings, named)
             for sample in shortened(findings.samples, sample_size):
                 if summary.documents > 1:
                     lines += self._prose(readable(sample.origin), DIM, INDENT)
                 groups += (own := _groups(sample))
-                lines += self._flow(self._sample(sample, own), INDENT)
+                lines += self._wrap(self._sample(sample, own), INDENT)
             blocks.append(lines)
         drawn = "\n".join(map("\n".join, blocks))
-        key = key_to(drawn, summary.subwords(lambda findings: findings.first_tokens))
-        if key := self._sample_key(groups) | key:
-            blocks.append([*self._prose("Key", BOLD), *self._key(key)])
+        legend = legend_for(drawn, summary.subwords(lambda findings: findings.first_tokens))
+        if legend := self._sample_legend(groups) | legend:
+            blocks.append([*self._prose("Key", BOLD), *self._legend(legend)])
         return "\n\n".join(map("\n".join, blocks)) + "\n"
 
     def _heading(self, heading: str, findings: Findings, named: bool) -> list[str]:
@@ -101,8 +100,8 @@ class TerminalView:
         lines = []
         for findings in summary.findings:
             lines += self._prose(readable(findings.name), BOLD)
-            for heading, figure in summary.statistics(findings).items():
-                lines += self._flow(_spaced([f"{heading}:", figure]), INDENT)
+            for heading, value in summary.statistics(findings).items():
+                lines += self._wrap(_spaced([f"{heading}:", value]), INDENT)
         return lines
 
     def _rankings(self, names: list[str], rankings: Iterable[Ranking]) -> list[str]:
@@ -111,23 +110,23 @@ class TerminalView:
         for name, ranking in zip(names, rankings, strict=True):
             cells = [(f"{n:,}", percent(n, ranking.total), label(text)) for text, n in ranking.rows]
             counts, shares, labels = zip(ranking.headings, *cells, strict=True)
-            figures = (_aligned(list(column), right=True) for column in (counts, shares))
-            rows = map("  ".join, zip(*figures, labels, strict=True))
+            numbers = (_aligned(list(column), right=True) for column in (counts, shares))
+            rows = map("  ".join, zip(*numbers, labels, strict=True))
             heading = [_elided(readable(name), room)] if name else []
             tables.append(_aligned([*heading, *(_clipped(row, room) for row in rows)]))
         return [(INDENT + line).rstrip() for line in self._side_by_side(tables, [], any(names))]
 
-    def _sample_key(self, groups: list[Group]) -> dict[str, str]:
-        key = {}
+    def _sample_legend(self, groups: list[Group]) -> dict[str, str]:
+        legend = {}
         if any(group.tokens[1:] for group in groups):
-            key["é²" if self.colour else "[é]²"] = "That many tokens, which split a character"
+            legend["é²" if self.colour else "[é]²"] = "That many tokens, which split a character"
         if any(token.unknown for group in groups for token in group.tokens):
-            key["Red" if self.colour else "[a]?"] = "An unknown token"
-        return key
+            legend["Red" if self.colour else "[a]?"] = "An unknown token"
+        return legend
 
-    def _key(self, key: dict[str, str]) -> list[str]:
+    def _legend(self, legend: dict[str, str]) -> list[str]:
         lines = []
-        for mark, meaning in zip(_aligned(list(key)), key.values(), strict=True):
+        for mark, meaning in zip(_aligned(list(legend)), legend.values(), strict=True):
             first = f"{INDENT}{mark}  "
             indent = " " * columns(first)
             wrapped = self._prose(meaning, indent=indent)
@@ -163,7 +162,7 @@ class TerminalView:
         position = 0
         for number, (start, end, tokens) in enumerate(groups):
             yield from _skipped(sample.text[position:start])
-            text = visible(sample.text[start:end]) or tokens[0].stand_in
+            text = visible(sample.text[start:end]) or tokens[0].placeholder
             unknown = any(token.unknown for token in tokens)
             note = str(len(tokens)).translate(_RAISED) if tokens[1:] else ""
             if self.colour:
@@ -179,9 +178,9 @@ class TerminalView:
             yield Piece("…", DIM)
 
     def _prose(self, text: str, style: str = "", indent: str = "") -> list[str]:
-        return self._flow((Piece(word, style) for word in _WORD.findall(text)), indent)
+        return self._wrap((Piece(word, style) for word in _WORD.findall(text)), indent)
 
-    def _flow(self, pieces: Iterable[Piece], indent: str = "") -> list[str]:
+    def _wrap(self, pieces: Iterable[Piece], indent: str = "") -> list[str]:
         room = self.width - len(indent)
         lines: list[list[Piece]] = [[]]
         used = 0

@@ -58,7 +58,7 @@ def _tokens(tokenize: Tokenize, text: Any, literals: Literals) -> Iterator[lark.
             raise TypeError("lexmill lexes whole texts; pass the slice as a str")
         text = text.text
     for token in tokenize(text):
-        source, start, end = token._source, token.start, token.end
+        source, start, end = token.source, token.start, token.end
         spelling = source.text[start - source.origin : end - source.origin]
         kind = literals.get((token.type, spelling, False))
         kind = kind or literals.get((token.type, spelling.lower(), True), token.type)

@@ -4,15 +4,14 @@ from lexmill.lexer.structs cimport Stack
 from lexmill.scanner.run._reader cimport Reader
 
 cdef class Indenter(Reader):
-    cdef int64_t origin
-    cdef bint partial
-    cdef Stack brackets
-    cdef int64_t line_start
-
     cdef Plan plan
-    cdef Reader plain
+    cdef Reader plain  # gives the spans without indentation
+    cdef int64_t origin  # where the window begins in the file
+    cdef bint partial  # the file has more text after the window
+    cdef Stack brackets
     cdef Stack blocks
-    cdef bint in_line
+    cdef int64_t line_start  # in the file, of indentation that no token has followed yet
+    cdef bint in_line  # the logical line has had a token
     cdef bint finished
 
     cdef intp_t read(self) except -1 nogil

@@ -6,19 +6,7 @@ from cython.cimports.lexmill.core.structs import CARRIAGE_RETURN, NEWLINE, Text
 from cython.cimports.lexmill.core.typedefs import *
 from cython.cimports.lexmill.lexer._plan import Plan
 from cython.cimports.lexmill.lexer._stacks import reserve_levels
-from cython.cimports.lexmill.lexer.structs import (
-    BAD_DEDENT,
-    DEDENT,
-    INDENT,
-    MAX_NESTING,
-    MIXED_TABS,
-    OPEN_BRACKET,
-    OPEN_MODE,
-    STRAY_BRACKET,
-    TOO_DEEP,
-    Level,
-    Role,
-)
+from cython.cimports.lexmill.lexer.structs import *
 from cython.cimports.lexmill.scanner.run._reader import Reader
 from cython.cimports.lexmill.scanner.run._regroup import SpanArrays
 from cython.cimports.libc.stdlib import free
@@ -28,15 +16,12 @@ NO_LINE_START = declare(int_t, -1)
 
 
 class Indenter(Reader):
-    """Reads on the spans of `plain`, whose window begins `origin` characters into the file.
-
-    Until a line's first token comes, `line_start` says where in the file its indentation begins.
-    """
+    """The off-side rule, with a stack of the open blocks' columns as in Python's tokenizer."""
 
     def __cinit__(self, plan: Plan, plain: Reader) -> None:
         self.plan = plan
         self.plain = plain
-        # INDENT and DEDENT lie among the faults, so `add` is not to note any.
+        # INDENT and DEDENT lie among the faults, so `add` must take none for a gap.
         self.gap = len(plan.types)
 
     def __dealloc__(self) -> None:

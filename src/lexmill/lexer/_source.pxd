@@ -6,8 +6,8 @@ from lexmill.core.typedefs cimport *
 @cython.no_gc
 cdef class Source:
     cdef readonly object text
-    cdef readonly object file
+    cdef readonly object file  # its name, for errors
     cdef readonly intp_t origin
-    cdef Lines lines
+    cdef Lines lines  # made when a line is first asked for
 
     cdef Lines locate(self, intp_t offset)

@@ -1,29 +1,23 @@
-"""Token objects, and the iterator that makes them from a feed's spans."""
+"""Token objects, and the iterator that makes them from a driver's spans."""
 
 from collections.abc import Iterator
 from typing import Any
 
 import cython
-from cython import NULL, address, bint, cast, declare, p_void, pointer, sizeof, void
-from cython.cimports.cpython.object import PyObject, PyObject_RichCompare
+from cython import address, bint, cast, declare, p_void, pointer, sizeof, void
+from cython.cimports.cpython.object import PyObject_RichCompare, PyTypeObject
 from cython.cimports.lexmill.core.typedefs import *
-from cython.cimports.lexmill.lexer._feed import Feed
+from cython.cimports.lexmill.lexer._driver import Driver
 from cython.cimports.lexmill.lexer._plan import Plan
 from cython.cimports.lexmill.lexer._source import Source
-from cython.cimports.lexmill.lexer.members import (
-    READONLY,
-    T_OBJECT_EX,
-    PyDescr_NewMember,
-    PyMemberDef,
-    PyObject_GenericGetDict,
-    PyType_Modified,
-)
+from cython.cimports.lexmill.lexer.members import *
 from cython.cimports.lexmill.lexer.structs import CONVERT, PLAIN, TOO_DEEP
 from cython.cimports.lexmill.scanner.run._strings import substring
 
 from lexmill.core.errors import InputError
-from lexmill.lexer import faults
-from lexmill.lexer.errors import LexError, error_at
+from lexmill.lexer.errors import LexError, error_at, quoted
+
+LONGEST_REASON = 200
 
 
 @cython.final
@@ -31,13 +25,21 @@ from lexmill.lexer.errors import LexError, error_at
 @cython.freelist(16)
 @cython.cclass
 class Token:
-    """Unpacks and compares as `(type, value)`; `text[start:end]` is where it came from."""
+    r"""A rule's name as `type`, and the text that it matched, or its converter made, as `value`.
+
+    It unpacks and compares as `(type, value)`. It came from `text[start:end]`, at `line` and
+    `column`, which count from 1.
+
+    >>> token = list(lm.Lexer({"NUM": "[0-9]+", "END": "\n"}).tokenize("1\n23"))[-1]
+    >>> tuple(token), token.start, token.end, token.line, token.column
+    (('NUM', '23'), 2, 4, 2, 1)
+    """
 
     type: str = declare(object, visibility="readonly")
     value: Any = declare(object, visibility="readonly")
     start: int = declare(intp_t, visibility="readonly")
     end: int = declare(intp_t, visibility="readonly")
-    _source: Source = declare(Source, visibility="readonly")
+    source: Source = declare(Source, visibility="readonly")  # for lexmill's own use
 
     __match_args__ = ("type", "value")
 
@@ -48,20 +50,20 @@ class Token:
         self.value = value
         self.start = start
         self.end = end
-        self._source = Source("", None, start, line, column)
+        self.source = Source("", None, start, line, column)
 
     @property
     def line(self) -> int:
-        return self._source.locate(self.start).line
+        return self.source.locate(self.start).line
 
     @property
     def column(self) -> int:
-        return self._source.locate(self.start).column
+        return self.source.locate(self.start).column
 
     @property
     def lineno(self) -> int:
         """SLY's name for `line`."""
-        return self._source.locate(self.start).line
+        return self.source.locate(self.start).line
 
     @property
     def index(self) -> int:
@@ -69,8 +71,8 @@ class Token:
         return self.start
 
     def error(self, problem: Any) -> LexError:
-        """A `LexError` that points at this token, for a parser to raise."""
-        return error_at(self._source, self.start, problem)
+        """A `LexError` that states `problem` and points at this token, for a parser to raise."""
+        return error_at(self.source, self.start, problem)
 
     def __iter__(self) -> Iterator[Any]:
         return iter((self.type, self.value))
@@ -102,31 +104,35 @@ _members = declare(PyMemberDef[2])
 
 
 @cython.cfunc
-def _expose_as_slot(member: pointer[PyMemberDef], name: cython.p_const_char) -> void:
-    """The interpreter reads a slot inline, but calls a function for an attribute of Cython's."""
-    probe: Token = Token(b"type", b"value")
-    field = getattr(probe, name.decode())
-    fields = cast(pointer[pointer[PyObject]], cast(p_void, probe))
-    index: intp_t = 0
-    while fields[index] != cast(pointer[PyObject], field):
-        index += 1
-    member[0] = PyMemberDef(name, T_OBJECT_EX, index * sizeof(p_void), READONLY, "")
-    PyObject_GenericGetDict(Token, NULL)[name.decode()] = PyDescr_NewMember(Token, member)
-    PyType_Modified(Token)
+def _expose_as_slot(index: intp_t, name: cython.p_const_char) -> void:
+    """CPython reads a member descriptor inline, but calls a function for Cython's attributes.
+
+    Cython does not tell a field's offset. If a probe does not hold the field at `index` after the
+    object's header, Cython's attribute stays, which is only slower.
+    """
+    probe = Token(b"type", b"value")
+    offset: intp_t = object.__basicsize__ + index * sizeof(p_void)
+    words = cast(pointer[p_void], cast(p_void, probe))
+    value = getattr(probe, name.decode())
+    if offset < Token.__basicsize__ and words[offset // sizeof(p_void)] == cast(p_void, value):
+        _members[index] = PyMemberDef(name, T_OBJECT_EX, offset, READONLY, "")
+        attributes = cast(dict, cast(pointer[PyTypeObject], Token).tp_dict)
+        attributes[name.decode()] = PyDescr_NewMember(Token, address(_members[index]))
+        PyType_Modified(Token)
 
 
-_expose_as_slot(_members, "type")
-_expose_as_slot(_members + 1, "value")
+_expose_as_slot(0, "type")
+_expose_as_slot(1, "value")
 
 
 @cython.final
 @cython.cclass
-class TokenIterator(Feed):
+class TokenIterator(Driver):
     """After a `LexError`, it goes on with the next token."""
 
-    index: intp_t
+    index: intp_t  # of the next among the reader's `count` spans
     count: intp_t
-    reading: bint
+    reading: bint  # within `_refill`
 
     def __iter__(self) -> "TokenIterator":
         return self
@@ -143,7 +149,7 @@ class TokenIterator(Feed):
         token.value = substring(address(self.reader.text), start, end)
         token.start = self.source.origin + start
         token.end = self.source.origin + end
-        token._source = self.source
+        token.source = self.source
         if self.plan.handling[kind] != PLAIN:
             _finish(self, token, kind)
         return token
@@ -158,17 +164,16 @@ def tokenize(plan: Plan, text: object, file: object, lenient: bint) -> TokenIter
 def find_errors(tokens: TokenIterator) -> Iterator[Any]:
     """The error for each fault and each token that its converter refuses."""
     while tokens.index < tokens.count or _refill(tokens):
-        while tokens.index < tokens.count:
-            kind: int_t = tokens.reader.kinds[tokens.index]
-            if tokens.plan.handling[kind] == PLAIN:
-                tokens.index += 1
-                continue
-            try:
-                next(tokens)
-            except LexError as error:
-                yield error
-                if kind == tokens.plan.error + TOO_DEEP:
-                    return
+        kind: int_t = tokens.reader.kinds[tokens.index]
+        if tokens.plan.handling[kind] == PLAIN:
+            tokens.index += 1
+            continue
+        try:
+            next(tokens)
+        except LexError as error:
+            yield error
+            if kind == tokens.plan.error + TOO_DEEP:
+                return
 
 
 @cython.cfunc
@@ -197,7 +202,9 @@ def _finish(tokens: TokenIterator, token: Token, kind: int_t) -> void:
             token.value = tokens.plan.converters[kind](token.value)
         except Exception as error:
             if not tokens.lenient:
-                raise token.error(faults.refused(token.type, token.value, error)) from error
+                reason = str(error)[:LONGEST_REASON] or type(error).__name__
+                problem = f"{quoted(token.value)} is no valid {token.type}: {reason}"
+                raise token.error(problem) from error
             token.type = "ERROR"
     elif tokens.is_fatal(kind):
         origin = tokens.source.origin

@@ -4,12 +4,11 @@ from collections.abc import Iterable
 from lexmill.core.errors import InputError
 from lexmill.lexer._source import Source
 from lexmill.lexer._tokens import Token
-from lexmill.lexer.errors import LexError, error_at
-from lexmill.lexer.faults import quoted
+from lexmill.lexer.errors import LexError, error_at, quoted
 
 
 class Cursor:
-    """Steps through tokens for a hand-written parser. It reads no further than it is asked to.
+    """Steps through `tokens` for a recursive-descent parser, reading no further than asked.
 
     >>> lexer = lm.Lexer({"NUM": "[0-9]+", "SIGN": ["+", "-"]})
     >>> cursor = Cursor(lexer.tokenize("-7"))
@@ -61,11 +60,11 @@ class Cursor:
             raise self._unexpected("the end of the text")
 
     def error(self, problem: str) -> LexError:
-        """A `LexError` to raise, that points at the next token or else just after the last."""
+        """A `LexError` that states `problem`, at the next token or else just after the last."""
         if (token := self.peek()) is not None:
-            return error_at(token._source, token.start, problem)
+            return token.error(problem)
         if self._last is not None:
-            return error_at(self._last._source, self._last.end, problem)
+            return error_at(self._last.source, self._last.end, problem)
         source = getattr(self._tokens, "source", None) or Source("")
         return error_at(source, source.origin + len(source.text), problem)
 

@@ -1,19 +1,23 @@
 """The error for text that a lexer cannot take, with the line and a caret."""
 
 import re
-from typing import TYPE_CHECKING
 
 from lexmill.core.errors import InputError
 from lexmill.display import columns, printable
+from lexmill.lexer._source import Source
 
-if TYPE_CHECKING:
-    from lexmill.lexer._source import Source
-
-CONTEXT = 60
+CONTEXT = 60  # characters of an excerpt, on each side of the caret
+LONGEST_QUOTE = 40
 
 
 class LexError(InputError):
-    """`problem` at `line` and `column`, which is character `offset` of the text or `file`."""
+    """`problem` at `line` and `column`, from 1, which is character `offset` of the text or `file`.
+
+    The message is `summary`, and then `excerpt`: the line, with a caret under the place.
+
+    >>> next(lm.Lexer({"A": "a"}).find_errors("a?")).summary
+    "line 1, column 2: no rule matches '?'; remove it, or add a rule for it"
+    """
 
     __module__ = "lexmill"
 
@@ -44,11 +48,18 @@ class LexError(InputError):
         return f"{self.summary}\n{self.excerpt}".rstrip("\n")
 
 
-def error_at(source: "Source", offset: int, problem: str) -> LexError:
+def error_at(source: Source, offset: int, problem: str) -> LexError:
     line, column = source.place(offset)
     file = None if source.file is None else str(source.file)
     excerpt = _excerpt(source.text, offset - source.origin, column) if source.text else ""
     return LexError(problem, line, column, offset, excerpt, file)
+
+
+def quoted(value: object) -> str:
+    """A token's value, short enough for a message."""
+    text = value if isinstance(value, str) else repr(value)
+    start = text[:LONGEST_QUOTE]
+    return (repr(start) if text is value else start) + "…" * (start != text)
 
 
 def _excerpt(text: str, index: int, column: int) -> str:

@@ -9,7 +9,7 @@ from lexmill.scanner import RuleError, Scanner
 MAIN = "main"
 MAX_MODES = 1000
 MAX_RULES = 100_000
-MAX_CELLS = 1 << 25
+MAX_TRANSITIONS = 1 << 25
 MOST_LISTED = 30
 
 
@@ -25,7 +25,7 @@ class Grammar:
     """`types` names the kinds: the rules', then ERROR at `error`, then any INDENT and DEDENT.
 
     Rules of one name in several modes are of one kind, unless their converters differ. Mode 0 is
-    the main one. `roles` has a row for each rule's kind, as `Role` in `kernels/layout.pxd`.
+    the main one. `roles` has a row for each rule's kind, as `Role` in `structs.pxd`.
     """
 
     def __init__(
@@ -50,9 +50,8 @@ class Grammar:
         self._names = dict.fromkeys(names)
         self.error = len(names)
         self.types = (*names, "ERROR", *(() if indent is None else ("INDENT", "DEDENT")))
-        self.skip = {
-            self._known(name, "skip") for name in ([skip] if isinstance(skip, str) else skip)
-        }
+        skip = [skip] if isinstance(skip, str) else skip
+        self.skip = {self._known(name, "skip") for name in skip}
         self.match = match
         self.indent = indent
         self.brackets = [self._checked_pair(pair) for pair in brackets]
@@ -62,7 +61,7 @@ class Grammar:
         self.scanners: list[Scanner] = []
         for mode in self.modes:
             self.scanners.append(self._scanner(mode))
-            if sum(scanner.cells for scanner in self.scanners) > MAX_CELLS:
+            if sum(scanner.cells for scanner in self.scanners) > MAX_TRANSITIONS:
                 raise RuleError("the modes together make too large a table; use fewer or smaller")
         if indent in self.modes[MAIN]:
             self._check_line_ends()
@@ -73,6 +72,16 @@ class Grammar:
         reaches = (reach for scanner in self.scanners for reach in scanner.reaches.values())
         return max((reach.behind for reach in reaches), default=0)
 
+    def why_unmatched(self, mode: int, text: str, index: int) -> str:
+        where = f" in mode {self.mode_names[mode]}" if mode else ""
+        rule = self.scanners[mode].unfinished_rule(text, index)
+        if rule is None:
+            return f"no rule{where} matches {text[index]!r}; remove it, or add a rule for it"
+        return (
+            f"rule {self.types[self.actions[mode][rule].kind]}{where} began at {text[index]!r} "
+            "and did not finish; complete the token, or add a rule for what is there"
+        )
+
     def _action(self, mode: str, name: str, rule: Rule) -> Action:
         kind = self._kinds.setdefault((name, id(rule.convert)), len(self._kinds))
         if kind == len(self.converters):
@@ -82,9 +91,8 @@ class Grammar:
                 f"{label(mode, name)} pushes {rule.push!r}, which is no mode; "
                 f"the modes are {_listed(self.modes)}"
             )
-        return Action(
-            kind, rule.pop, None if rule.push is None else self.mode_names.index(rule.push)
-        )
+        push = None if rule.push is None else self.mode_names.index(rule.push)
+        return Action(kind, rule.pop, push)
 
     def _check_switches(self) -> bool:
         """Whether any rule changes the mode."""

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Literal, Self, TextIO
 
 from lexmill.core.errors import InputError
-from lexmill.lexer._feed import scan
+from lexmill.lexer._driver import scan
 from lexmill.lexer._plan import Plan
 from lexmill.lexer._tokens import Token, find_errors, tokenize
 from lexmill.lexer.errors import LexError
@@ -26,13 +26,13 @@ class Lexer:
     >>> list(lexer.tokenize("x 42"))
     [Token(type='NAME', value='x'), Token(type='NUM', value='42')]
 
-    A rule is a pattern, a list of literal texts, or a `Rule`. The longest match wins, and the
-    earlier rule wins a tie; with `match="first"`, the first rule that matches wins. Bad text
-    raises `LexError`, or with `errors="token"` becomes an `ERROR` token.
-
-    `modes` holds further sets of rules for a `Rule` to push; the first set is mode `"main"`.
-    `indent` names the rule that ends a line, and adds `INDENT` and `DEDENT` as Python does,
-    except between the rules that `brackets` pairs.
+    rules: by name, each a pattern, a list of literal texts, or a `Rule`.
+    skip: the rules whose tokens are dropped.
+    errors: whether bad text raises `LexError`, or becomes an `ERROR` token.
+    match: the longest match wins, and the earlier rule a tie; or the first rule that matches.
+    modes: further sets of rules by name, for a `Rule` to push. `rules` is mode `"main"`.
+    indent: the rule that ends a line. It adds `INDENT` and `DEDENT` tokens, as in Python.
+    brackets: pairs of rules between which lines and indentation do not count.
     """
 
     __module__ = "lexmill"
@@ -57,12 +57,12 @@ class Lexer:
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> Self:
-        """Read a lexer from a TOML file: its options, and then a `[rules]` table."""
+        """Read a lexer from the TOML file at `path`: its options, and then a `[rules]` table."""
         from lexmill.lexer.rules_file import read_settings
 
         try:
             return cls.from_settings(read_settings(path))
-        except ValueError as error:
+        except ValueError as error:  # Not only ours: Python refuses an overlong integer.
             raise RuleError(f"{os.fspath(path)}: {error}") from None
 
     @classmethod
@@ -72,7 +72,7 @@ class Lexer:
 
     @property
     def settings(self) -> dict[str, Any]:
-        """What defines this lexer, as data that JSON can hold. With converters, a `ValueError`."""
+        """What defines this lexer, as data that JSON can hold. Converters raise `InputError`."""
         return settings_from(self._arguments())
 
     @property
@@ -98,16 +98,25 @@ class Lexer:
     def tokenize(self, text: str | TextIO, *, file: FileName = None) -> Iterator[Token]:
         """The tokens of a text or an open file, one at a time. Errors name `file`, if it is given.
 
-        A `LexError` comes when its place is reached.
+        A `LexError` comes when its place is reached, and the iterator can go on after it.
         """
         return tokenize(self._plan, text, file, self._lenient)
 
     def scan(self, text: str, *, file: FileName = None) -> Spans:
-        """All the tokens at once, as arrays. No converter is called."""
+        """All the tokens of `text`, as arrays, with no converter called. Errors name `file`.
+
+        >>> spans = Lexer({"NAME": "[a-z]+", "NUM": "[0-9]+"}).scan("ab12")
+        >>> spans.ids.tolist(), spans.starts.tolist(), spans.ends.tolist()
+        ([0, 1], [0, 2], [2, 4])
+        """
         return scan(self._plan, text, file, self._lenient)
 
     def find_errors(self, text: str | TextIO, *, file: FileName = None) -> Iterator[LexError]:
-        """Every error in a text or an open file, in one pass, whatever `errors` is set to."""
+        """Every error in a text or an open file, in one pass, whatever `errors` is set to.
+
+        >>> [error.column for error in Lexer({"A": "a"}).find_errors("a?a!")]
+        [2, 4]
+        """
         return find_errors(tokenize(self._plan, text, file, False))
 
     def for_lark(self) -> "type[lark.lexer.Lexer]":

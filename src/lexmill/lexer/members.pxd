@@ -15,5 +15,4 @@ cdef extern from "structmember.h":
         READONLY
 
     object PyDescr_NewMember(type owner, PyMemberDef* member)
-    object PyObject_GenericGetDict(object owner, void* context)
     void PyType_Modified(type owner)

@@ -15,7 +15,7 @@ class Rule:
     """A pattern, or a list of literal texts, with what is to happen when it matches.
 
     `push` enters the mode of that name, and `pop` leaves the present one; with both, the new mode
-    takes its place. `convert` turns the token's text into its value.
+    takes its place. `convert` turns the token's text into its value. `ignore_case` is as `(?i)`.
 
     >>> list(lm.Lexer({"NUM": Rule("[0-9]+", convert=int), "OP": ["+", "*"]}).tokenize("2*3"))
     [Token(type='NUM', value=2), Token(type='OP', value='*'), Token(type='NUM', value=3)]
@@ -60,13 +60,11 @@ def checked(rule: RuleLike, label: str) -> Rule:
 
 def expression(rule: Rule) -> str:
     """The regular expression of a checked rule."""
-    if isinstance(rule.pattern, str):
-        source = rule.pattern
-    else:
-        assert isinstance(rule.pattern, tuple)
+    source = rule.pattern
+    if isinstance(source, tuple):
         # Of alternatives, the first that matches counts.
-        source = "|".join(map(re.escape, sorted(rule.pattern, key=len, reverse=True)))
-    return f"(?i){source}" if rule.ignore_case else source
+        source = "|".join(map(re.escape, sorted(source, key=len, reverse=True)))
+    return f"(?i){source}" if rule.ignore_case else str(source)
 
 
 def as_data(rule: Rule, label: str) -> Any:
@@ -96,10 +94,8 @@ def from_data(data: Any, label: str) -> RuleLike:
 
 
 def _options(rule: Rule) -> dict[str, Any]:
-    defaults = {**DATA_OPTIONS, "convert": None}
-    return {
-        key: getattr(rule, key) for key, usual in defaults.items() if getattr(rule, key) != usual
-    }
+    defaults = {**DATA_OPTIONS, "convert": None}.items()
+    return {key: value for key, default in defaults if (value := getattr(rule, key)) != default}
 
 
 def _checked_pattern(pattern: Any, label: str) -> str | tuple[str, ...]:

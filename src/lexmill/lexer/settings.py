@@ -27,13 +27,9 @@ def settings_from(arguments: dict[str, Any]) -> dict[str, Any]:
     def pairs(mode: str, rules: Any) -> list[Any]:
         return [list(pair) for pair in _each_rule(as_data, mode, rules).items()]
 
+    rules = pairs(MAIN, arguments["rules"])
     modes = [[mode, pairs(mode, rules)] for mode, rules in arguments["modes"].items()]
-    return {
-        "version": VERSION,
-        **arguments,
-        "rules": pairs(MAIN, arguments["rules"]),
-        "modes": modes,
-    }
+    return {"version": VERSION, **arguments, "rules": rules, "modes": modes}
 
 
 def arguments_from(settings: Mapping[str, Any]) -> dict[str, Any]:
@@ -61,9 +57,8 @@ def _each_rule(change: Callable[[Any, str], Any], mode: str, rules: Any) -> dict
 
 
 def _as_dict(pairs: Any, what: str) -> dict[str, Any]:
-    if isinstance(pairs, Mapping) or (
-        isinstance(pairs, list | tuple) and all(map(_is_pair, pairs))
-    ):
+    is_list = isinstance(pairs, list | tuple) and all(map(_is_pair, pairs))
+    if is_list or isinstance(pairs, Mapping):
         return dict(pairs)
     example = OPTIONS["rules" if what == "rules" else "modes"][1]
     raise RuleError(f"{what} is no table of names; write it as in {example}")

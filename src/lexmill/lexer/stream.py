@@ -7,7 +7,7 @@ from lexmill.core.errors import InputError
 from lexmill.lexer._source import Source
 from lexmill.lexer.errors import CONTEXT
 
-CHUNK = 1 << 16
+READ_SIZE = 1 << 16
 # What a window keeps of the text already taken, beside what slow rules look back at: for
 # the automaton's look-behind, and for excerpts.
 BEHIND = 1 << 10
@@ -29,9 +29,8 @@ class Stream:
         self._file = file
         self._look_behind = look_behind
         name = getattr(file, "name", None)
-        self.name = (
-            os.fsdecode(name) if name and isinstance(name, str | bytes | os.PathLike) else None
-        )
+        is_path = isinstance(name, str | bytes | os.PathLike)
+        self.name = os.fsdecode(name) if is_path and name else None
         self.ended = False
         self.passed: dict[int, Source] = {}
 
@@ -51,7 +50,7 @@ class Stream:
         pieces = []
         while least >= 0 and not self.ended:
             try:
-                piece = self._file.read(CHUNK)
+                piece = self._file.read(READ_SIZE)
             except UnicodeDecodeError as error:
                 raise InputError(
                     f"{self.name or 'the file'} is not {error.encoding}; "

@@ -3,7 +3,8 @@
 from lexmill.core.typedefs cimport *
 
 # A span's kind is its rule's id, or else one of these counted from the first id after the rules'.
-# All but INDENT and DEDENT are faults, which become a LexError or an ERROR token.
+# All but INDENT and DEDENT are faults: spans, such as a `)` with no `(`, that become a LexError
+# or an ERROR token.
 cdef enum:
     UNMATCHED = 0
     INDENT
@@ -31,22 +32,22 @@ cdef enum:
 # The rules of all modes, each mode's gap included, are numbered in one run.
 cdef struct ModeRule:
     int32_t kind
-    int32_t pops
+    int32_t pops  # 0 or 1, as `pushes` is
     int32_t pushes
-    int32_t target
-    int32_t mode
-    int32_t kept
+    int32_t target  # the mode that it pushes
+    int32_t mode  # the mode that it belongs to
+    int32_t kept  # 0 if its tokens are skipped
 
 # What a kind means to indentation. A pair of brackets goes by its closer's number, from 1.
 cdef struct Role:
     int32_t ends_line
-    int32_t awaits
-    int32_t closes
-    int32_t nesting
+    int32_t awaits  # the pair that it opens, or 0
+    int32_t closes  # the pair that it closes, or 0
+    int32_t nesting  # 1 for an opener, -1 for a closer
 
 # An open mode, bracket or block. `value` is the mode, the awaited closer, or the block's column.
 cdef struct Level:
-    int64_t position
+    int64_t position  # where it was opened
     int64_t value
     int64_t length  # of a block's indentation, in characters
 

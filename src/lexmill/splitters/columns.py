@@ -25,9 +25,8 @@ def split_column(scanner: Scanner, texts: Iterable[Any], threads: int | None) ->
     rows = _joined_offsets([row_ends for row_ends, _, _ in parts], dtype)
     offsets = _joined_offsets([token_ends for _, token_ends, _ in parts], dtype)
     data = np.concatenate([np.empty(0, np.uint8), *(data for _, _, data in parts)])
-    strings, lists = (pa.StringArray, pa.ListArray)
-    if not small:
-        strings, lists = pa.LargeStringArray, pa.LargeListArray
+    strings = pa.StringArray if small else pa.LargeStringArray
+    lists = pa.ListArray if small else pa.LargeListArray
     tokens = strings.from_buffers(len(offsets) - 1, pa.py_buffer(offsets), pa.py_buffer(data))
     kind = (pa.list_ if small else pa.large_list)(tokens.type)
     return lists.from_buffers(kind, len(rows) - 1, [None, pa.py_buffer(rows)], children=[tokens])

@@ -4,8 +4,7 @@ from typing import TYPE_CHECKING, Any, Self
 from lexmill.core.errors import InputError
 from lexmill.scanner import Pattern, Scanner, Spans, source_of
 from lexmill.scanner.run._strings import Splitting
-from lexmill.splitters.catalog import STYLES
-from lexmill.splitters.options import checked_options
+from lexmill.splitters.catalog import STYLES, checked_options
 from lexmill.splitters.styles import Style, scanner_for
 
 if TYPE_CHECKING:
@@ -20,8 +19,9 @@ class Splitter(Splitting):
     >>> Splitter("treebank", keep_hyphenated=True).split("Don't second-guess!")
     ['Do', "n't", 'second-guess', '!']
 
-    `treebank` takes the options `keep_contractions`, `keep_hyphenated`, `abbreviations` and
-    `exceptions`; `sentences` takes `abbreviations` and `split_lines`.
+    style: `words`, `whitespace`, `punctuation`, `characters`, `treebank` or `sentences`.
+    options: `treebank` takes `keep_contractions`, `keep_hyphenated`, `abbreviations` and
+        `exceptions`; `sentences` takes `abbreviations` and `split_lines`.
     """
 
     __module__ = "lexmill"
@@ -34,18 +34,26 @@ class Splitter(Splitting):
                 f"there is no style {style!r}; choose one of {', '.join(STYLES)}, "
                 "or give a pattern to Splitter.matching or Splitter.at"
             )
-        options = checked_options(name, STYLES[name], options)
+        options = checked_options(name, options)
         self._adopt(STYLES[name](**options), style=name, **options)
 
     @classmethod
     def matching(cls, pattern: Pattern) -> Self:
-        """The pattern's matches are the tokens, as with `findall`."""
+        """The pattern's matches are the tokens, as with `findall`.
+
+        >>> Splitter.matching("[0-9]+").split("4 by 12")
+        ['4', '12']
+        """
         source = source_of(pattern)
         return cls.__new__(cls)._adopt(Style((("match", source),)), matching=source)
 
     @classmethod
     def at(cls, pattern: Pattern, *, keep: bool = False) -> Self:
-        """The pattern's matches are the delimiters, tokens too if `keep`. No token is empty."""
+        """The pattern's matches are the delimiters, tokens too if `keep`. No token is empty.
+
+        >>> Splitter.at(",", keep=True).split("a,b")
+        ['a', ',', 'b']
+        """
         source = source_of(pattern)
         skip = () if keep else ("delimiter",)
         style = Style((("delimiter", source),), skip, between="text")
@@ -73,10 +81,8 @@ class Splitter(Splitting):
     @property
     def settings(self) -> dict[str, Any]:
         """What defines this splitter, as data that JSON can hold."""
-        return {
-            name: list(value) if isinstance(value, list) else value
-            for name, value in self._settings.items()
-        }
+        items = self._settings.items()
+        return {name: list(value) if isinstance(value, list) else value for name, value in items}
 
     @property
     def types(self) -> tuple[str, ...]:
@@ -89,7 +95,7 @@ class Splitter(Splitting):
         return self._scanner
 
     def scan(self, text: str) -> Spans:
-        """The tokens' kinds and places, as arrays."""
+        """The tokens of `text` as arrays: `ids`, which index `types`, and `starts` and `ends`."""
         return self._scanner.scan(text)
 
     def split_batch(
@@ -98,6 +104,9 @@ class Splitter(Splitting):
         """A list of tokens for each text of a list, or of an Arrow, pandas or Polars column.
 
         A missing text has no tokens. All cores are used, unless `threads` says how many.
+
+        >>> Splitter().split_batch(["a b", None]).to_pylist()
+        [['a', 'b'], []]
         """
         from lexmill.splitters.columns import split_column
 

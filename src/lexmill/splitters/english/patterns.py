@@ -13,9 +13,9 @@ EMOTICON = r"(?<![\d\[])(?:>?[:;=]['’]?[-^]?(?:\)+|\(+|[\]DPpO/|])|<3+|\^_*\^|
 def one_of(*words: str) -> str:
     """A pattern for the longest of the words, which each argument gives apart by white space.
 
-    Only capitals must match in case. Words share their beginnings, so it is quick to compile.
+    Only capitals must match in case. It has the form of a trie, so it is quick to compile.
     """
-    return _branches(sorted(set(" ".join(words).split())))
+    return _trie(sorted(set(" ".join(words).split())))
 
 
 def without_periods(abbreviations: Iterable[str]) -> str:
@@ -23,9 +23,9 @@ def without_periods(abbreviations: Iterable[str]) -> str:
     return " ".join(abbreviation.rstrip(".") for abbreviation in abbreviations)
 
 
-def _branches(words: list[str]) -> str:
+def _trie(words: list[str]) -> str:
     branches = [
-        _character(first) + _branches([word[1:] for word in group])
+        _character(first) + _trie([word[1:] for word in group])
         for first, group in groupby(words, lambda word: word[:1])
         if first
     ]

@@ -1,4 +1,4 @@
-"""Sorts words and marks into the few kinds that tell where a sentence ends."""
+"""Sorts words and marks into parts: the few kinds, like "initial", that show sentences' ends."""
 
 from collections.abc import Sequence
 
@@ -31,6 +31,7 @@ STOPS = rf"(?:{SPACED_DOTS}[ \xa0]\.|[.!?…]+)"
 def part_rules(abbreviations: Sequence[str], split_lines: bool) -> tuple[Rule, ...]:
     own = without_periods(abbreviations).split()
     gap = " " if split_lines else r"(?: |\r?\n)"
+    listed = one_of(lists.CLOSING, lists.ABBREVIATIONS) + r"|[A-Za-z](?:\.[A-Za-z])+"
     return (
         ("paragraph", rf"\s*(?:{LINE_END}\s*{LINE_END}|\u2029)\s*"),
         ("paragraph" if split_lines else "line", rf"\s*{LINE_END}\s*"),
@@ -44,7 +45,8 @@ def part_rules(abbreviations: Sequence[str], split_lines: bool) -> tuple[Rule, .
         _dotted("leading", one_of(lists.ADDRESSES, lists.LEADING)),
         _dotted("doubtful", one_of(lists.DOUBTFUL, lists.UNITS)),
         _dotted("initial", r"\p{Lu}"),
-        *_listed_abbreviations(),
+        _dotted("Abbreviation", f"(?=[A-Z])(?:{listed})"),
+        _dotted("abbreviation", rf"{listed}|\p{{Ll}}"),
         # A word without a vowel is most likely short for another.
         _dotted("Abbreviation", f"[B-DF-HJ-NP-TV-XZ]{CONSONANTS}"),
         _dotted("doubtful", CONSONANTS),
@@ -82,10 +84,3 @@ def _word(kind: str, pattern: str) -> Rule:
 
 def _dotted(kind: str, pattern: str) -> Rule:
     return _word(kind, rf"(?:{pattern})(?=\.)")
-
-
-def _listed_abbreviations() -> tuple[Rule, Rule]:
-    listed = one_of(lists.CLOSING, lists.ABBREVIATIONS) + r"|[A-Za-z](?:\.[A-Za-z])+"
-    return _dotted("Abbreviation", f"(?=[A-Z])(?:{listed})"), _dotted(
-        "abbreviation", rf"{listed}|\p{{Ll}}"
-    )

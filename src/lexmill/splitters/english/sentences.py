@@ -1,4 +1,4 @@
-"""Sentences: an automaton walks over the text's parts, and says which of them begin one."""
+"""Sentences: a finite-state machine reads the text's parts, and says which of them begin one."""
 
 import functools
 from collections.abc import Sequence
@@ -14,7 +14,7 @@ MARKERS = {"marker", *COUNTED_MARKERS}
 UNCASED = MARKERS | {"number", "sign", "dash", "ruler"}
 
 # The phase tells what has just been read. In these phases, these kinds begin a new sentence.
-BEGINNERS = {
+STARTERS = {
     "ended": CAPITALS | UNCASED | {"subject", "lower", "abbreviation"},
     "exclaimed": CAPITALS | UNCASED | {"subject"},  # Yahoo! bought it.
     "closed": CAPITALS | UNCASED,  # "Fine." she said.
@@ -51,7 +51,7 @@ SPECIAL_PHASES = {
     **{("fronted", kind): "fronted" for kind in ("number", "subject")},
     **{("fronted", kind): "leading" for kind in ("abbreviation", "Abbreviation")},
     # What closes or decorates a sentence leaves its end where it was.
-    **{(phase, kind): phase for phase in BEGINNERS for kind in ("closer", "emoticon", "emoji")},
+    **{(phase, kind): phase for phase in STARTERS for kind in ("closer", "emoticon", "emoji")},
 }
 # The phase that a kind leads to when it begins a sentence.
 FIRST_PHASES = {
@@ -88,7 +88,7 @@ def _step(state: State, kind: str) -> tuple[Action, State]:
         return PASS, START
     if kind == "line":
         return PASS, (phase, in_list, None, True)
-    if phase == "start" or kind == "bullet" or kind in BEGINNERS.get(phase, ()):
+    if phase == "start" or kind == "bullet" or kind in STARTERS.get(phase, ()):
         begins = True
     elif phase == "link":
         begins = new_line and in_list and kind == "dash"

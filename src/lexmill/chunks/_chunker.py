@@ -16,47 +16,47 @@ from cython.cimports.lexmill.core.typedefs import *
 from lexmill.core.errors import InputError
 
 # In tokens: by how much a sum of pieces may exceed their whole, and how close is close enough.
-SEAM_TOKENS = declare(intp_t, 2)
+SLACK_TOKENS = declare(intp_t, 2)
 CLOSE_TOKENS = declare(intp_t, 24)
 # In characters a token.
 USUAL_RATIO = declare(float64_t, 4.5)
 HIGHEST_RATIO = declare(float64_t, 16)
 
 # About how many tokens a chunk has if it ends at `place`.
-Mark = cython.struct(place=intp_t, tokens=intp_t)
+Estimate = cython.struct(place=intp_t, tokens=intp_t)
 _new_tuple = declare(object, tuple.__new__)
 
 
 @cython.final
 @cython.cclass
-class Cutter:
-    """The budget seems to run out between the marks `under` and `over`."""
+class Chunker:
+    """The budget seems to run out between the estimates `under` and `over`."""
 
-    count: Any
+    count: Any  # as `chunk` takes it
     text: str
     breaks: Breaks
     length: intp_t
     max_tokens: intp_t
     overlap: intp_t
-    frame: intp_t
-    ratio: float64_t
+    specials: intp_t  # how many special tokens the model adds to a text
+    ratio: float64_t  # characters a token, as a moving average
     piece: str  # the chunk last tried
     tokens: intp_t  # and its count
-    under: Mark
-    over: Mark
+    under: Estimate
+    over: Estimate
 
-    def __init__(self, count: Any, text: str, max_tokens: Any, overlap: Any, frame: int) -> None:
+    def __init__(self, count: Any, text: str, max_tokens: Any, overlap: Any, specials: int) -> None:
         self.count = count
         self.text = text
         self.breaks = Breaks(text)
         self.length = len(text)
         self.max_tokens = min(max_tokens, 2**40)
         self.overlap = min(overlap, 2**39)
-        self.frame = frame
+        self.specials = specials
         self.ratio = USUAL_RATIO
 
     def chunks(self, chunk_type: Any) -> list[Any]:
-        breaks: Breaks = self.breaks
+        breaks = self.breaks
         found: list[Any] = []
         last_start = NOWHERE
         while breaks.done < self.length:
@@ -70,17 +70,17 @@ class Cutter:
             breaks.done = breaks.start + len(self.piece)
             fields = (self.piece, breaks.start, breaks.done, self.tokens)
             found.append(_new_tuple(chunk_type, fields))
-            self._learn_ratio(len(self.piece), self.tokens - self.frame)
+            self._learn_ratio(len(self.piece), self.tokens - self.specials)
             overlaps: bint = self.overlap > 0 and breaks.done < self.length
             breaks.start = self._overlap_start() if overlaps else breaks.done
         return found
 
     @cython.cfunc
     def _find_chunk(self) -> bint:
-        breaks: Breaks = self.breaks
+        breaks = self.breaks
         self.piece = ""
-        self.under = Mark(breaks.start, self.frame)
-        self.over = Mark(self.length + 1, 0)
+        self.under = Estimate(breaks.start, self.specials)
+        self.over = Estimate(self.length + 1, 0)
         self._try_likeliest()
         self._close_in()
         if self.over.place > self.length and self._fits(self.length):
@@ -102,8 +102,8 @@ class Cutter:
     @cython.cfunc
     def _try_likeliest(self) -> void:
         """The first piece to be counted is the likeliest chunk, which often spares a recount."""
-        breaks: Breaks = self.breaks
-        reach = (self.max_tokens - self.frame) * self.ratio
+        breaks = self.breaks
+        reach = (self.max_tokens - self.specials) * self.ratio
         end = self.length
         level: int_t
         if breaks.start + reach < self.length:
@@ -116,20 +116,20 @@ class Cutter:
             self._fits(after)
             if after == self.length and self.tokens <= self.max_tokens:
                 end = after
-            self._note(end, self.tokens - (self._count(end, after) if after > end else 0))
+            self._record(end, self.tokens - (self._count(end, after) if after > end else 0))
 
     @cython.cfunc
     def _close_in(self) -> void:
         """Bring `over` to a little past the budget's end, unless the text ends first."""
         while self.over.place > self.length and self.under.place < self.length:
-            left = self.max_tokens + SEAM_TOKENS + 1 - self.under.tokens
+            left = self.max_tokens + SLACK_TOKENS + 1 - self.under.tokens
             step = cast(intp_t, (left + CLOSE_TOKENS // 4) * self.ratio)
             self._may_fit(self.breaks.word_end(min(self.under.place + step + 1, self.length)))
         while self.over.tokens > self.max_tokens + CLOSE_TOKENS:
             width = self.over.place - self.under.place
-            share = self.max_tokens + CLOSE_TOKENS // 3 - self.under.tokens
-            share = max(share / (self.over.tokens - self.under.tokens), 0.1)
-            step = cast(intp_t, width * share)
+            fraction = self.max_tokens + CLOSE_TOKENS // 3 - self.under.tokens
+            fraction = max(fraction / (self.over.tokens - self.under.tokens), 0.1)
+            step = cast(intp_t, width * fraction)
             place = self.breaks.word_end(self.under.place + step + 1)
             if place >= self.over.place:
                 break
@@ -137,24 +137,23 @@ class Cutter:
 
     @cython.cfunc
     def _may_fit(self, end: intp_t) -> bint:
-        """Estimate by counting from the nearer mark."""
-        under: Mark = self.under
-        over: Mark = self.over
+        """Estimate by counting from the nearer of `under` and `over`."""
+        under, over = self.under, self.over
         if end <= under.place or end >= over.place:
             return end <= under.place
         if over.place <= self.length and over.place - end < end - under.place:
-            return self._note(end, over.tokens - self._count(end, over.place))
+            return self._record(end, over.tokens - self._count(end, over.place))
         tokens = self._count(under.place, end)
         self._learn_ratio(end - under.place, tokens)
-        return self._note(end, under.tokens + tokens)
+        return self._record(end, under.tokens + tokens)
 
     @cython.cfunc
     @cython.exceptval(check=False)
-    def _note(self, place: intp_t, tokens: intp_t) -> bint:
-        if tokens > self.max_tokens + SEAM_TOKENS:
-            self.over = Mark(place, tokens)
+    def _record(self, place: intp_t, tokens: intp_t) -> bint:
+        if tokens > self.max_tokens + SLACK_TOKENS:
+            self.over = Estimate(place, tokens)
             return False
-        self.under = Mark(place, tokens)
+        self.under = Estimate(place, tokens)
         return True
 
     @cython.cfunc
@@ -198,7 +197,7 @@ class Cutter:
         """The earliest word that the overlap can hold, or a sentence that keeps half of it."""
         done = self.breaks.done
         place = self.breaks.start
-        tokens = self.tokens - self.frame
+        tokens = self.tokens - self.specials
         if tokens <= self.overlap:
             return place
         best = done

@@ -1,4 +1,4 @@
-"""One pass of a lexer over a text or a file: picks a reader, and puts indentation after it."""
+"""One pass of a lexer over a text or a file: chains the readers, and turns faults into errors."""
 
 from typing import Any
 
@@ -6,26 +6,31 @@ import cython
 from cython import bint
 from cython.cimports.lexmill.core._text import view
 from cython.cimports.lexmill.core.typedefs import *
-from cython.cimports.lexmill.lexer import structs as layout
 from cython.cimports.lexmill.lexer._indentation import Indenter
 from cython.cimports.lexmill.lexer._modes import ModeReader
 from cython.cimports.lexmill.lexer._plan import Plan
 from cython.cimports.lexmill.lexer._source import Source
-from cython.cimports.lexmill.lexer.structs import Level, Stack
+from cython.cimports.lexmill.lexer.structs import *
 from cython.cimports.lexmill.scanner.run._reader import Reader
 
-from lexmill.lexer import faults
-from lexmill.lexer.errors import error_at
+from lexmill.lexer.errors import error_at, quoted
 from lexmill.lexer.stream import Stream
 from lexmill.scanner.scanner import array_kernels
 from lexmill.scanner.spans import Spans
 
+PROBLEMS = {
+    STRAY_POP: "{} closes a mode, but none is open; remove it, or add what it closes",
+    STRAY_BRACKET: "{} does not close the bracket last opened; remove it, or pair them up",
+    BAD_DEDENT: "this indentation is that of no enclosing block; line it up with one",
+    MIXED_TABS: "tabs and spaces are mixed so that this line's block depends on the width of a "
+    "tab; indent with only one of them",
+    TOO_DEEP: f"this is nested more than {MAX_NESTING:,} deep; "
+    "close some modes, brackets or blocks first",
+}
 
-class Feed:
-    """`reader` gives the spans of `source`. When it has no more, `next_window` may bring another.
 
-    If `lenient`, faults are no errors.
-    """
+class Driver:
+    """`reader` gives the spans of `source`. When it has no more, `next_window` may bring some."""
 
     def begin(self, plan: Plan, text: object, file: object, lenient: bint) -> int_t:
         self.plan = plan
@@ -62,15 +67,15 @@ class Feed:
 
     def is_fatal(self, kind: int_t) -> bint:
         """Whether a kind of fault raises."""
-        return not self.lenient or kind == self.plan.error + layout.TOO_DEEP
+        return not self.lenient or kind == self.plan.error + TOO_DEEP
 
-    def settle_faults(self) -> None:
+    def check_faults(self) -> None:
         """Raise at a fault among the spans just read, or give it the id of ERROR."""
         reader: Reader = self.reader
         index: intp_t
         for index in range(reader.count):
             kind: int_t = reader.kinds[index]
-            if self.plan.handling[kind] == layout.FAULT:
+            if self.plan.handling[kind] == FAULT:
                 if self.is_fatal(kind):
                     raise self.error(kind, reader.starts[index], reader.ends[index])
                 reader.kinds[index] = self.plan.error
@@ -80,48 +85,38 @@ class Feed:
         grammar = self.plan.grammar
         fault = kind - self.plan.error
         offset: int64_t = self.source.origin + start
-        opener: Level
-        if fault == layout.OPEN_MODE:
+        if fault == OPEN_MODE:
             opener = self.modes.stack.levels[self.modes.stack.depth]
-            offset = opener.position
-            problem = faults.open_mode(grammar, opener.value)
-        elif fault == layout.OPEN_BRACKET:
+            offset, name = opener.position, grammar.mode_names[opener.value]
+            problem = f"the text ends inside mode {name}, which began here; close it"
+        elif fault == OPEN_BRACKET:
             opener = self.indenter.brackets.levels[self.indenter.brackets.depth]
             offset = opener.position
-            problem = faults.open_bracket(grammar, opener.value)
-        elif fault == layout.STRAY_POP:
-            problem = faults.stray_pop(self.source.text[start:end])
-        elif fault == layout.STRAY_BRACKET:
-            problem = faults.stray_bracket(self.source.text[start:end])
-        elif fault == layout.BAD_DEDENT:
-            problem = faults.BAD_DEDENT
-        elif fault == layout.MIXED_TABS:
-            problem = faults.MIXED_TABS
-        elif fault == layout.TOO_DEEP:
-            problem = faults.too_deep(layout.MAX_NESTING)
+            problem = f"this bracket is never closed; add its {grammar.closers[opener.value - 1]}"
+        elif fault in PROBLEMS:
+            problem = PROBLEMS[fault].format(quoted(self.source.text[start:end]))
         else:
-            mode = max(fault - layout.UNMATCHED_IN_MODE, 0)
-            problem = faults.unmatched(grammar, mode, self.source.text, start)
+            mode = max(fault - UNMATCHED_IN_MODE, 0)
+            problem = grammar.why_unmatched(mode, self.source.text, start)
         source = self.source if offset >= self.source.origin else self.stream.passed[offset]
         return error_at(source, offset, problem)
 
 
 def scan(plan: Plan, text: Any, file: object, lenient: bint) -> Spans:
     view(text)  # A file is no text here.
-    feed: Feed = Feed.__new__(Feed)
-    feed.begin(plan, text, file, lenient)
-    kinds, starts, ends = array_kernels().collect(feed.reader, feed.settle_faults)
+    driver: Driver = Driver.__new__(Driver)
+    driver.begin(plan, text, file, lenient)
+    kinds, starts, ends = array_kernels().collect(driver.reader, driver.check_faults)
     return Spans(text, kinds, starts, ends)
 
 
 @cython.cfunc
-@cython.exceptval(-1)
-def _resume(feed: Feed, position: intp_t) -> int_t:
-    partial: bint = feed.stream is not None and not feed.stream.ended
-    if feed.indenter is not None:
-        feed.indenter.origin = feed.source.origin
-        feed.indenter.partial = partial
-    return feed.modes.resume(feed.source.text, feed.source.origin, position, partial)
+def _resume(driver: Driver, position: intp_t) -> int_t:
+    partial: bint = driver.stream is not None and not driver.stream.ended
+    if driver.indenter is not None:
+        driver.indenter.origin = driver.source.origin
+        driver.indenter.partial = partial
+    return driver.modes.resume(driver.source.text, driver.source.origin, position, partial)
 
 
 @cython.cfunc

@@ -5,13 +5,12 @@ from lexmill.lexer._plan cimport Plan
 from lexmill.lexer._source cimport Source
 from lexmill.scanner.run._reader cimport Reader
 
-cdef class Feed:
-    cdef Reader reader
+cdef class Driver:
+    cdef Reader reader  # the last of the chain, whose spans are the tokens
     cdef Plan plan
-    cdef readonly Source source
-    cdef bint lenient
-
-    cdef ModeReader modes
+    cdef readonly Source source  # the text, or the present window on the file
+    cdef bint lenient  # faults become ERROR tokens
+    cdef ModeReader modes  # these three are None where they are not needed
     cdef Indenter indenter
     cdef object stream
 
