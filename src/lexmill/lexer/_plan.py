@@ -26,7 +26,7 @@ class Plan:
         self.types += ("ERROR",) * (faults - STRAY_POP)
         self.mode_count = len(self.tables)
         self.first_rules = (0, *accumulate([len(rules) + 1 for rules in grammar.actions]))
-        self.arrays = []
+        self.arrays: list[bytes] = []
         handling = [PLAIN if convert is None else CONVERT for convert in self.converters]
         handling += [FAULT if name == "ERROR" else PLAIN for name in self.types[self.error :]]
         self.handling = cast(bytes_t, _c_array(self, "B", [handling]))

@@ -27,7 +27,11 @@ class Cursor:
         self._last: Token | None = None
 
     def peek(self, ahead: int = 0) -> Token | None:
-        """The next token, or one further `ahead`, without taking it; None past the end."""
+        """The next token, or one further `ahead`, without taking it; None past the end.
+
+        >>> Cursor([lm.Token("A", "a"), lm.Token("B", "b")]).peek(1)
+        Token(type='B', value='b')
+        """
         if ahead < 0:
             raise InputError(f"a cursor cannot look back; ahead must be 0 or more, not {ahead}")
         while len(self._ahead) <= ahead:
@@ -37,7 +41,12 @@ class Cursor:
         return self._ahead[ahead]
 
     def accept(self, *types: str, value: object = ...) -> Token | None:
-        """Take the next token if it is of one of the `types` and has the `value`, where given."""
+        """Take the next token if it is of one of the `types` and has the `value`, where given.
+
+        >>> cursor = Cursor([lm.Token("OP", "+")])
+        >>> cursor.accept("OP", value="-"), cursor.accept("OP", "NUM")
+        (None, Token(type='OP', value='+'))
+        """
         token = self._ahead[0] if self._ahead else self.peek()
         if token is None or (types and token.type not in types):
             return None
@@ -47,7 +56,12 @@ class Cursor:
         return token
 
     def expect(self, *types: str, value: object = ...) -> Token:
-        """As `accept`, but any other token is a `LexError`."""
+        """As `accept`, but any other token is a `LexError`.
+
+        >>> Cursor([lm.Token("OP", "+")]).expect("NUM")
+        Traceback (most recent call last):
+        lexmill.LexError: line 1, column 1: expected NUM, found OP '+'
+        """
         token = self.accept(*types, value=value)
         if token is None:
             wanted = [", ".join(types[:-1]), *types[-1:]] if value is ... else [quoted(value)]

@@ -57,7 +57,10 @@ class Lexer:
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> Self:
-        """Read a lexer from the TOML file at `path`: its options, and then a `[rules]` table."""
+        """Read a lexer from the TOML file at `path`: its options, and then a `[rules]` table.
+
+        >>> lexer = Lexer.load("examples/json.toml")  # doctest: +SKIP
+        """
         from lexmill.lexer.rules_file import read_settings
 
         try:
@@ -67,7 +70,11 @@ class Lexer:
 
     @classmethod
     def from_settings(cls, settings: Mapping[str, Any]) -> Self:
-        """The lexer whose `settings` these are."""
+        """The lexer whose `settings` these are.
+
+        >>> Lexer.from_settings(Lexer({"NUM": "[0-9]+"}).settings).types
+        ('NUM', 'ERROR')
+        """
         return cls(**arguments_from(settings))
 
     @property
@@ -99,6 +106,9 @@ class Lexer:
         """The tokens of a text or an open file, one at a time. Errors name `file`, if it is given.
 
         A `LexError` comes when its place is reached, and the iterator can go on after it.
+
+        >>> [kind for kind, text in Lexer({"NUM": "[0-9]+", "OP": ["+"]}).tokenize("1+2")]
+        ['NUM', 'OP', 'NUM']
         """
         return tokenize(self._plan, text, file, self._lenient)
 
@@ -120,7 +130,11 @@ class Lexer:
         return find_errors(tokenize(self._plan, text, file, False))
 
     def for_lark(self) -> "type[lark.lexer.Lexer]":
-        """This lexer as `lark.Lark` takes it: `Lark(grammar, parser="lalr", lexer=...)`."""
+        """This lexer as `lark.Lark` takes it.
+
+        >>> from lark import Lark
+        >>> parser = Lark('start: "a"+', parser="lalr", lexer=Lexer({"A": "a"}).for_lark())
+        """
         from lexmill.integrations.lark import lexer_class
 
         return lexer_class(self.tokenize, self._grammar)

@@ -61,7 +61,11 @@ class Splitter(Splitting):
 
     @classmethod
     def from_settings(cls, settings: dict[str, Any]) -> Self:
-        """The splitter whose `settings` these are."""
+        """The splitter whose `settings` these are.
+
+        >>> Splitter.from_settings({"style": "sentences", "split_lines": True})
+        Splitter('sentences', split_lines=True)
+        """
         options = dict(settings)
         if options.keys() == {"matching"}:
             return cls.matching(options["matching"])
@@ -95,7 +99,11 @@ class Splitter(Splitting):
         return self._scanner
 
     def scan(self, text: str) -> Spans:
-        """The tokens of `text` as arrays: `ids`, which index `types`, and `starts` and `ends`."""
+        """The tokens of `text` as arrays: `ids`, which index `types`, and `starts` and `ends`.
+
+        >>> Splitter().scan("Hi, you").starts.tolist()
+        [0, 2, 4]
+        """
         return self._scanner.scan(text)
 
     def split_batch(
