@@ -4,7 +4,7 @@ import json
 import sys
 from collections.abc import Callable
 from contextlib import suppress
-from typing import BinaryIO
+from typing import BinaryIO, TypeGuard
 
 from lexmill.core.errors import InputError
 from lexmill.corpus import Documents
@@ -37,8 +37,7 @@ def write_tokens(
     types = () if form == "ids" else tokenizer.types
     writer = RowWriter(file, LAYOUTS[form], json.dumps if form == "jsonl" else printable, types)
     write = _fastest_way(writer, tokenizer)
-    in_bulk = form == "ids" and not is_wanted
-    encoder = tokenizer if in_bulk and isinstance(tokenizer, SupportsIds) else None
+    encoder = tokenizer if form == "ids" and not is_wanted and _has_ids(tokenizer) else None
     try:
         for batch in documents.batches():
             if encoder is not None:
@@ -62,6 +61,11 @@ def write_tokens(
         writer.flush()
         raise
     writer.flush()
+
+
+def _has_ids(tokenizer: object) -> TypeGuard[SupportsIds]:
+    """Asked of the class: on an instance, Python 3.11 would build `types`, which takes long."""
+    return isinstance(type(tokenizer), SupportsIds)
 
 
 def _fastest_way(writer: RowWriter, tokenizer: SupportsScan) -> Callable[[str], None]:
