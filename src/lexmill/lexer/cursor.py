@@ -4,12 +4,11 @@ from collections.abc import Iterable
 from lexmill.core.errors import InputError
 from lexmill.lexer._source import Source
 from lexmill.lexer._tokens import Token
-from lexmill.lexer.errors import LexError, error_at
-from lexmill.lexer.faults import quoted
+from lexmill.lexer.errors import LexError, error_at, quoted
 
 
 class Cursor:
-    """Steps through tokens for a hand-written parser. It reads no further than it is asked to.
+    """Steps through `tokens` for a recursive-descent parser, reading no further than asked.
 
     >>> lexer = lm.Lexer({"NUM": "[0-9]+", "SIGN": ["+", "-"]})
     >>> cursor = Cursor(lexer.tokenize("-7"))
@@ -28,7 +27,11 @@ class Cursor:
         self._last: Token | None = None
 
     def peek(self, ahead: int = 0) -> Token | None:
-        """The next token, or one further `ahead`, without taking it; None past the end."""
+        """The next token, or one further `ahead`, without taking it; None past the end.
+
+        >>> Cursor([lm.Token("A", "a"), lm.Token("B", "b")]).peek(1)
+        Token(type='B', value='b')
+        """
         if ahead < 0:
             raise InputError(f"a cursor cannot look back; ahead must be 0 or more, not {ahead}")
         while len(self._ahead) <= ahead:
@@ -38,7 +41,12 @@ class Cursor:
         return self._ahead[ahead]
 
     def accept(self, *types: str, value: object = ...) -> Token | None:
-        """Take the next token if it is of one of the `types` and has the `value`, where given."""
+        """Take the next token if it is of one of the `types` and has the `value`, where given.
+
+        >>> cursor = Cursor([lm.Token("OP", "+")])
+        >>> cursor.accept("OP", value="-"), cursor.accept("OP", "NUM")
+        (None, Token(type='OP', value='+'))
+        """
         token = self._ahead[0] if self._ahead else self.peek()
         if token is None or (types and token.type not in types):
             return None
@@ -48,7 +56,12 @@ class Cursor:
         return token
 
     def expect(self, *types: str, value: object = ...) -> Token:
-        """As `accept`, but any other token is a `LexError`."""
+        """As `accept`, but any other token is a `LexError`.
+
+        >>> Cursor([lm.Token("OP", "+")]).expect("NUM")
+        Traceback (most recent call last):
+        lexmill.LexError: line 1, column 1: expected NUM, found OP '+'
+        """
         token = self.accept(*types, value=value)
         if token is None:
             wanted = [", ".join(types[:-1]), *types[-1:]] if value is ... else [quoted(value)]
@@ -61,11 +74,11 @@ class Cursor:
             raise self._unexpected("the end of the text")
 
     def error(self, problem: str) -> LexError:
-        """A `LexError` to raise, that points at the next token or else just after the last."""
+        """A `LexError` that states `problem`, at the next token or else just after the last."""
         if (token := self.peek()) is not None:
-            return error_at(token._source, token.start, problem)
+            return token.error(problem)
         if self._last is not None:
-            return error_at(self._last._source, self._last.end, problem)
+            return error_at(self._last.source, self._last.end, problem)
         source = getattr(self._tokens, "source", None) or Source("")
         return error_at(source, source.origin + len(source.text), problem)
 
