@@ -13,7 +13,7 @@ from public_data import CORPORA, corpus, public_file
 from sklearn.feature_extraction.text import CountVectorizer, TfidfVectorizer
 
 import lexmill as lm
-from lexmill.vectors import analyzer, grams, tally
+from lexmill.vectors import analyzer, counting, tally
 
 PATTERN = r"\b\w\w+\b"
 
@@ -69,9 +69,9 @@ def random_options(rng):
 def threads(request, monkeypatch):
     if not request.param:
         return 1
-    monkeypatch.setattr(grams, "LEAST_SHARE_TOKENS", 0)
+    monkeypatch.setattr(counting, "MIN_PARTITION_TOKENS", 0)
     monkeypatch.setattr(analyzer, "BATCH_SIZE", 200)
-    monkeypatch.setattr(tally, "CHUNK_TOKENS", 1000)
+    monkeypatch.setattr(tally, "MAX_HELD_TOKENS", 1000)
     return 3
 
 

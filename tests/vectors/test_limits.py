@@ -82,7 +82,7 @@ def test_counts_pass_32_bits():
     for _ in range(3):
         tally.add(Counts(WordList.of(["a"]), np.array([[2**32 - 1, 2**31]]), 2**31, 2**32 - 1))
     counts = tally.counts()
-    assert counts.figures.tolist() == [[3 * (2**32 - 1), 3 * 2**31]]
+    assert counts.frequencies.tolist() == [[3 * (2**32 - 1), 3 * 2**31]]
     assert (counts.row_count, counts.token_count) == (3 * 2**31, 3 * (2**32 - 1))
 
 
@@ -90,7 +90,7 @@ def test_counts_pass_32_bits():
 def test_a_matrix_too_large_for_32_bits_gets_64(weighting, monkeypatch):
     texts = ["a b c", "b c d"]
     narrow = lm.Vectorizer(weighting=weighting).fit_transform(texts)
-    monkeypatch.setattr("lexmill.vectors.model.MOST_INT32", 5)
+    monkeypatch.setattr("lexmill.vectors.model.MAX_INT32", 5)
     wide = lm.Vectorizer(weighting=weighting).fit_transform(texts)
     assert (narrow.indices.dtype, narrow.indptr.dtype) == (np.int32, np.int32)
     assert (wide.indices.dtype, wide.indptr.dtype) == (np.int64, np.int64)
@@ -98,7 +98,7 @@ def test_a_matrix_too_large_for_32_bits_gets_64(weighting, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("module", "message"), [("lexicon", "a document has more"), ("corpus", "use partial_fit")]
+    ("module", "message"), [("dictionary", "a document has more"), ("ngrams", "use partial_fit")]
 )
 def test_too_many_tokens_are_refused(module, message, monkeypatch):
     monkeypatch.setattr(f"lexmill.vectors._{module}.MAX_TOKENS", 3)

@@ -32,8 +32,8 @@ def test_words_are_numbered_as_a_dict_would(count):
 def test_words_are_sorted_as_python_would(count):
     words = random_words(random.Random(count), count)
     assert WordList.of(words).argsort().tolist() == sorted(range(count), key=words.__getitem__)
-    rises = [index == 0 or words[index - 1] < words[index] for index in range(count)]
-    assert WordList.of(words).rises().tolist() == rises
+    ascending = [index == 0 or words[index - 1] < words[index] for index in range(count)]
+    assert WordList.of(words).ascending().tolist() == ascending
 
 
 def test_sorting_huge_words_that_differ_only_at_the_end():

@@ -17,17 +17,15 @@ DECODED_ROWS = 1 << 12
 def text_batches(documents: Iterable[Any], size: int = BATCH_SIZE) -> Iterator[Texts]:
     """Batches of about `size` characters, from an iterable or an Arrow, pandas or Polars column.
 
-    A missing value is an empty document. A source with a `text_columns` method, as `lexmill.read`
-    returns, is asked for its lists or columns instead of a `str` a document; it vouches for their
-    UTF-8.
+    A missing value is an empty document. A `DocumentSource` has checked its own UTF-8.
     """
     row = 0
-    vouched = is_document_source(documents)
+    is_checked = is_document_source(documents)
     for column in documents.text_columns() if is_document_source(documents) else [documents]:
         check_container(column)
         arrow = is_arrow_column(column)
         for source in _arrow_slices(column, size) if arrow else _lists(column, size, row):
-            if arrow and not vouched and (index := first_invalid(source)) >= 0:
+            if arrow and not is_checked and (index := first_invalid(source)) >= 0:
                 raise not_utf8(row + index)
             yield Texts(source, row)
             row += len(source)

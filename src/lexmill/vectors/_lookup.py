@@ -1,6 +1,4 @@
-"""Makes matrix rows from a stream of words, for terms that are already known."""
-
-from __future__ import annotations
+"""Makes matrix rows from a batch of ids, for terms that are already known."""
 
 from typing import Any
 
@@ -9,9 +7,9 @@ from cython import NULL, address, bint, declare, pointer
 from cython.cimports.lexmill.core._buffer import Buffer, bytes_buffer, int32_buffer, int64_buffer
 from cython.cimports.lexmill.core._signals import check_signals
 from cython.cimports.lexmill.core.typedefs import *
-from cython.cimports.lexmill.vectors._lexicon import Lexicon, Stream
-from cython.cimports.lexmill.vectors._rows import Rows
-from cython.cimports.lexmill.vectors.structs import BARRIER, COLUMN_SHIFT, HEED_EVERY
+from cython.cimports.lexmill.vectors._csr import CsrBuilder
+from cython.cimports.lexmill.vectors._dictionary import TermDictionary, TermIds
+from cython.cimports.lexmill.vectors.structs import BARRIER, CHECK_EVERY, COLUMN_SHIFT
 from cython.cimports.lexmill.wordtable._index import WordIndex
 from cython.cimports.lexmill.wordtable._words import WordList
 
@@ -19,30 +17,35 @@ from cython.cimports.lexmill.wordtable._words import WordList
 @cython.final
 @cython.cclass
 class TermLookup:
-    """`terms` numbers the columns, and threads may share it. The rest is one thread's."""
+    """`terms` ids the columns, and threads may share it. The rest is one thread's."""
 
-    lexicon = declare(Lexicon, visibility="readonly")
+    dictionary = declare(TermDictionary, visibility="readonly")
     terms: WordIndex
     shortest: int_t
     longest: int_t
-    line: Line
-    found: Buffer
-    # -1 for BARRIER, and then the column of each word in the lexicon, or -1.
-    columns: Buffer
+    spaced: bint
+    columns: Buffer  # -1 for BARRIER, and then the column of each word in the dictionary, or -1.
+    found: Buffer  # The columns of a row's n-grams of one length.
+    # A row's words are joined in `text`, so that each n-gram is a span of it.
+    text: Buffer
+    starts: Buffer
+    ends: Buffer
 
-    def __init__(self, lexicon: Lexicon, terms: WordIndex, lengths: Any, spaced: bint) -> None:
-        self.lexicon = lexicon
+    def __init__(
+        self, dictionary: TermDictionary, terms: WordIndex, lengths: Any, spaced: bint
+    ) -> None:
+        self.dictionary = dictionary
         self.terms = terms
         self.shortest, self.longest = lengths
-        self.line = Line(spaced)
-        self.found = int32_buffer(0)
-        self.columns = int32_buffer(0)
-        nowhere: int32_t = -1
-        self.columns.append(address(nowhere), 1)
+        self.spaced = spaced
+        self.found, self.columns = int32_buffer(0), int32_buffer(1)
+        self.columns.int32s[0] = -1
+        self.columns.size = 1
+        self.text, self.starts, self.ends = bytes_buffer(256), int64_buffer(64), int64_buffer(64)
 
-    def rows(self, stream: Stream) -> Rows:
-        """The sorted and squeezed rows for a stream of this lexicon."""
-        words: WordList = self.lexicon.counter.index.words
+    def rows(self, batch: TermIds) -> CsrBuilder:
+        """The sorted and compacted rows for a batch of this dictionary."""
+        words: WordList = self.dictionary.counter.index.words
         known = self.columns.size - 1
         new = words.count - known
         bounds = words.bounds() + known
@@ -52,51 +55,79 @@ class TermLookup:
         )
         self.columns.size += new
         columns = self.columns.int32s + 1
-        rows: Rows
+        rows: CsrBuilder
         if self.longest == 1:
-            rows = stream.count()
-            rows.sort_range(0, stream.row_ends.size, columns)
+            rows = batch.count()
+            rows.sort_range(0, batch.row_ends.size, columns)
         else:
-            rows = Rows(stream.numbers.size, stream.row_ends.size)
+            rows = CsrBuilder(batch.ids.size, batch.row_ends.size)
             with cython.nogil:
-                self.add_grams(stream, words, columns, rows)
-            rows.sort_range(0, stream.row_ends.size, NULL)
-        rows.squeeze()
+                self.add_ngrams(batch, columns, rows)
+            rows.sort_range(0, batch.row_ends.size, NULL)
+        rows.compact()
         return rows
 
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(-1)
-    def add_grams(
-        self, stream: Stream, words: WordList, columns: pointer[int32_t], rows: Rows
-    ) -> int_t:
+    def add_ngrams(self, batch: TermIds, columns: pointer[int32_t], rows: CsrBuilder) -> int_t:
         """An entry for each occurrence of a term."""
-        numbers = stream.numbers.int32s
-        ends = stream.row_ends.int64s
+        ids = batch.ids.int32s
+        row_ends = batch.row_ends.int64s
         work: intp_t = 0
         row: intp_t
         index: intp_t
         n: int_t
-        for row in range(stream.row_ends.size):
-            start: int64_t = ends[row - 1] if row else 0
-            size = ends[row] - start
+        for row in range(batch.row_ends.size):
+            start: int64_t = row_ends[row - 1] if row else 0
+            size = row_ends[row] - start
             found = self.found.reserve_int32s(size)
             if self.shortest == 1:
                 for index in range(size):
-                    found[index] = columns[numbers[start + index]]
+                    found[index] = columns[ids[start + index]]
                 _add_entries(rows, found, size)
-            self.line.spell(words, numbers + start, size)
+            self.join_words(self.dictionary.counter.index.words, ids + start, size)
+            text, starts = self.text.data, self.starts.int64s
             for n in range(max(self.shortest, 2), self.longest + 1):
                 check_signals(address(work), n * size)
-                _add_entries(rows, found, self.line.find(self.terms, n, found))
+                count = max(size - n + 1, 0)
+                ends = self.ends.int64s + n - 1
+                self.terms.number_spans(text, self.text.size, starts, ends, count, False, found)
+                _add_entries(rows, found, count)
             rows.end_row()
+        return 0
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(-1)
+    def join_words(self, words: WordList, ids: pointer[int32_t], size: intp_t) -> int_t:
+        self.text.size = 0
+        starts = self.starts.reserve_int64s(size)
+        ends = self.ends.reserve_int64s(size)
+        bounds = words.bounds()
+        work: intp_t = 0
+        index: intp_t
+        for index in range(size):
+            if (index + 1) % CHECK_EVERY == 0:
+                check_signals(address(work), 4 * CHECK_EVERY)
+            word_id = ids[index]
+            starts[index] = self.text.size
+            if word_id == BARRIER:
+                # No UTF-8 has this byte, so no term does.
+                self.text.append(b"\xff", 1)
+            else:
+                word: bytes_t = words.data.data + bounds[word_id]
+                self.text.append(word, bounds[word_id + 1] - bounds[word_id])
+            ends[index] = self.text.size
+            self.text.data[self.text.size] = ord(" ")
+            self.text.size += self.spaced
         return 0
 
 
 @cython.cfunc
 @cython.nogil
 @cython.exceptval(-1)
-def _add_entries(rows: Rows, columns: pointer[int32_t], count: intp_t) -> int_t:
+def _add_entries(rows: CsrBuilder, columns: pointer[int32_t], count: intp_t) -> int_t:
     entries = rows.entries.reserve_int64s(count)
     kept: intp_t = 0
     index: intp_t
@@ -106,58 +137,3 @@ def _add_entries(rows: Rows, columns: pointer[int32_t], count: intp_t) -> int_t:
         kept += column >= 0
     rows.entries.size += kept
     return 0
-
-
-@cython.final
-@cython.cclass
-class Line:
-    """A row's words written out one after another, so that each n-gram is a span of it."""
-
-    data: Buffer
-    starts: Buffer
-    ends: Buffer
-    spaced: bint
-
-    def __init__(self, spaced: bint) -> None:
-        self.data = bytes_buffer(256)
-        self.starts = int64_buffer(64)
-        self.ends = int64_buffer(64)
-        self.spaced = spaced
-
-    @cython.cfunc
-    @cython.nogil
-    @cython.exceptval(-1)
-    def spell(self, words: WordList, numbers: pointer[int32_t], size: intp_t) -> int_t:
-        self.data.size = self.starts.size = self.ends.size = 0
-        starts = self.starts.reserve_int64s(size)
-        ends = self.ends.reserve_int64s(size)
-        bounds = words.bounds()
-        work: intp_t = 0
-        index: intp_t
-        for index in range(size):
-            if (index + 1) % HEED_EVERY == 0:
-                check_signals(address(work), 4 * HEED_EVERY)
-            number = numbers[index]
-            starts[index] = self.data.size
-            if number == BARRIER:
-                # No UTF-8 has this byte, so no term does.
-                self.data.append(b"\xff", 1)
-            else:
-                word: bytes_t = words.data.data + bounds[number]
-                self.data.append(word, bounds[number + 1] - bounds[number])
-            ends[index] = self.data.size
-            self.data.data[self.data.size] = ord(" ")
-            self.data.size += self.spaced
-        self.starts.size = size
-        return 0
-
-    @cython.cfunc
-    @cython.nogil
-    @cython.exceptval(-1)
-    def find(self, terms: WordIndex, n: int_t, columns: pointer[int32_t]) -> intp_t:
-        """Write the column of each n-gram, or -1, and return how many there are."""
-        count = max(self.starts.size - n + 1, 0)
-        starts = self.starts.int64s
-        ends = self.ends.int64s + n - 1
-        terms.number_spans(self.data.data, self.data.size, starts, ends, count, False, columns)
-        return count

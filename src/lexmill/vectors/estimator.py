@@ -14,10 +14,11 @@ class Estimator:
         return {name: p.default for name, p in inspect.signature(cls).parameters.items()}
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
+        """The options, by name. `deep` is ignored."""
         return {name: getattr(self, name) for name in self._defaults()}
 
     def set_params(self, **params: Any) -> Self:
-        """Change options; they take effect at the next `fit`."""
+        """Change options, as in `set_params(min_df=2)`; they take effect at the next `fit`."""
         if unknown := params.keys() - self._defaults().keys():
             raise InputError(
                 f"{type(self).__name__} has no option {min(unknown)!r}; "

@@ -4,35 +4,33 @@ from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Any
 
 from lexmill.core.threads import PerThread, map_in_order
-from lexmill.vectors._lexicon import Lexicon, Stream
-from lexmill.vectors._matrices import to_rows
-from lexmill.vectors._rows import Rows
+from lexmill.vectors._csr import CsrBuilder, transpose
+from lexmill.vectors._dictionary import TermDictionary, TermIds
 from lexmill.vectors.analyzer import Analyzer, Batch
-from lexmill.vectors.counting import Counts, count_words
-from lexmill.vectors.grams import count_grams
+from lexmill.vectors.counting import Counts, count_ngrams, count_words
 from lexmill.vectors.model import Model, learn
-from lexmill.vectors.tally import tally_of
+from lexmill.vectors.tally import count_terms
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
 
 def fit(analyzer: Analyzer, documents: Iterable[Any], threads: int | None) -> Model:
-    if analyzer.settings.has_grams and analyzer.settings.drops_rare_terms:
-        counts = _grams(analyzer, documents, threads, with_entries=False)
+    if analyzer.settings.has_ngrams and analyzer.settings.drops_rare_terms:
+        counts = _ngrams(analyzer, documents, threads, with_postings=False)
     else:
-        counts = tally_of(analyzer, documents, threads).counts()
+        counts = count_terms(analyzer, documents, threads).counts()
     return learn(analyzer, counts)[0]
 
 
 def fit_transform(
     analyzer: Analyzer, documents: Iterable[Any], threads: int | None
 ) -> tuple[Model, "csr_array"]:
-    if not analyzer.settings.has_grams:
+    if not analyzer.settings.has_ngrams:
         return _fit_transform_words(analyzer, documents, threads)
-    counts = _grams(analyzer, documents, threads, with_entries=True)
+    counts = _ngrams(analyzer, documents, threads, with_postings=True)
     model, columns = learn(analyzer, counts)
-    matrix = model.matrix(*to_rows(counts.figures, counts.entries, columns, counts.row_count))
+    matrix = model.matrix(transpose(counts.frequencies, counts.postings, columns, counts.row_count))
     if analyzer.settings.vocabulary is not None:
         matrix.sort_indices()
     return model, matrix
@@ -41,40 +39,39 @@ def fit_transform(
 def _fit_transform_words(
     analyzer: Analyzer, documents: Iterable[Any], threads: int | None
 ) -> tuple[Model, "csr_array"]:
-    """Rows are gathered by each lexicon's own numbers, and sorted once the columns are known."""
-    rows = Rows()
-    parts: list[tuple[int, int, Lexicon]] = []
-    for stream, more in _counted(analyzer, documents, threads):
-        parts.append((len(rows), len(rows) + len(more), stream.lexicon))
+    """Rows are gathered by each dictionary's own ids, and sorted once the columns are known."""
+    rows = CsrBuilder()
+    parts: list[tuple[int, int, TermDictionary]] = []
+    for ids, more in _counted(analyzer, documents, threads):
+        parts.append((len(rows), len(rows) + len(more), ids.dictionary))
         rows.extend(more)
-    counts, places = count_words(analyzer, [lexicon for *_, lexicon in parts], len(rows))
+    counts, places = count_words(analyzer, [dictionary for *_, dictionary in parts], len(rows))
     model, columns = learn(analyzer, counts)
-    own_columns = {lexicon: columns[own] for lexicon, own in places.items()}
+    own_columns = {dictionary: columns[own] for dictionary, own in places.items()}
 
-    def sort(part: tuple[int, int, Lexicon]) -> None:
-        first, last, lexicon = part
-        rows.sort(first, last, own_columns[lexicon])
+    def sort(part: tuple[int, int, TermDictionary]) -> None:
+        first, last, dictionary = part
+        rows.sort(first, last, own_columns[dictionary])
 
-    for _ in map_in_order(sort, parts, threads):
-        pass
-    rows.squeeze()
-    return model, model.matrix(*rows.finish())
+    list(map_in_order(sort, parts, threads))
+    rows.compact()
+    return model, model.matrix(rows.finish())
 
 
-def _grams(
-    analyzer: Analyzer, documents: Iterable[Any], threads: int | None, *, with_entries: bool
+def _ngrams(
+    analyzer: Analyzer, documents: Iterable[Any], threads: int | None, *, with_postings: bool
 ) -> Counts:
-    streams = [stream for stream, _ in _counted(analyzer, documents, threads)]
-    return count_grams(analyzer, streams, with_entries=with_entries, prune=True, threads=threads)
+    batches = [ids for ids, _ in _counted(analyzer, documents, threads)]
+    return count_ngrams(analyzer, batches, with_postings=with_postings, prune=True, threads=threads)
 
 
 def _counted(
     analyzer: Analyzer, documents: Iterable[Any], threads: int | None
-) -> Iterator[tuple[Stream, Rows]]:
-    lexicons = PerThread(analyzer.new_lexicon)
+) -> Iterator[tuple[TermIds, CsrBuilder]]:
+    dictionaries = PerThread(analyzer.new_dictionary)
 
-    def count(batch: Batch) -> tuple[Stream, Rows]:
-        stream = analyzer.stream(lexicons.own(), batch)
-        return stream, stream.count()
+    def count(batch: Batch) -> tuple[TermIds, CsrBuilder]:
+        ids = analyzer.term_ids(dictionaries.own(), batch)
+        return ids, ids.count()
 
     return map_in_order(count, analyzer.batches(documents), analyzer.threads(threads))

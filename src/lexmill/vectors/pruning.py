@@ -5,20 +5,20 @@ from typing import Any
 import numpy as np
 
 from lexmill.core.errors import InputError
-from lexmill.vectors.counting import ROWS, TOTAL, Counts
+from lexmill.vectors.counting import DF, TOTAL, Counts
 from lexmill.vectors.settings import Settings
 
 
 def choose_terms(counts: Counts, settings: Settings) -> Any:
     """The indices of the terms to keep, in the order of their columns."""
-    least, most = settings.row_limits(counts.row_count)
-    totals, rows = counts.figures[:, TOTAL], counts.figures[:, ROWS]
-    chosen = np.flatnonzero((rows >= least) & (rows <= most) & (totals >= settings.min_count))
+    least, most = settings.df_limits(counts.row_count)
+    totals, df = counts.frequencies[:, TOTAL], counts.frequencies[:, DF]
+    chosen = np.flatnonzero((df >= least) & (df <= most) & (totals >= settings.min_count))
     if not len(chosen):
         raise InputError(_why_nothing_is_left(counts, settings))
 
     limit = settings.max_features or len(chosen)
-    scores = rows if settings.weighting == "binary" else totals
+    scores = df if settings.weighting == "binary" else totals
     if len(chosen) > limit:
         lowest = np.partition(scores[chosen], -limit)[-limit]
         chosen = chosen[scores[chosen] >= lowest]
@@ -37,7 +37,7 @@ def _why_nothing_is_left(counts: Counts, settings: Settings) -> str:
             "there are no terms: every document is empty, or holds only stop words and text "
             "that the tokenizer drops; check the column and the tokenizer"
         )
-    if counts.figures[:, TOTAL].any() or settings.drops_rare_terms:
+    if counts.frequencies[:, TOTAL].any() or settings.drops_rare_terms:
         return (
             f"pruning left no terms in {counts.row_count:,} documents; "
             "lower min_df or min_count, or raise max_df"

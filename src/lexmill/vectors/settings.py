@@ -17,7 +17,7 @@ CHOICES = {"weighting": ("count", "binary", "tfidf"), "norm": ("l2", "l1", None)
 class Settings(NamedTuple):
     """Everything but the tokenizer, as data that JSON can hold.
 
-    `Analyzer` settles a `lowercase` of None, once it knows the tokenizer.
+    `Analyzer` resolves a `lowercase` of None, once it knows the tokenizer.
     """
 
     lowercase: bool | None
@@ -33,7 +33,7 @@ class Settings(NamedTuple):
     smooth_idf: bool
     sublinear_tf: bool
 
-    def row_limits(self, row_count: int) -> tuple[int, int]:
+    def df_limits(self, row_count: int) -> tuple[int, int]:
         """The fewest and the most documents that a kept term may be in."""
         least, most = (
             limit if isinstance(limit, int) else limit * row_count
@@ -42,7 +42,7 @@ class Settings(NamedTuple):
         return math.ceil(least), math.floor(most)
 
     @property
-    def has_grams(self) -> bool:
+    def has_ngrams(self) -> bool:
         return self.ngram_range[1] > 1
 
     @property
@@ -84,7 +84,7 @@ def _frequency(name: str, value: Any) -> int | float:
     if isinstance(value, Real) and not isinstance(value, Integral) and 0 <= float(value) <= 1:
         return float(value)
     raise InputError(
-        f"{name} must be a number of documents, or a float from 0 to 1 for their share, "
+        f"{name} must be a number of documents, or a float from 0 to 1 for their fraction, "
         f"not {value!r}"
     )
 

@@ -15,7 +15,7 @@ from lexmill.core.errors import InputError
 from lexmill.core.headers import field, format_of, intact, read_header, vocabulary_settings
 from lexmill.resolve import tokenizer_from_settings, tokenizer_settings
 from lexmill.vectors.analyzer import Analyzer
-from lexmill.vectors.counting import FIRST_ENTRY, Counts
+from lexmill.vectors.counting import FIRST_POSTING, Counts
 from lexmill.vectors.settings import MAX_COUNT, Settings, checked
 from lexmill.wordtable._words import WordList
 
@@ -31,7 +31,7 @@ def write(file: BinaryIO, analyzer: Analyzer, counts: Counts) -> None:
         "settings": analyzer.settings._asdict(),
         "documents": counts.row_count,
         "tokens": counts.token_count,
-        "complete": counts.is_whole,
+        "complete": counts.is_complete,
     }
     term_bytes, term_offsets = counts.terms.arrays()
     np.savez(
@@ -39,7 +39,7 @@ def write(file: BinaryIO, analyzer: Analyzer, counts: Counts) -> None:
         header=np.frombuffer(json.dumps(header).encode(), np.uint8),
         term_bytes=term_bytes,
         term_offsets=term_offsets,
-        figures=np.ascontiguousarray(counts.figures),
+        figures=np.ascontiguousarray(counts.frequencies),
     )
 
 
@@ -60,7 +60,7 @@ def read(path: str | os.PathLike[str]) -> tuple[Analyzer, Counts]:
             array("figures", "i8", 2),
             field(header, "documents", int),
             field(header, "tokens", int),
-            is_whole=field(header, "complete", bool),
+            is_complete=field(header, "complete", bool),
         )
         _check(counts)
         description = field(header, "tokenizer", dict)
@@ -71,7 +71,7 @@ def read(path: str | os.PathLike[str]) -> tuple[Analyzer, Counts]:
 
 @contextmanager
 def _unpacking() -> Iterator[None]:
-    """Only for calls of zipfile and NumPy, which fail on damaged bytes with any kind of error."""
+    """Only for zipfile, NumPy and codecs, which fail on damaged bytes with any kind of error."""
     try:
         yield
     except MemoryError:
@@ -96,10 +96,11 @@ def _array(
         shape, by_columns, found = np.lib.format.read_array_header_1_0(stream)
     if found != dtype or by_columns or len(shape) != dimensions:
         raise InputError(f"{name} does not hold rows of {dtype}")
-    values = np.frombuffer(content, dtype, offset=stream.tell())
-    if math.prod(shape) != len(values) or not all(type(size) is int for size in shape):
-        raise InputError(f"{name} is not of the size that it claims")
-    return values.reshape(shape)
+    with _unpacking():
+        values = np.frombuffer(content, dtype, offset=stream.tell())
+        if math.prod(shape) != len(values):
+            raise InputError(f"{name} is not of the size that it claims")
+        return values.reshape(shape)
 
 
 def _settings(options: dict[str, Any]) -> Settings:
@@ -118,17 +119,18 @@ def _check_tokenizer(description: dict[str, Any]) -> None:
 
 
 def _check(counts: Counts) -> None:
-    if counts.figures.shape != (len(counts.terms), FIRST_ENTRY):
+    if counts.frequencies.shape != (len(counts.terms), FIRST_POSTING):
         raise InputError("its counts do not fit its terms")
-    totals, rows = counts.figures.T
+    totals, df = counts.frequencies.T
     sizes = counts.row_count, counts.token_count, totals.sum(dtype=float)
-    is_possible = ((rows >= 0) & (rows <= totals) & (rows <= counts.row_count)).all()
+    is_possible = ((df >= 0) & (df <= totals) & (df <= counts.row_count)).all()
     if not is_possible or not all(0 <= size <= MAX_COUNT for size in sizes):
         raise InputError("its counts are impossible")
     data, offsets = counts.terms.arrays()
-    str(data, "utf-8")
+    with _unpacking():
+        str(data, "utf-8")
     if (data[offsets[offsets < len(data)]] & 0xC0 == 0x80).any():
         raise InputError("a term begins inside a character")
     # Those of a pruned vectorizer are its columns as they stand.
-    if not counts.is_whole and not (len(counts.terms) and counts.terms.rises().all()):
+    if not counts.is_complete and not (len(counts.terms) and counts.terms.ascending().all()):
         raise InputError("its terms are missing, repeated or out of order")

@@ -1,44 +1,26 @@
-
 from lexmill.core.typedefs cimport *
 
-# In a stream of word numbers: no n-gram runs across this. A stop word is DROPPED.
 cdef enum:
+    # In place of a word's id: a barrier, which no n-gram runs across; and a stop word.
     BARRIER = -1
-    DROPPED = -2
-
-# A loop over all of a huge document heeds signals at every so many tokens.
-cdef enum:
-    HEED_EVERY = 1 << 16
-
-# A cell of the matrix, in its row's list, is an int64: its column above its count.
-cdef enum:
+    STOP_WORD = -2
+    # A loop over all of a huge document checks for signals at every so many tokens.
+    CHECK_EVERY = 1 << 16
+    # An entry of a matrix row is an int64: its column above its count.
     COLUMN_SHIFT = 32
-    NO_ENTRY = -1
 
-cdef enum:
-    FEW_COLUMNS = 32
-    WIDEST_DIGIT = 11
-
-ctypedef int32_t FewColumns[FEW_COLUMNS]
-ctypedef int64_t ColumnHistogram[1 << WIDEST_DIGIT]
-
-# A word's place in a corpus.
+# A word's place in a `PositionalIndex`.
 cdef struct Occurrence:
     uint32_t row
     uint32_t position
 
-# A cell of the matrix, in its term's list.
-cdef struct Entry:
+# A document that has a term, and how often.
+cdef struct Posting:
     uint32_t row
     uint32_t count
 
-# What is known of a code point: its lower case, flags, and in the top byte its combining class.
-cdef enum:
-    POINT_MASK = 0x1FFFFF
-    KNOWN = 1 << 21
-    ODD_CASE = 1 << 22  # its lower case has another length, or depends on its neighbours
-    MAY_COMPOSE = 1 << 23
-    CLASS_SHIFT = 24
-    TABLE_SIZE = 0x110000
-
-ctypedef uint32_t FoldTable[TABLE_SIZE]
+# A row of `Counts.frequencies`, as `NgramCounter` makes it.
+cdef struct TermCounts:
+    int64_t total
+    int64_t df  # its document frequency, which is the number of its postings
+    int64_t first_posting

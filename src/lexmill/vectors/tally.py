@@ -7,26 +7,25 @@ from typing import Any
 
 from lexmill.core.threads import PerThread
 from lexmill.jobs.counting import Count, run_count
-from lexmill.vectors._lexicon import Stream
+from lexmill.vectors._dictionary import TermIds
 from lexmill.vectors.analyzer import Analyzer, Batch
-from lexmill.vectors.counting import FIRST_ENTRY, TOTAL, Counts
-from lexmill.vectors.grams import count_grams
+from lexmill.vectors.counting import FIRST_POSTING, TOTAL, Counts, count_ngrams
 from lexmill.wordtable._counter import WordCounter, joined
 
 # How many tokens a thread holds before it counts their n-grams.
-CHUNK_TOKENS = 1 << 21
+MAX_HELD_TOKENS = 1 << 21
 
 
 class Tally:
-    """Every term, in no order, with its TOTAL and ROWS."""
+    """Running totals: every term so far, in no order, with its TOTAL and DF."""
 
     def __init__(self, counter: WordCounter | None = None, rows: int = 0, tokens: int = 0) -> None:
-        self._counter = counter or WordCounter(FIRST_ENTRY)
+        self._counter = counter or WordCounter(FIRST_POSTING)
         self._row_count = rows
         self._token_count = tokens
 
     def add(self, counts: Counts) -> None:
-        self._counter.add(counts.terms, counts.figures[:, :FIRST_ENTRY])
+        self._counter.add(counts.terms, counts.frequencies[:, :FIRST_POSTING])
         self._row_count += counts.row_count
         self._token_count += counts.token_count
 
@@ -36,19 +35,19 @@ class Tally:
         return Counts(counter.index.words, counter.counts(), self._row_count, self._token_count)
 
 
-def tally_of(
+def count_terms(
     analyzer: Analyzer, documents: Iterable[Any], threads: int | None, scheduler: Any = None
 ) -> Tally:
     new_count = partial(_TermCount, analyzer, threads if scheduler is None else 1)
     return run_count(new_count, documents, analyzer.threads(threads), scheduler)
 
 
-class _Chunk:
-    """What one thread has read. Only n-grams need the `streams`."""
+class _ThreadState:
+    """What one thread has read. Only n-grams need the `batches`."""
 
     def __init__(self, analyzer: Analyzer) -> None:
-        self.lexicon = analyzer.new_lexicon()
-        self.streams: list[Stream] = []
+        self.dictionary = analyzer.new_dictionary()
+        self.batches: list[TermIds] = []
         self.row_count = 0
 
 
@@ -56,7 +55,7 @@ class _TermCount(Count[Tally]):
     def __init__(self, analyzer: Analyzer, threads: int | None) -> None:
         self._analyzer = analyzer
         self._threads = threads
-        self._chunks = PerThread(partial(_Chunk, analyzer))
+        self._states = PerThread(partial(_ThreadState, analyzer))
         self._tally = Tally()
         self._lock = threading.Lock()
 
@@ -70,32 +69,32 @@ class _TermCount(Count[Tally]):
             super().add_share(share)
 
     def add(self, batch: Batch) -> None:
-        chunk = self._chunks.own()
-        stream = self._analyzer.stream(chunk.lexicon, batch)
-        chunk.row_count += len(stream.count())
-        if self._analyzer.settings.has_grams:
-            chunk.streams.append(stream)
-            if sum(map(len, chunk.streams)) >= CHUNK_TOKENS:
-                self._chunks.drop_own()
-                self._add_grams(chunk.streams, threads=1)
+        state = self._states.own()
+        ids = self._analyzer.term_ids(state.dictionary, batch)
+        state.row_count += len(ids.count())
+        if self._analyzer.settings.has_ngrams:
+            state.batches.append(ids)
+            if sum(map(len, state.batches)) >= MAX_HELD_TOKENS:
+                self._states.drop_own()
+                self._add_ngrams(state.batches, threads=1)
 
     def merge(self, result: Tally) -> None:
         self._tally.add(result.counts())
 
     def result(self) -> Tally:
-        chunks = self._chunks.take_all()
-        if self._analyzer.settings.has_grams:
-            self._add_grams([stream for chunk in chunks for stream in chunk.streams], self._threads)
+        states = self._states.take_all()
+        if self._analyzer.settings.has_ngrams:
+            self._add_ngrams([ids for own in states for ids in own.batches], self._threads)
             return self._tally
-        counter = joined(chunk.lexicon.counter for chunk in chunks)
-        row_count = sum(chunk.row_count for chunk in chunks)
+        counter = joined(state.dictionary.counter for state in states)
+        row_count = sum(state.row_count for state in states)
         tally = Tally(counter, row_count, int(counter.counts()[:, TOTAL].sum()))
         tally.add(self._tally.counts())
         return tally
 
-    def _add_grams(self, streams: list[Stream], threads: int | None) -> None:
-        counts = count_grams(
-            self._analyzer, streams, with_entries=False, prune=False, threads=threads
+    def _add_ngrams(self, batches: list[TermIds], threads: int | None) -> None:
+        counts = count_ngrams(
+            self._analyzer, batches, with_postings=False, prune=False, threads=threads
         )
         with self._lock:
             self._tally.add(counts)

@@ -12,11 +12,11 @@ from lexmill.core.threads import cached_property
 from lexmill.resolve import migrated_tokenizer
 from lexmill.vectors import fitting, storage
 from lexmill.vectors.analyzer import Analyzer
-from lexmill.vectors.counting import ROWS, TOTAL
+from lexmill.vectors.counting import DF, TOTAL
 from lexmill.vectors.estimator import Estimator
 from lexmill.vectors.model import Model, learn
 from lexmill.vectors.settings import checked
-from lexmill.vectors.tally import Tally, tally_of
+from lexmill.vectors.tally import Tally, count_terms
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -35,10 +35,18 @@ class Vectorizer(Estimator):
     >>> vectorizer.get_feature_names_out().tolist()
     ['fox', 'red', 'red fox']
 
-    Documents are texts or lists of tokens, in a list, a generator, or an Arrow, pandas or Polars
-    column. Options that scikit-learn's vectorizers also have mean the same here. `min_count`
-    prunes by total count. `norm`, `smooth_idf` and `sublinear_tf` apply only to TF-IDF.
-    `lowercase` is on by default, except with a subword tokenizer, which has its own way with case.
+    Args:
+        tokenizer: A tokenizer, any name that `-t` takes, or a function from a text to its tokens.
+        lowercase: Whether to ignore case. None does, except with a subword tokenizer.
+        ngram_range: The shortest and the longest n-gram.
+        stop_words: Words removed before n-grams are formed; "english" is scikit-learn's list.
+        min_df, max_df: Keep terms in this many documents (int), or this fraction of them (float).
+        min_count: Keep terms that occur this often in all.
+        max_features: Keep this many of the most frequent terms.
+        vocabulary: Fixed terms, in the order of their columns. Nothing is pruned then.
+        weighting: Whether the matrix holds counts, ones or TF-IDF.
+        norm, smooth_idf, sublinear_tf: For TF-IDF only, as in scikit-learn.
+        threads: How many to use; None is all cores. The result does not depend on it.
     """
 
     __module__ = "lexmill"
@@ -78,12 +86,23 @@ class Vectorizer(Estimator):
         self._adopt(None)
 
     def fit(self, documents: Iterable[Any], y: object = None) -> Self:
-        """Learn the terms, forgetting any earlier ones. `y` is ignored."""
+        """Learn the terms, forgetting any earlier ones. `y` is ignored.
+
+        `documents` are texts or lists of tokens: in a list, a generator, an Arrow, pandas or Polars
+        column, or from `read`. A missing one is an empty row.
+
+        >>> Vectorizer().fit(["Red fox", "red owl"]).vocabulary_
+        {'fox': 0, 'owl': 1, 'red': 2}
+        """
         analyzer = self._new_analyzer()
         return self._adopt(analyzer, fitting.fit(analyzer, documents, self.threads))
 
     def fit_transform(self, documents: Iterable[Any], y: object = None) -> "csr_array":
-        """`fit` and `transform`, reading the documents once."""
+        """`fit` and `transform`, reading `documents` once. `y` is ignored.
+
+        >>> Vectorizer().fit_transform(["red fox", "red, red"]).toarray().tolist()
+        [[1, 1], [0, 2]]
+        """
         model, matrix = fitting.fit_transform(self._new_analyzer(), documents, self.threads)
         self._adopt(model.analyzer, model)
         return matrix
@@ -91,14 +110,17 @@ class Vectorizer(Estimator):
     def partial_fit(
         self, documents: Iterable[Any], y: object = None, *, scheduler: Any = None
     ) -> Self:
-        """Learn from more documents, with the result of one `fit` on them all. Columns may move.
+        """Learn from more `documents`, with the result of one `fit` on them all. Columns may move.
 
         `scheduler` is a Dask address or `Client`, whose workers then count what `read` names.
+
+        >>> Vectorizer(min_df=2).partial_fit(["red fox"]).partial_fit(["red owl"]).vocabulary_
+        {'red': 0}
         """
         analyzer = self._analyzer or self._new_analyzer()
         self._check_resumable()
         # Counted apart, so that a bad document leaves the vectorizer as it was.
-        addition = tally_of(analyzer, documents, self.threads, scheduler)
+        addition = count_terms(analyzer, documents, self.threads, scheduler)
         if self._tally:
             self._tally.add(addition.counts())
         elif self._model:
@@ -106,11 +128,15 @@ class Vectorizer(Estimator):
         return self._adopt(analyzer, tally=self._tally or addition)
 
     def transform(self, documents: Iterable[Any]) -> "csr_array":
-        """The matrix for these documents. Terms that were not learnt are left out."""
+        """The matrix for `documents`, as `fit` takes them. Terms not learnt are left out.
+
+        >>> Vectorizer().fit(["red fox"]).transform(["red, red owl"]).toarray().tolist()
+        [[0, 2]]
+        """
         return self._fitted().transform(documents, self.threads)
 
     def get_feature_names_out(self, input_features: object = None) -> NDArray[np.object_]:
-        """The term of each column."""
+        """The term of each column, as an array of `str`. `input_features` is ignored."""
         return np.array(self._fitted().kept.terms.strings(), dtype=object)
 
     @cached_property
@@ -121,12 +147,12 @@ class Vectorizer(Estimator):
     @property
     def counts_(self) -> NDArray[np.int64]:
         """How often each column's term occurred in fitting."""
-        return np.array(self._fitted().kept.figures[:, TOTAL])
+        return np.array(self._fitted().kept.frequencies[:, TOTAL])
 
     @property
     def document_frequencies_(self) -> NDArray[np.int64]:
         """In how many documents each column's term occurred in fitting."""
-        return np.array(self._fitted().kept.figures[:, ROWS])
+        return np.array(self._fitted().kept.frequencies[:, DF])
 
     @property
     def idf_(self) -> NDArray[np.float64]:
@@ -134,16 +160,18 @@ class Vectorizer(Estimator):
         return np.array(self._fitted().idf)
 
     def save(self, path: str | os.PathLike[str], *, resumable: bool = False) -> None:
-        """Write the options, the tokenizer and the columns' terms to one file, not a pickle.
+        """Write the options, the tokenizer and the columns' terms to `path`; it is no pickle.
 
         With `resumable`, the file also holds the pruned terms, so that `partial_fit` can go on.
+
+        >>> Vectorizer().fit(["red fox"]).save("terms.vectorizer")  # doctest: +SKIP
         """
         if resumable:
             self._check_resumable()
         counts = self._tally.counts() if self._tally and not self._has_fixed_terms() else None
         if self._analyzer and counts and (resumable or not counts.token_count):
             # Sorted, since the order in which terms first came would spell out the documents.
-            counted = counts.in_order(np.flatnonzero(counts.figures[:, TOTAL]))
+            counted = counts.in_order(np.flatnonzero(counts.frequencies[:, TOTAL]))
             contents = self._analyzer, counts.take(counted)
         else:
             contents = self._fitted().analyzer, self._fitted().kept
@@ -152,10 +180,10 @@ class Vectorizer(Estimator):
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> Self:
-        """The vectorizer that `save` wrote."""
+        """The vectorizer that `save` wrote to `path`. A damaged file is an `InputError`."""
         analyzer, counts = storage.read(path)
         vectorizer = cls(analyzer.tokenizer, **analyzer.settings._asdict())
-        if not counts.is_whole:
+        if not counts.is_complete:
             return vectorizer._adopt(analyzer, Model(analyzer, counts))
         tally = Tally()
         tally.add(counts)
@@ -197,7 +225,7 @@ class Vectorizer(Estimator):
         return self._analyzer is not None and self._analyzer.settings.vocabulary is not None
 
     def _check_resumable(self) -> None:
-        if self._tally is None and self._model and not self._model.kept.is_whole:
+        if self._tally is None and self._model and not self._model.kept.is_complete:
             raise InputError(
                 "this Vectorizer lacks the counts of its pruned terms, so it cannot be continued; "
                 "give every part to partial_fit of a new one, and save that with resumable=True"

@@ -1,4 +1,4 @@
-"""The word table, and `Vocabulary`."""
+"""`Vocabulary`, which maps tokens to ids, and the tokenizer that is built on one."""
 
 from lexmill.vocabulary._tokens import ngrams
 from lexmill.vocabulary.tokenizer import WordTokenizer

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
+from itertools import islice
 from typing import Any, TypeVar
 
 import cython
-from cython import declare
 from cython.cimports.cpython.number import PyNumber_AsSsize_t
 from cython.cimports.cpython.ref import Py_INCREF
 from cython.cimports.cpython.tuple import PyTuple_New, PyTuple_SET_ITEM
@@ -15,7 +15,6 @@ from cython.cimports.lexmill.core.typedefs import *
 from lexmill.core.errors import InputError
 
 Item = TypeVar("Item")
-_END = declare(object, object())
 
 
 @cython.cfunc
@@ -30,7 +29,7 @@ def _check_string(token: Any) -> int_t:
 
 
 @cython.cfunc
-def _listed(tokens: Any, name: str) -> Any:
+def _iterable(tokens: Any, name: str) -> Any:
     if isinstance(tokens, (str, bytes)):
         raise InputError(f"{name} must be a list of strings, not one string; split it first")
     if isinstance(tokens, list) or not (hasattr(tokens, "dtype") or hasattr(tokens, "type")):
@@ -41,16 +40,16 @@ def _listed(tokens: Any, name: str) -> Any:
     return values_of(tokens)
 
 
-def numbered(
+def assign_ids(
     tokens: Any, specials: Any, unknown: Any
 ) -> tuple[tuple[str, ...], tuple[str, ...], dict[str, int]]:
     """Each token once, the special ones before the sorted rest; those alone; and the ids."""
     ids: dict[Any, Any] = {}
-    ordered: list[Any] = _add_new(ids, _listed(specials, "specials"))
+    ordered: list[Any] = _add_new(ids, _iterable(specials, "specials"))
     if unknown is not None:
         ordered += _add_new(ids, [unknown])
     reserved = tuple(ordered)
-    ordered += _sorted(_add_new(ids, _listed(tokens, "tokens")))
+    ordered += _sorted(_add_new(ids, _iterable(tokens, "tokens")))
     number: intp_t
     for number in range(len(ordered)):
         ids[ordered[number]] = number
@@ -85,7 +84,7 @@ def _add_new(ids: dict[Any, Any], tokens: Any) -> list[Any]:
 def encode(ids: dict[str, Any], unknown: Any, tokens: Any) -> list[Any]:
     """`unknown` is the id of any other token, or None if that is an error."""
     found: list[Any] = []
-    for token in _listed(tokens, "tokens"):
+    for token in _iterable(tokens, "tokens"):
         _check_string(token)
         number = ids.get(token, unknown)
         if number is None:
@@ -99,9 +98,8 @@ def encode(ids: dict[str, Any], unknown: Any, tokens: Any) -> list[Any]:
 
 def decode(tokens: tuple[Any, ...], ids: Any) -> list[Any]:
     found: list[Any] = []
-    place: intp_t
     for number in ids:
-        place = PyNumber_AsSsize_t(number, ValueError)
+        place: intp_t = PyNumber_AsSsize_t(number, InputError)
         if not 0 <= place < len(tokens):
             raise InputError(
                 f"id {number}, at position {len(found)}, is not between 0 and "
@@ -112,14 +110,14 @@ def decode(tokens: tuple[Any, ...], ids: Any) -> list[Any]:
 
 
 def ngrams(tokens: Iterable[Item], n: intp_t) -> Iterator[tuple[Item, ...]]:
-    """Each run of `n` neighbouring tokens.
+    """Each run of `n` consecutive `tokens`, which may be of any type; none if there are fewer.
 
     >>> list(ngrams(["a", "b", "c"], 2))
     [('a', 'b'), ('b', 'c')]
     """
     if n < 1:
         raise InputError(f"n must be 1 or more, not {n}")
-    windows: _Windows = _Windows.__new__(_Windows)
+    windows: _SlidingWindow = _SlidingWindow.__new__(_SlidingWindow)
     windows.tokens = iter(tokens)
     windows.n = n
     return windows
@@ -127,30 +125,23 @@ def ngrams(tokens: Iterable[Item], n: intp_t) -> Iterator[tuple[Item, ...]]:
 
 @cython.final
 @cython.cclass
-class _Windows:
+class _SlidingWindow:
     tokens: Any
     n: intp_t
     latest: tuple[Any, ...]
 
-    def __iter__(self) -> _Windows:
+    def __iter__(self) -> _SlidingWindow:
         return self
 
     def __next__(self) -> Any:
-        window: tuple[Any, ...]
-        index: intp_t
         if self.latest is None:
-            first: list[Any] = []
-            while len(first) < self.n:
-                token = next(self.tokens, _END)
-                if token is _END:
-                    raise StopIteration
-                first.append(token)
-            window = tuple(first)
-        else:
-            token = next(self.tokens, _END)
-            if token is _END:
+            window = tuple(islice(self.tokens, self.n))
+            if len(window) < self.n:
                 raise StopIteration
+        else:
+            token = next(self.tokens)
             window = PyTuple_New(self.n)
+            index: intp_t
             for index in range(self.n):
                 item = self.latest[index + 1] if index + 1 < self.n else token
                 Py_INCREF(item)

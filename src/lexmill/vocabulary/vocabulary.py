@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Self
 from lexmill.core.errors import InputError
 from lexmill.core.files import written_whole
 from lexmill.core.headers import format_of, intact, read_header, vocabulary_settings
-from lexmill.vocabulary._tokens import decode, encode, numbered
+from lexmill.vocabulary._tokens import assign_ids, decode, encode
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -19,7 +19,7 @@ END_BYTES = 1 << 14
 
 
 class Vocabulary:
-    """Gives each distinct token an id: the special ones first, as given, then the rest, sorted.
+    """Gives each distinct token an id: `specials` first, as given, then `tokens`, sorted.
 
     >>> vocabulary = Vocabulary(["the", "cat", "the"], unknown="<unk>")
     >>> vocabulary.encode(["the", "dog"])
@@ -34,7 +34,7 @@ class Vocabulary:
     def __init__(
         self, tokens: Iterable[str], *, specials: Iterable[str] = (), unknown: str | None = None
     ) -> None:
-        self._tokens, self._specials, self._ids = numbered(tokens, specials, unknown)
+        self._tokens, self._specials, self._ids = assign_ids(tokens, specials, unknown)
         self._unknown_id = None if unknown is None else self._ids[unknown]
 
     @property
@@ -44,10 +44,12 @@ class Vocabulary:
 
     @property
     def specials(self) -> tuple[str, ...]:
+        """The special tokens, `unknown` among them. They have the lowest ids."""
         return self._specials
 
     @property
     def unknown(self) -> str | None:
+        """The token that stands for any other, if there is one."""
         return None if self._unknown_id is None else self._tokens[self._unknown_id]
 
     def __len__(self) -> int:
@@ -60,7 +62,7 @@ class Vocabulary:
         return token in self._ids
 
     def __getitem__(self, token: str) -> int:
-        """The token's own id."""
+        """The token's own id; a `KeyError` if it has none, even with `unknown`."""
         return self._ids[token]
 
     def __eq__(self, other: object) -> bool:
@@ -73,13 +75,27 @@ class Vocabulary:
         return f"<Vocabulary of {len(self):,} tokens>"
 
     def encode(self, tokens: Iterable[str]) -> list[int]:
+        """The id of each of `tokens`, a list or column of strings.
+
+        >>> Vocabulary(["red", "fox"]).encode(["red", "red", "fox"])
+        [1, 1, 0]
+        """
         return encode(self._ids, self._unknown_id, tokens)
 
     def decode(self, ids: Iterable[int]) -> list[str]:
+        """The token for each of `ids`, a list or array of integers.
+
+        >>> Vocabulary(["red", "fox"]).decode([1, 0])
+        ['red', 'fox']
+        """
         return decode(self._tokens, ids.tolist() if hasattr(ids, "tolist") else ids)
 
     def one_hot(self, tokens: Iterable[str]) -> "csr_array":
-        """A sparse row for each token, with a 1 in the column of its id."""
+        """A sparse row for each of `tokens`, with a 1 in the column of its id.
+
+        >>> Vocabulary(["red", "fox"]).one_hot(["red"]).toarray().tolist()
+        [[0, 1]]
+        """
         import numpy as np
         from scipy.sparse import csr_array
 
@@ -98,7 +114,7 @@ class Vocabulary:
         }
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        """Write the vocabulary as JSON."""
+        """Write the vocabulary to `path` as JSON, which `load` and `-t` read."""
         # A token a line; `indent` would give that too, by a far slower encoder.
         document = json.dumps({**FORMAT, **self.settings}, separators=(",\n", ": "))
         with written_whole(path) as file:
@@ -106,6 +122,7 @@ class Vocabulary:
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> Self:
+        """The vocabulary that `save` wrote to `path`. A damaged file is an `InputError`."""
         content = Path(path).read_bytes()
         with intact(path, "vocabulary", "Vocabulary.save"):
             settings = vocabulary_settings(read_header(content, "vocabulary", VERSION))

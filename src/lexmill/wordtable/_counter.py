@@ -14,11 +14,9 @@ from cython.cimports.lexmill.wordtable._index import WordIndex
 from cython.cimports.lexmill.wordtable._words import WordList
 from cython.cimports.libc.string import memcpy
 
-from lexmill.core.errors import InputError
-
 
 class WordCounter:
-    """`width` figures for each of `index.words`, its count first. For one thread at a time."""
+    """`width` counts for each of `index.words`, its occurrences first. For one thread at a time."""
 
     def __init__(self, width: intp_t = 1) -> None:
         self.index = WordIndex()
@@ -27,9 +25,9 @@ class WordCounter:
         self.width = width
 
     @staticmethod
-    def of(words: WordList, figures: Any) -> WordCounter:
-        counter: WordCounter = WordCounter(figures.shape[1])
-        counter.add(words, figures)
+    def of(words: WordList, counts: Any) -> WordCounter:
+        counter: WordCounter = WordCounter(counts.shape[1])
+        counter.add(words, counts)
         return counter
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -37,28 +35,28 @@ class WordCounter:
 
     def counts(self) -> Any:
         """A copy, with a row for each word."""
-        figures = np.empty((self.index.words.count, self.width), np.int64)
-        memcpy(address_of(figures), self.cells(), figures.nbytes)
-        return figures
+        counts = np.empty((self.index.words.count, self.width), np.int64)
+        memcpy(address_of(counts), self.counts_data(), counts.nbytes)
+        return counts
 
-    def add(self, words: WordList, figures: Any) -> Any:
-        """Add a row of figures to each word's, all or none. Returns the words' numbers."""
-        given: cython.const[int64_t][::1] = np.ascontiguousarray(figures, np.int64).ravel()
+    def add(self, words: WordList, counts: Any) -> Any:
+        """Add a row of counts to each word's, all or none. Returns the words' numbers."""
+        given: cython.const[int64_t][::1] = np.ascontiguousarray(counts, np.int64).ravel()
         if len(given) != words.count * self.width:
-            raise InputError(f"each word needs {self.width} figures")
+            raise ValueError(f"each word needs {self.width} counts")
         number_array = self.index.add(words)
         numbers = cast(pointer[int32_t], address_of(number_array))
-        cells = self.cells()
+        table = self.counts_data()
         word: intp_t
         column: intp_t
         with cython.nogil:
             for word in range(words.count):
                 for column in range(self.width):
-                    cells[numbers[word] * self.width + column] += given[word * self.width + column]
+                    table[numbers[word] * self.width + column] += given[word * self.width + column]
         return number_array
 
     def absorb(self, other: WordCounter) -> Any:
-        """Add another counter's figures. Returns the numbers that its words have here."""
+        """Add another counter's counts. Returns the numbers that its words have here."""
         return self.add(other.index.words, other.counts())
 
     def count_words(self, words: WordList) -> None:
@@ -76,21 +74,21 @@ class WordCounter:
     ) -> int_t:
         numbers = self.numbers.reserve_int32s(count)
         self.index.number_spans(data, length, starts, ends, count, True, numbers)
-        cells = self.cells()
+        table = self.counts_data()
         width = self.width
         span: intp_t
         for span in range(count):
-            cells[numbers[span] * width] += 1
+            table[numbers[span] * width] += 1
         return 0
 
-    def cells(self) -> pointer[int64_t]:
-        """The figures, row after row, with zeros for the words that the index has gained."""
+    def counts_data(self) -> pointer[int64_t]:
+        """The counts, row after row, with zeros for the words that the index has gained."""
         self.table.zeros(self.index.words.count * self.width - self.table.size)
         return self.table.int64s
 
 
 def joined(counters: Iterable[WordCounter]) -> Any:
-    """The first counter, with the figures of the others added."""
+    """The first counter, with the counts of the others added."""
     first, *others = counters
     for other in others:
         first.absorb(other)

@@ -9,13 +9,7 @@ cdef class WordIndex:
     cdef readonly WordList words
 
     cdef int number_spans(
-        self,
-        bytes_t data,
-        intp_t length,
-        int64_t* starts,
-        int64_t* ends,
-        intp_t count,
-        bint add,
-        int32_t* numbers,
+        self, bytes_t data, intp_t length, int64_t* starts, int64_t* ends, intp_t count,
+        bint add, int32_t* numbers,
     ) except -1 nogil
     cdef int number_words(self, WordList words, bint add, int32_t* numbers) except -1

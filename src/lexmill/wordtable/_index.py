@@ -11,7 +11,7 @@ from cython.cimports.lexmill.core._signals import check_signals
 from cython.cimports.lexmill.core.typedefs import *
 from cython.cimports.lexmill.wordtable._table import WordTable
 from cython.cimports.lexmill.wordtable._words import WordList
-from cython.cimports.lexmill.wordtable.structs import NUMBERED_AT_ONCE, Found
+from cython.cimports.lexmill.wordtable.structs import BLOCK_WORDS, LookupResult
 
 WORK_PER_WORD = declare(intp_t, 16)
 
@@ -58,20 +58,17 @@ class WordIndex:
         add: bint,
         numbers: pointer[int32_t],
     ) -> int_t:
-        # A slot holds its word's number plus one, so an empty slot reads as -1.
-        found = declare(Found)
-        fresh: pointer[int_t] = NULL
-        if add:
-            fresh = found.fresh
+        """Write each span's number. A slot holds that plus one, so an empty one reads as -1."""
+        found = declare(LookupResult)
+        added: pointer[int_t] = address(found.added[0]) if add else NULL
         index: intp_t
         work: intp_t = 0
         while count > 0:
-            check_signals(address(work), WORK_PER_WORD * NUMBERED_AT_ONCE)
-            taken = min(count, NUMBERED_AT_ONCE)
-            for index in range(
-                self.table.lookup(data, length, starts, ends, taken, found.slots, fresh)
-            ):
-                span: int_t = fresh[index]
+            check_signals(address(work), WORK_PER_WORD * BLOCK_WORDS)
+            taken = min(count, BLOCK_WORDS)
+            new_words = self.table.lookup(data, length, starts, ends, taken, found.slots, added)
+            for index in range(new_words):
+                span: int_t = added[index]
                 self.words.append(data + starts[span], ends[span] - starts[span])
                 found.slots[span].payload[0] = self.words.count
             for index in range(taken):

@@ -1,4 +1,4 @@
-"""A stable radix sort for fewer than 2**32 records. Most groups that it is given are small."""
+"""A stable MSD radix sort for fewer than 2**32 records. Most groups that it is given are small."""
 
 import cython
 from cython import declare, pointer, sizeof, void
@@ -20,7 +20,7 @@ def sort_records(records: pointer[Record], spare: pointer[Record], count: intp_t
 @cython.nogil
 @cython.exceptval(check=False)
 def _sort_few(records: pointer[Record], spare: pointer[Record], count: intp_t) -> void:
-    """Count the records that go before each: more steps than insertion, but none mispredicts."""
+    """A rank sort: more steps than insertion sort, but no branch to mispredict."""
     index: intp_t
     other: intp_t
     for index in range(count):

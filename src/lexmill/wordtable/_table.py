@@ -1,4 +1,17 @@
-"""The word table: a hash table from byte strings to 16 bytes that belong to the caller."""
+"""The word table: a hash table from byte strings to 16 bytes that belong to the caller.
+
+It uses open addressing with linear probing, and is at most half full. A word of up to 15 bytes is
+its own key, so a hit reads one 32-byte slot and follows no pointer. A word's home is the slot that
+its hash names; it is displaced if it lies further on. Nothing is deleted, so there is no tombstone.
+
+Words are looked up a block at a time, so that their cache misses overlap. With "the" in slot 2 and
+"fox" in slot 3, a lookup of "the fox owl" goes:
+
+                                            the    fox          owl
+    1. make keys, and prefetch the homes    2      2            6
+    2. compare with each home, branchless   hit    displaced    displaced
+    3. probe for the displaced only                found in 3   6 is empty: added there
+"""
 
 import cython
 from cython import address, bint, cast, declare, p_char, p_void, pointer, sizeof, void
@@ -6,7 +19,7 @@ from cython.cimports.lexmill.core._buffer import Buffer, address_of, bytes_buffe
 from cython.cimports.lexmill.core._keys import find_homes, home_of
 from cython.cimports.lexmill.core.structs import KEY_BYTES, LONG_TAG, TAG_SHIFT, Key, Places
 from cython.cimports.lexmill.core.typedefs import *
-from cython.cimports.lexmill.wordtable.structs import STAGE, Slot, Stage
+from cython.cimports.lexmill.wordtable.structs import BLOCK_WORDS, KeyBlock, Slot
 from cython.cimports.libc.string import memcmp, memset
 
 from lexmill.core.huge_pages import on_huge_pages
@@ -30,40 +43,38 @@ class WordTable:
         ends: pointer[int64_t],
         count: intp_t,
         found: pointer[pointer[Slot]],
-        fresh: pointer[int_t],
+        added: pointer[int_t],
     ) -> intp_t:
         """Put the slot of each span of `data` in `found`; slots stay put until the next call.
 
-        New words are added, `fresh` lists the first span of each, and their number is returned.
-        If `fresh` is NULL, nothing is written to the table, and a new word gets an empty slot.
+        New words are added, `added` lists the first span of each, and their number is returned.
+        If `added` is NULL, nothing is written to the table, and a new word gets an empty slot.
         """
-        if fresh and 2 * (self.count + count) > self.capacity:
+        if added and 2 * (self.count + count) > self.capacity:
             with cython.gil:
-                # While a move's fixed costs are most of it, fewer and longer moves are quicker.
+                # A small table grows faster, since rehashing it is mostly fixed costs.
                 _grow(self, max(self.count + count, 2 * min(self.capacity, SMALL_TABLE)))
-        stage = declare(Stage)
+        block = declare(KeyBlock)
         places: Places = Places(cast(p_char, self.slots), self.capacity)
-        fresh_count: intp_t = 0
+        added_count: intp_t = 0
         first: intp_t = 0
         index: intp_t
         while first < count:
-            staged = min(count - first, STAGE)
+            taken = min(count - first, BLOCK_WORDS)
             homes = cast(pointer[p_void], found + first)
-            find_homes(
-                data, length, starts + first, ends + first, staged, places, stage.keys, homes
-            )
-            for index in range(_check_homes(address(stage), found + first, staged)):
-                key: Key = stage.keys[stage.astray[index]]
-                span = first + stage.astray[index]
+            find_homes(data, length, starts + first, ends + first, taken, places, block.keys, homes)
+            for index in range(_list_displaced(address(block), found + first, taken)):
+                key: Key = block.keys[block.displaced[index]]
+                span = first + block.displaced[index]
                 word = data + starts[span]
                 size = ends[span] - starts[span]
                 found[span] = _probe(self, found[span], key, word, size)
-                if fresh and found[span].key.high == 0:
-                    _fill(self, found[span], key, word, size)
-                    fresh[fresh_count] = span
-                    fresh_count += 1
-            first += staged
-        return fresh_count
+                if added and found[span].key.high == 0:
+                    _insert(self, found[span], key, word, size)
+                    added[added_count] = span
+                    added_count += 1
+            first += taken
+        return added_count
 
     def reserve(self, words: intp_t) -> None:
         if 2 * words > self.capacity:
@@ -79,18 +90,20 @@ class WordTable:
 @cython.inline
 @cython.nogil
 @cython.exceptval(check=False)
-def _check_homes(stage: pointer[Stage], homes: pointer[pointer[Slot]], count: intp_t) -> intp_t:
-    """List the words that need more than a look at their home slots, without a branch for each."""
-    astray: intp_t = 0
+def _list_displaced(
+    block: pointer[KeyBlock], homes: pointer[pointer[Slot]], size: intp_t
+) -> intp_t:
+    """Returns how many there are. New words and long ones count as displaced too."""
+    displaced: intp_t = 0
     index: intp_t
-    for index in range(count):
+    for index in range(size):
         home = homes[index]
-        key: Key = stage.keys[index]
-        stage.astray[astray] = index
-        astray += (home.key.low ^ key.low) | (home.key.high ^ key.high) != 0
-    for index in range(astray):
-        prefetch(homes[stage.astray[index]] + 1)
-    return astray
+        key: Key = block.keys[index]
+        block.displaced[displaced] = index
+        displaced += (home.key.low ^ key.low) | (home.key.high ^ key.high) != 0
+    for index in range(displaced):
+        prefetch(homes[block.displaced[index]] + 1)
+    return displaced
 
 
 @cython.cfunc
@@ -103,7 +116,7 @@ def _probe(
     """The word's slot, or the empty one where it belongs."""
     while slot.key.high:
         if slot.key.low == key.low and (
-            slot.key.high == key.high or _is_long_word(table, slot, word, size)
+            slot.key.high == key.high or _holds_long_word(table, slot, word, size)
         ):
             break
         slot += 1
@@ -115,7 +128,7 @@ def _probe(
 @cython.cfunc
 @cython.nogil
 @cython.exceptval(check=False)
-def _is_long_word(table: WordTable, slot: pointer[Slot], word: bytes_t, size: int64_t) -> bint:
+def _holds_long_word(table: WordTable, slot: pointer[Slot], word: bytes_t, size: int64_t) -> bint:
     if size <= KEY_BYTES or slot.key.high >> TAG_SHIFT != LONG_TAG:
         return False
     stored: bytes_t = table.long_words.data + (slot.key.high << 8 >> 8)
@@ -125,7 +138,7 @@ def _is_long_word(table: WordTable, slot: pointer[Slot], word: bytes_t, size: in
 @cython.cfunc
 @cython.nogil
 @cython.exceptval(-1)
-def _fill(table: WordTable, slot: pointer[Slot], key: Key, word: bytes_t, size: int64_t) -> int_t:
+def _insert(table: WordTable, slot: pointer[Slot], key: Key, word: bytes_t, size: int64_t) -> int_t:
     if size > KEY_BYTES:
         table.long_words.append(address(size), sizeof(size))
         key.high |= table.long_words.size
@@ -137,11 +150,10 @@ def _fill(table: WordTable, slot: pointer[Slot], key: Key, word: bytes_t, size: 
 
 @cython.cfunc
 def _grow(table: WordTable, words: intp_t) -> void:
-    """Move to slots that `words` would fill by half at most."""
-    bits: int_t = 4
-    while cast(intp_t, 1) << bits < 2 * words:
-        bits += 1
-    capacity = cast(intp_t, 1) << bits
+    """Rehash into slots that `words` would fill by half at most."""
+    capacity: intp_t = 16
+    while capacity < 2 * words:
+        capacity *= 2
     memory: object
     slots: pointer[Slot]
     if capacity <= FEW_SLOTS:

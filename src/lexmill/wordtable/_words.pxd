@@ -6,7 +6,7 @@ from lexmill.core.typedefs cimport *
 @cython.final
 cdef class WordList:
     cdef Buffer data
-    cdef Buffer offsets
+    cdef Buffer offsets  # int64: the `count + 1` bounds of the words in `data`
     cdef intp_t count
 
     cdef int64_t* bounds(self) noexcept nogil
@@ -15,3 +15,5 @@ cdef class WordList:
     cdef int append_slice(self, Text* text, intp_t start, intp_t end) except -1 nogil
     cdef int end_word(self, intp_t size) except -1 nogil
     cdef WordList tail(self, intp_t first)
+
+cdef str decoded(Text text)

@@ -7,7 +7,6 @@ from typing import Any
 import cython
 import numpy as np
 from cython import NULL, address, bint, cast, declare, pointer, sizeof, void
-from cython.cimports.cpython.unicode import PyUnicode_DecodeUTF8
 from cython.cimports.lexmill.core import _utf8 as utf8
 from cython.cimports.lexmill.core._buffer import (
     Buffer,
@@ -70,11 +69,8 @@ class WordList:
 
     def arrays(self) -> Any:
         """Copies of the bytes and of their bounds."""
-        data: Buffer = bytes_buffer(self.data.size)
-        offsets: Buffer = int64_buffer(self.offsets.size)
-        data.append(self.data.data, self.data.size)
-        offsets.append(self.offsets.data, self.offsets.size)
-        return data.finish(), offsets.finish()
+        copy: WordList = self.tail(0)
+        return copy.data.finish(), copy.offsets.finish()
 
     def __reduce__(self) -> tuple[Any, ...]:
         return WordList.from_arrays, self.arrays()
@@ -83,13 +79,7 @@ class WordList:
         return self.count
 
     def strings(self) -> list[str]:
-        strings = []
-        index: intp_t
-        for index in range(self.count):
-            word: Text = self.word(index)
-            data = cast(cython.p_const_char, word.data)
-            strings.append(PyUnicode_DecodeUTF8(data, word.length, NULL))
-        return strings
+        return [decoded(self.word(index)) for index in range(self.count)]
 
     def bounds(self) -> pointer[int64_t]:
         return self.offsets.int64s
@@ -165,7 +155,7 @@ class WordList:
         taken.count = count
         return taken
 
-    def rises(self) -> Any:
+    def ascending(self) -> Any:
         """For each word, whether it sorts after the one before it. The first does."""
         flags: Buffer = bytes_buffer(self.count)
         flags.size = self.count
@@ -193,6 +183,10 @@ class WordList:
 
     def has_byte(self, byte: int_t) -> bool:
         return memchr(self.data.data, byte, self.data.size) != NULL
+
+
+def decoded(text: Text) -> str:
+    return cast(cython.p_const_char, text.data)[: text.length].decode("utf-8")
 
 
 @cython.cfunc
@@ -253,7 +247,7 @@ def _sort_words(
     depth: intp_t,
     work: pointer[intp_t],
 ) -> int_t:
-    """Sort words that agree in their first `depth` bytes.
+    """MSD radix sort of words that agree in their first `depth` bytes, KEY_PART bytes at a time.
 
     A run of equal keys that holds most of the words is looped on, not recursed into, so that
     the stack stays shallow however long the words are.

@@ -1,22 +1,22 @@
 from lexmill.core.structs cimport Key
 from lexmill.core.typedefs cimport *
 
-# `key.high` is 0 only in an empty slot. For a long word it also tells where the table keeps its bytes.
+# `key.high` is 0 only in an empty slot. For a long word it also holds its offset in `long_words`.
 cdef struct Slot:
     Key key
     uint32_t payload[4]  # the caller's; zeros in a new slot
 
 cdef enum:
-    STAGE = 512  # words whose slots are fetched before the first is looked at
-    NUMBERED_AT_ONCE = 512
+    BLOCK_WORDS = 512  # words whose slots are prefetched before the first is looked at
 
-cdef struct Stage:
-    Key keys[STAGE]
-    int astray[STAGE]  # the words that are not in their home slots
+cdef struct KeyBlock:
+    Key keys[BLOCK_WORDS]
+    int displaced[BLOCK_WORDS]  # the words that are not in their home slots
 
-cdef struct Found:
-    Slot* slots[NUMBERED_AT_ONCE]
-    int fresh[NUMBERED_AT_ONCE]
+# Room for what `WordTable.lookup` writes about a block.
+cdef struct LookupResult:
+    Slot* slots[BLOCK_WORDS]
+    int added[BLOCK_WORDS]
 
 # What is sorted: a key, and two numbers that travel with it.
 cdef struct Record:

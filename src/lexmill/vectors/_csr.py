@@ -1,29 +1,26 @@
-"""A CSR matrix in the making. It ends up in the memory in which it was gathered."""
+"""The three arrays of a CSR matrix: built row by row or from postings, and weighted."""
 
 from __future__ import annotations
 
 from typing import Any
 
 import cython
-from cython import address, cast, declare, pointer, sizeof, void
+import numpy as np
+from cython import address, bint, cast, declare, pointer, sizeof, void
 from cython.cimports.lexmill.core._buffer import Buffer, address_of, int32_buffer, int64_buffer
 from cython.cimports.lexmill.core._signals import check_signals
 from cython.cimports.lexmill.core.typedefs import *
-from cython.cimports.lexmill.vectors.structs import (
-    COLUMN_SHIFT,
-    FEW_COLUMNS,
-    NO_ENTRY,
-    WIDEST_DIGIT,
-    ColumnHistogram,
-    FewColumns,
-)
+from cython.cimports.lexmill.vectors.structs import COLUMN_SHIFT, Posting, TermCounts
+from cython.cimports.libc.math import log, sqrt
 from cython.cimports.libc.string import memcpy, memset
 
+FLOAT64 = declare(object, np.dtype(np.float64))
 
-class Rows:
+
+class CsrBuilder:
     """Row r is `entries[offsets[r]:offsets[r + 1]]`. An entry has a column above a count.
 
-    Rows are gathered, then sorted, then squeezed, and then finished.
+    CsrBuilder are gathered, sorted, compacted and finished, all in the same memory.
     """
 
     def __init__(self, entries: intp_t = 0, rows: intp_t = 0) -> None:
@@ -39,7 +36,7 @@ class Rows:
         end: int64_t = self.entries.size
         return self.offsets.append(address(end), 1)
 
-    def extend(self, other: Rows) -> None:
+    def extend(self, other: CsrBuilder) -> None:
         count = other.offsets.size - 1
         ends = self.offsets.reserve_int64s(count)
         theirs = other.offsets.int64s + 1
@@ -84,7 +81,7 @@ class Rows:
                     entries[index] = NO_ENTRY
         return 0
 
-    def squeeze(self) -> None:
+    def compact(self) -> None:
         """Close the holes that sorting left, and add up a row's entries in the same column."""
         entries = self.entries.int64s
         ends = self.offsets.int64s + 1
@@ -122,12 +119,84 @@ class Rows:
         return self.entries.finish(), indices.finish(), self.offsets.finish()
 
 
+def transpose(term_array: Any, posting_array: Any, column_array: Any, row_count: intp_t) -> Any:
+    """What `CsrBuilder.finish` gives, from each term's postings, by a counting sort.
+
+    `term_array` is as `NgramCounter` makes it. Term t goes to the int32 `column_array[t]`, or
+    nowhere if that is negative. A row's columns come in the order of their terms.
+    """
+    terms = cast(pointer[TermCounts], address_of(term_array))
+    postings = cast(pointer[Posting], address_of(posting_array))
+    columns = cast(pointer[int32_t], address_of(column_array))
+    term_count = len(column_array)
+    offset_buffer: Buffer = int64_buffer(row_count + 2)
+    # Shifted, so that filling a row moves its cursor to where the next row begins.
+    cursors = cast(pointer[int64_t], offset_buffer.zeros(row_count + 2)) + 1
+    work: intp_t = 0
+    term: intp_t
+    index: intp_t
+    with cython.nogil:
+        for term in range(term_count):
+            check_signals(address(work), terms[term].df)
+            own = postings + terms[term].first_posting
+            for index in range(terms[term].df if columns[term] >= 0 else 0):
+                cursors[own[index].row + 1] += 1
+        for index in range(row_count):
+            cursors[index + 1] += cursors[index]
+
+    count_buffer: Buffer = int64_buffer(cursors[row_count])
+    index_buffer: Buffer = int32_buffer(cursors[row_count])
+    count_buffer.size = index_buffer.size = cursors[row_count]
+    counts = count_buffer.int64s
+    indices = index_buffer.int32s
+    with cython.nogil:
+        for term in range(term_count):
+            check_signals(address(work), terms[term].df)
+            own = postings + terms[term].first_posting
+            column = columns[term]
+            for index in range(terms[term].df if column >= 0 else 0):
+                place = cursors[own[index].row]
+                cursors[own[index].row] = place + 1
+                counts[place] = own[index].count
+                indices[place] = column
+    offset_buffer.size = row_count + 1
+    return count_buffer.finish(), index_buffer.finish(), offset_buffer.finish()
+
+
+def apply_tfidf(arrays: tuple[Any, Any, Any], idf_array: Any, sublinear: bint, norm: int_t) -> Any:
+    """TF-IDF in place of CSR's counts. `norm` is 1 or 2 for L1 or L2, or 0 for none."""
+    count_array, index_array, offset_array = arrays
+    counts = cast(pointer[int64_t], address_of(count_array))
+    weights = cast(pointer[float64_t], counts)
+    indices = cast(pointer[int32_t], address_of(index_array))
+    offsets = cast(pointer[int64_t], address_of(offset_array))
+    idf = cast(pointer[float64_t], address_of(idf_array))
+    row_count = len(offset_array) - 1
+    work: intp_t = 0
+    row: intp_t
+    place: intp_t
+    with cython.nogil:
+        for row in range(row_count):
+            check_signals(address(work), offsets[row + 1] - offsets[row])
+            total: float64_t = 0
+            for place in range(offsets[row], offsets[row + 1]):
+                weight: float64_t = counts[place]
+                weight = (log(weight) + 1 if sublinear else weight) * idf[indices[place]]
+                weights[place] = weight
+                total += weight * weight if norm == 2 else weight
+            if norm and total > 0:
+                total = sqrt(total) if norm == 2 else total
+                for place in range(offsets[row], offsets[row + 1]):
+                    weights[place] /= total
+    return count_array.view(FLOAT64)
+
+
 @cython.cfunc
 @cython.inline
 @cython.nogil
 @cython.exceptval(check=False)
 def _sort_few(entries: pointer[int64_t], out: pointer[int64_t], count: int_t) -> void:
-    """Count the entries that go before each: more steps than insertion, but none mispredicts."""
+    """A rank sort: more steps than insertion sort, but no branch to mispredict."""
     columns = declare(FewColumns)
     index: int_t
     other: int_t
@@ -144,7 +213,7 @@ def _sort_few(entries: pointer[int64_t], out: pointer[int64_t], count: int_t) ->
 @cython.nogil
 @cython.exceptval(-1)
 def _sort_many(entries: pointer[int64_t], out: pointer[int64_t], count: intp_t) -> int_t:
-    """A radix sort by column, from the lowest digit up. `entries` is overwritten."""
+    """An LSD radix sort by column. `entries` is overwritten."""
     seen = cast(int64_t, 1) << COLUMN_SHIFT
     index: intp_t
     for index in range(count):
