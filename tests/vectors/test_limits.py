@@ -50,8 +50,8 @@ try:
 except MemoryError:
     print(len(vectorizer.counts_))
 """)
-    grams = [str(sum(tokens - n for n in range(64))) for tokens in (100_000, 3000)]
-    assert output == [grams[0]] * 2 + [grams[1]] * 3
+    ngrams = [str(sum(tokens - n for n in range(64))) for tokens in (100_000, 3000)]
+    assert output == [ngrams[0]] * 2 + [ngrams[1]] * 3
 
 
 @on_linux

@@ -7,6 +7,7 @@ import pandas as pd
 import polars as pl
 import pyarrow as pa
 import pytest
+from scipy.sparse import csr_array
 from sklearn.base import clone
 from sklearn.compose import ColumnTransformer
 from sklearn.linear_model import LogisticRegression
@@ -14,6 +15,7 @@ from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import Pipeline
 
 import lexmill as lm
+from lexmill.vectors import model
 
 TEXTS = ["Red fox", None, "red red owl"]
 LISTS = [["Red", "fox"], None, ["red", "red", "owl"]]
@@ -280,3 +282,27 @@ def test_inside_scikit_learn():
     assert "text__good" in search.best_estimator_[0].get_feature_names_out()
     assert "Vectorizer(min_df=2)" in repr(search.best_estimator_)
     assert Pipeline([("only", lm.Vectorizer())]).fit(TEXTS).transform(TEXTS).shape == (3, 3)
+
+
+def test_the_quick_matrix_is_used_and_is_scipys_own():
+    assert model._csr_constructor() is model._unchecked_csr
+    matrix = lm.Vectorizer().fit_transform(["b a a", "", "c"])
+    matrix.check_format(full_check=True)
+    plain = csr_array((matrix.data, matrix.indices, matrix.indptr), shape=(3, 3))
+    assert vars(matrix).keys() == vars(plain).keys()
+
+
+@pytest.mark.parametrize("fields", [{}, {"_shape": (1, 3), "_has_sorted_indices": True}])
+def test_a_scipy_with_other_fields_gets_its_constructor(fields, monkeypatch):
+    monkeypatch.setattr(model, "_blank_csr", lambda *shape: (csr_array, fields))
+    monkeypatch.setattr(model, "_csr_constructor", model._csr_constructor.__wrapped__)
+    assert model._csr_constructor() is csr_array
+    assert lm.Vectorizer().fit_transform(["b a a", ""]).toarray().tolist() == [[2, 1], [0, 0]]
+
+
+def test_a_vocabulary_as_the_tokenizer_is_lowered(tmp_path):
+    lm.Vocabulary(["Fox"], unknown="?").save(tmp_path / "vocabulary.json")
+    assert lm.Vectorizer(tmp_path / "vocabulary.json").fit(["Fox Owl"]).vocabulary_ == {
+        "fox": 0,
+        "owl": 1,
+    }

@@ -15,7 +15,7 @@ cdef class TermDictionary:
 
 @cython.final
 cdef class TermIds:
-    cdef readonly TermDictionary dictionary
+    cdef TermDictionary owner
     cdef Buffer ids  # int32
     cdef Buffer row_ends  # int64
 

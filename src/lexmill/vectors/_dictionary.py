@@ -65,6 +65,10 @@ class TermIds:
         return self.ids.size
 
     @property
+    def dictionary(self) -> TermDictionary:
+        return self.owner
+
+    @property
     def row_count(self) -> int:
         return self.row_ends.size
 
@@ -76,9 +80,9 @@ class TermIds:
 
     def count(self) -> CsrBuilder:
         """Add to the dictionary's counts. The result has the terms' ids in place of columns."""
-        counts = self.dictionary.counter.counts_data()
-        row_counts = self.dictionary.row_counts
-        row_counts.zeros(self.dictionary.counter.index.words.count + 1 - row_counts.size)
+        counts = self.owner.counter.counts_data()
+        row_counts = self.owner.row_counts
+        row_counts.zeros(self.owner.counter.index.words.count + 1 - row_counts.size)
         in_row = row_counts.uint32s + 1
         ids = self.ids.int32s
         ends = self.row_ends.int64s
@@ -188,7 +192,7 @@ def _apply_roles(reader: Reader, roles: bytes_t, space: int32_t, ids: pointer[in
 @cython.cfunc
 def _new_batch(dictionary: TermDictionary, tokens: intp_t, rows: intp_t) -> TermIds:
     batch: TermIds = TermIds.__new__(TermIds)
-    batch.dictionary = dictionary
+    batch.owner = dictionary
     batch.ids = int32_buffer(tokens + rows)
     batch.row_ends = int64_buffer(rows)
     return batch
@@ -199,14 +203,14 @@ def _words_to_terms(batch: TermIds) -> TermIds:
     """Map the ids of words as they are spelled to those of their terms, in place."""
     if batch.ids.size > MAX_TOKENS:
         raise InputError(f"a document has more than {MAX_TOKENS:,} tokens; split it into parts")
-    _fold_new_words(batch.dictionary)
-    term_ids = batch.dictionary.term_ids.int32s + 1
+    _fold_new_words(batch.owner)
+    term_ids = batch.owner.term_ids.int32s + 1
     ids = batch.ids.int32s
     index: intp_t
     with cython.nogil:
         for index in range(batch.ids.size):
             ids[index] = term_ids[ids[index]]
-        if batch.dictionary.stop_words is not None:
+        if batch.owner.stop_words is not None:
             _drop_stop_words(batch)
     return batch
 

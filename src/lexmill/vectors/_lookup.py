@@ -17,7 +17,7 @@ from cython.cimports.lexmill.wordtable._words import WordList
 @cython.final
 @cython.cclass
 class TermLookup:
-    """`terms` ids the columns, and threads may share it. The rest is one thread's."""
+    """A term's number in `terms` is its column. Threads may share that, but not the rest."""
 
     dictionary = declare(TermDictionary, visibility="readonly")
     terms: WordIndex
@@ -45,7 +45,7 @@ class TermLookup:
 
     def rows(self, batch: TermIds) -> CsrBuilder:
         """The sorted and compacted rows for a batch of this dictionary."""
-        words: WordList = self.dictionary.counter.index.words
+        words = self.dictionary.counter.index.words
         known = self.columns.size - 1
         new = words.count - known
         bounds = words.bounds() + known
@@ -55,7 +55,6 @@ class TermLookup:
         )
         self.columns.size += new
         columns = self.columns.int32s + 1
-        rows: CsrBuilder
         if self.longest == 1:
             rows = batch.count()
             rows.sort_range(0, batch.row_ends.size, columns)

@@ -76,7 +76,7 @@ class PositionalIndex:
         """Fill `occurrences` by a counting sort. `counts` has each rank's count."""
         self.word_starts = int64_buffer(self.words.count + 1)
         starts = cast(pointer[int64_t], self.word_starts.zeros(self.words.count + 1))
-        place_buffer: Buffer = int64_buffer(self.words.count + 1)
+        place_buffer = int64_buffer(self.words.count + 1)
         places = place_buffer.int64s + 1
         rank: intp_t
         for rank in range(self.words.count):
@@ -90,14 +90,14 @@ class PositionalIndex:
     def partitions(self, size: intp_t) -> list[tuple[int, int]]:
         """Ranges of ranks, with about `size` occurrences in each."""
         starts = self.word_starts.int64s
-        firsts: list[int] = [0]
+        ranges = []
         first: intp_t = 0
         rank: intp_t
         for rank in range(1, self.words.count):
             if starts[rank] - starts[first] >= size:
+                ranges.append((first, rank))
                 first = rank
-                firsts.append(first)
-        return list(zip(firsts, [*firsts[1:], self.words.count], strict=True))
+        return [*ranges, (first, self.words.count)]
 
     @cython.cfunc
     @cython.nogil
@@ -142,6 +142,7 @@ class NgramCounter:
     counts: Buffer
 
     def __init__(self, source: PositionalIndex, lengths: Any, spaced: bint, least: Any) -> None:
+        """`lengths` is the range of n, and `least` is `min_count` and `min_df`."""
         self.source = source
         self.shortest, self.longest = lengths
         self.spaced = spaced
@@ -160,7 +161,7 @@ class NgramCounter:
         index: intp_t
         for rank in range(first, last):
             largest = max(largest, starts[rank + 1] - starts[rank])
-        memory: Buffer = bytes_buffer(2 * largest * sizeof(Record))
+        memory = bytes_buffer(2 * largest * sizeof(Record))
         records = cast(pointer[Record], memory.data)
         self.spare = records + largest
         expected = (last - first) * self.longest

@@ -76,7 +76,7 @@ class Analyzer:
         return Analyzer, (self.tokenizer, self.settings)
 
     def terms_of(self, strings: list[str]) -> WordList:
-        """The user's strings, spelled as terms are."""
+        """The user's strings, folded as terms are."""
         terms: WordList = fold_words(WordList.of(strings), self._lowers_terms)
         return terms
 
@@ -109,9 +109,7 @@ class Analyzer:
             scanner, roles = scanner_for(CHARACTER_TERMS), bytes([AS_SPACE, ITSELF])
             self.spaced = False
         elif style in STYLES_WITH_BARRIERS:
-            roles = bytes(
-                AS_BARRIER if kind == "punctuation" else ITSELF for kind in splitter.types
-            )
+            roles = bytes(AS_BARRIER if t == "punctuation" else ITSELF for t in splitter.types)
         # A user's pattern sees lowered text, as in scikit-learn; a style may need the capitals.
         lower_first = self.settings.lowercase and style is None
         self.tokenize = partial(ids_of_texts, scanner.tables, roles, lower_first, False)

@@ -30,9 +30,7 @@ class Counts(NamedTuple):
     is_complete: bool = True  # No rare term was left out.
 
     def take(self, indices: Any) -> "Counts":
-        return self._replace(
-            terms=self.terms.take(indices), frequencies=self.frequencies.take(indices, 0)
-        )
+        return Counts(self.terms.take(indices), self.frequencies.take(indices, 0), *self[2:])
 
     def places(self, chosen: Any) -> Any:
         """For each term, its place among the indices `chosen`, or -1."""
@@ -58,16 +56,11 @@ def count_words(
 
 
 def count_ngrams(
-    analyzer: Analyzer,
-    batches: list[TermIds],
-    *,
-    with_postings: bool,
-    prune: bool,
-    threads: int | None,
+    analyzer: Analyzer, batches: list[TermIds], threads: int | None, for_matrix: bool, prune: bool
 ) -> Counts:
     """The terms in counted batches, sorted. With `prune`, some rare ones may be left out.
 
-    The batches and their dictionaries are used up.
+    `for_matrix` asks for postings. The batches and their dictionaries are used up.
     """
     settings = analyzer.settings
     row_count = sum(ids.row_count for ids in batches)
@@ -83,9 +76,8 @@ def count_ngrams(
     del places
 
     shortest, longest = settings.ngram_range
-    postings = None
-    if with_postings or ambiguous:
-        postings = np.empty(token_count * (longest - shortest + 1), np.int64)
+    most_postings = token_count * (longest - shortest + 1)
+    postings = np.empty(most_postings, np.int64) if for_matrix or ambiguous else None
 
     def count(ranks: tuple[int, int]) -> Any:
         counter = NgramCounter(index, settings.ngram_range, analyzer.spaced, least)
@@ -147,8 +139,5 @@ def _merge_equal_terms(counts: Counts) -> Counts:
     merged = coo_array((values.astype(np.int64), (terms, rows))).tocsr()
     frequencies = np.column_stack([merged.sum(axis=1), np.diff(merged.indptr), merged.indptr[:-1]])
     postings = np.column_stack([merged.indices, merged.data]).astype(np.uint32).view(np.int64)
-    return counts._replace(
-        terms=counts.terms.take(np.flatnonzero(is_new)),
-        frequencies=frequencies,
-        postings=postings.ravel(),
-    )
+    distinct = counts.terms.take(np.flatnonzero(is_new))
+    return counts._replace(terms=distinct, frequencies=frequencies, postings=postings.ravel())

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 def fit(analyzer: Analyzer, documents: Iterable[Any], threads: int | None) -> Model:
     if analyzer.settings.has_ngrams and analyzer.settings.drops_rare_terms:
-        counts = _ngrams(analyzer, documents, threads, with_postings=False)
+        counts = _ngrams(analyzer, documents, threads, for_matrix=False)
     else:
         counts = count_terms(analyzer, documents, threads).counts()
     return learn(analyzer, counts)[0]
@@ -28,7 +28,7 @@ def fit_transform(
 ) -> tuple[Model, "csr_array"]:
     if not analyzer.settings.has_ngrams:
         return _fit_transform_words(analyzer, documents, threads)
-    counts = _ngrams(analyzer, documents, threads, with_postings=True)
+    counts = _ngrams(analyzer, documents, threads, for_matrix=True)
     model, columns = learn(analyzer, counts)
     matrix = model.matrix(transpose(counts.frequencies, counts.postings, columns, counts.row_count))
     if analyzer.settings.vocabulary is not None:
@@ -59,10 +59,10 @@ def _fit_transform_words(
 
 
 def _ngrams(
-    analyzer: Analyzer, documents: Iterable[Any], threads: int | None, *, with_postings: bool
+    analyzer: Analyzer, documents: Iterable[Any], threads: int | None, *, for_matrix: bool
 ) -> Counts:
     batches = [ids for ids, _ in _counted(analyzer, documents, threads)]
-    return count_ngrams(analyzer, batches, with_postings=with_postings, prune=True, threads=threads)
+    return count_ngrams(analyzer, batches, threads, for_matrix, prune=True)
 
 
 def _counted(

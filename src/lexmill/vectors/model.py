@@ -109,9 +109,9 @@ def _csr_constructor() -> Any:
     # The columns are unsorted, in case a blank matrix should remember that its own are not.
     sample = (np.array([1, 2]), np.array([2, 0], INT32), np.array([0, 2], INT32)), (1, 3)
     with suppress(Exception):
-        quick = _unchecked_csr(*sample)
-        same_fields = repr(vars(quick)) == repr(vars(csr_array(*sample)))
-        if same_fields and not quick.has_sorted_indices and quick.toarray().tolist() == [[2, 0, 1]]:
+        quick, plain = _unchecked_csr(*sample), csr_array(*sample)
+        same_fields = repr(sorted(vars(quick).items())) == repr(sorted(vars(plain).items()))
+        if same_fields and quick.toarray().tolist() == [[2, 0, 1]]:
             return _unchecked_csr
     return csr_array
 

@@ -93,8 +93,6 @@ class _TermCount(Count[Tally]):
         return tally
 
     def _add_ngrams(self, batches: list[TermIds], threads: int | None) -> None:
-        counts = count_ngrams(
-            self._analyzer, batches, with_postings=False, prune=False, threads=threads
-        )
+        counts = count_ngrams(self._analyzer, batches, threads, for_matrix=False, prune=False)
         with self._lock:
             self._tally.add(counts)

@@ -14,6 +14,7 @@ cdef class WordList:
     cdef int append(self, bytes_t word, intp_t size) except -1 nogil
     cdef int append_slice(self, Text* text, intp_t start, intp_t end) except -1 nogil
     cdef int end_word(self, intp_t size) except -1 nogil
+    cpdef extend(self, WordList other, intp_t first=*)
     cdef WordList tail(self, intp_t first)
 
 cdef str decoded(Text text)

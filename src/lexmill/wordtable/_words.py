@@ -9,7 +9,6 @@ import numpy as np
 from cython import NULL, address, bint, cast, declare, pointer, sizeof, void
 from cython.cimports.lexmill.core import _utf8 as utf8
 from cython.cimports.lexmill.core._buffer import (
-    Buffer,
     address_of,
     bytes_buffer,
     int32_buffer,
@@ -69,7 +68,7 @@ class WordList:
 
     def arrays(self) -> Any:
         """Copies of the bytes and of their bounds."""
-        copy: WordList = self.tail(0)
+        copy = self.tail(0)
         return copy.data.finish(), copy.offsets.finish()
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -123,14 +122,23 @@ class WordList:
             if starts[index] < ends[index]:
                 self.append_slice(address(text), starts[index], ends[index])
 
-    def extend(self, other: WordList) -> None:
-        _append_from(self, other, 0)
+    def extend(self, other: WordList, first: intp_t = 0) -> None:
+        count = other.count - first
+        _check_count(self.count + count)
+        bounds = other.bounds() + first
+        ends = self.offsets.reserve_int64s(count)
+        index: intp_t
+        for index in range(count):
+            ends[index] = self.data.size + bounds[index + 1] - bounds[0]
+        self.data.append(other.data.data + bounds[0], bounds[count] - bounds[0])
+        self.offsets.size += count
+        self.count += count
 
     def tail(self, first: intp_t) -> WordList:
         """A copy of the words from `first` on."""
         start = self.bounds()[first]
         tail: WordList = WordList(self.count - first, self.data.size - start)
-        _append_from(tail, self, first)
+        tail.extend(self, first)
         return tail
 
     def take(self, indices: Any) -> WordList:
@@ -157,7 +165,7 @@ class WordList:
 
     def ascending(self) -> Any:
         """For each word, whether it sorts after the one before it. The first does."""
-        flags: Buffer = bytes_buffer(self.count)
+        flags = bytes_buffer(self.count)
         flags.size = self.count
         index: intp_t
         with cython.nogil:
@@ -167,9 +175,9 @@ class WordList:
 
     def argsort(self) -> Any:
         """The words' indices, as int32, in sorted order."""
-        memory: Buffer = bytes_buffer(2 * self.count * sizeof(Record))
+        memory = bytes_buffer(2 * self.count * sizeof(Record))
         records = cast(pointer[Record], memory.data)
-        order: Buffer = int32_buffer(self.count)
+        order = int32_buffer(self.count)
         work: intp_t = 0
         index: intp_t
         with cython.nogil:
@@ -187,22 +195,6 @@ class WordList:
 
 def decoded(text: Text) -> str:
     return cast(cython.p_const_char, text.data)[: text.length].decode("utf-8")
-
-
-@cython.cfunc
-@cython.exceptval(-1)
-def _append_from(words: WordList, other: WordList, first: intp_t) -> int_t:
-    count = other.count - first
-    _check_count(words.count + count)
-    bounds = other.bounds() + first
-    ends = words.offsets.reserve_int64s(count)
-    index: intp_t
-    for index in range(count):
-        ends[index] = words.data.size + bounds[index + 1] - bounds[0]
-    words.data.append(other.data.data + bounds[0], bounds[count] - bounds[0])
-    words.offsets.size += count
-    words.count += count
-    return 0
 
 
 @cython.cfunc
