@@ -7,10 +7,8 @@ from typing import Any
 import cython
 import numpy as np
 from cython import NULL, address, bint, cast, declare, pointer, sizeof, void
-from cython.cimports.cpython.unicode import PyUnicode_DecodeUTF8
 from cython.cimports.lexmill.core import _utf8 as utf8
 from cython.cimports.lexmill.core._buffer import (
-    Buffer,
     address_of,
     bytes_buffer,
     int32_buffer,
@@ -70,11 +68,8 @@ class WordList:
 
     def arrays(self) -> Any:
         """Copies of the bytes and of their bounds."""
-        data: Buffer = bytes_buffer(self.data.size)
-        offsets: Buffer = int64_buffer(self.offsets.size)
-        data.append(self.data.data, self.data.size)
-        offsets.append(self.offsets.data, self.offsets.size)
-        return data.finish(), offsets.finish()
+        copy = self.tail(0)
+        return copy.data.finish(), copy.offsets.finish()
 
     def __reduce__(self) -> tuple[Any, ...]:
         return WordList.from_arrays, self.arrays()
@@ -83,13 +78,7 @@ class WordList:
         return self.count
 
     def strings(self) -> list[str]:
-        strings = []
-        index: intp_t
-        for index in range(self.count):
-            word: Text = self.word(index)
-            data = cast(cython.p_const_char, word.data)
-            strings.append(PyUnicode_DecodeUTF8(data, word.length, NULL))
-        return strings
+        return [decoded(self.word(index)) for index in range(self.count)]
 
     def bounds(self) -> pointer[int64_t]:
         return self.offsets.int64s
@@ -133,14 +122,23 @@ class WordList:
             if starts[index] < ends[index]:
                 self.append_slice(address(text), starts[index], ends[index])
 
-    def extend(self, other: WordList) -> None:
-        _append_from(self, other, 0)
+    def extend(self, other: WordList, first: intp_t = 0) -> None:
+        count = other.count - first
+        _check_count(self.count + count)
+        bounds = other.bounds() + first
+        ends = self.offsets.reserve_int64s(count)
+        index: intp_t
+        for index in range(count):
+            ends[index] = self.data.size + bounds[index + 1] - bounds[0]
+        self.data.append(other.data.data + bounds[0], bounds[count] - bounds[0])
+        self.offsets.size += count
+        self.count += count
 
     def tail(self, first: intp_t) -> WordList:
         """A copy of the words from `first` on."""
         start = self.bounds()[first]
         tail: WordList = WordList(self.count - first, self.data.size - start)
-        _append_from(tail, self, first)
+        tail.extend(self, first)
         return tail
 
     def take(self, indices: Any) -> WordList:
@@ -165,9 +163,9 @@ class WordList:
         taken.count = count
         return taken
 
-    def rises(self) -> Any:
+    def ascending(self) -> Any:
         """For each word, whether it sorts after the one before it. The first does."""
-        flags: Buffer = bytes_buffer(self.count)
+        flags = bytes_buffer(self.count)
         flags.size = self.count
         index: intp_t
         with cython.nogil:
@@ -177,9 +175,9 @@ class WordList:
 
     def argsort(self) -> Any:
         """The words' indices, as int32, in sorted order."""
-        memory: Buffer = bytes_buffer(2 * self.count * sizeof(Record))
+        memory = bytes_buffer(2 * self.count * sizeof(Record))
         records = cast(pointer[Record], memory.data)
-        order: Buffer = int32_buffer(self.count)
+        order = int32_buffer(self.count)
         work: intp_t = 0
         index: intp_t
         with cython.nogil:
@@ -195,20 +193,8 @@ class WordList:
         return memchr(self.data.data, byte, self.data.size) != NULL
 
 
-@cython.cfunc
-@cython.exceptval(-1)
-def _append_from(words: WordList, other: WordList, first: intp_t) -> int_t:
-    count = other.count - first
-    _check_count(words.count + count)
-    bounds = other.bounds() + first
-    ends = words.offsets.reserve_int64s(count)
-    index: intp_t
-    for index in range(count):
-        ends[index] = words.data.size + bounds[index + 1] - bounds[0]
-    words.data.append(other.data.data + bounds[0], bounds[count] - bounds[0])
-    words.offsets.size += count
-    words.count += count
-    return 0
+def decoded(text: Text) -> str:
+    return cast(cython.p_const_char, text.data)[: text.length].decode("utf-8")
 
 
 @cython.cfunc
@@ -253,7 +239,7 @@ def _sort_words(
     depth: intp_t,
     work: pointer[intp_t],
 ) -> int_t:
-    """Sort words that agree in their first `depth` bytes.
+    """MSD radix sort of words that agree in their first `depth` bytes, KEY_PART bytes at a time.
 
     A run of equal keys that holds most of the words is looped on, not recursed into, so that
     the stack stays shallow however long the words are.
