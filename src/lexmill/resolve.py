@@ -2,12 +2,12 @@
 
 import difflib
 import os
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias, cast
 
 from lexmill.core.errors import InputError
 from lexmill.core.links import without_secrets
 from lexmill.lexer import Lexer
-from lexmill.scanner.protocols import SupportsScan
+from lexmill.scanner.protocols import supports_scan
 from lexmill.splitters import STYLES, Splitter
 from lexmill.vocabulary.tokenizer import WordTokenizer
 from lexmill.vocabulary.vocabulary import Vocabulary, is_vocabulary_file
@@ -28,9 +28,9 @@ def load_tokenizer(name: "AnyTokenizer | str | os.PathLike[str]") -> AnyTokenize
     ['red', 'fox']
     """
     if not isinstance(name, str | os.PathLike):
-        if not isinstance(name, SupportsScan):
+        if not supports_scan(name):
             raise TypeError(f"expected a tokenizer, a style's name or a path, not {name!r}")
-        return name
+        return cast(AnyTokenizer, name)
     name = os.fspath(name)
     if name.lower() in STYLES:
         return Splitter(name)

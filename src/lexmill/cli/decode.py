@@ -30,9 +30,9 @@ def command(documents: Documents, tokenizer: str) -> None:
       echo 15496 995 | lexmill decode -t openai-community/gpt2
       lexmill tokenize -t words.json --format ids story.txt | lexmill decode -t words.json
     """
-    from lexmill.scanner.protocols import SupportsIds
+    from lexmill.scanner.protocols import supports_ids
 
-    if not isinstance(loaded := lm.load_tokenizer(tokenizer), SupportsIds):
+    if not supports_ids(loaded := lm.load_tokenizer(tokenizer)):
         raise InputError(f"{tokenizer} has no vocabulary to decode with; give -t a file that has")
     parse = _parser()
     options = documents.options

@@ -4,14 +4,14 @@ import json
 import sys
 from collections.abc import Callable
 from contextlib import suppress
-from typing import BinaryIO, TypeGuard
+from typing import BinaryIO
 
 from lexmill.core.errors import InputError
 from lexmill.corpus import Documents
 from lexmill.display import printable
 from lexmill.inspection._listing import RowWriter
 from lexmill.lexer import Lexer, LexError
-from lexmill.scanner.protocols import SupportsIds, SupportsScan
+from lexmill.scanner.protocols import SupportsScan, supports_ids
 from lexmill.splitters import Splitter
 
 __all__ = ["write_tokens"]
@@ -37,7 +37,7 @@ def write_tokens(
     types = () if form == "ids" else tokenizer.types
     writer = RowWriter(file, LAYOUTS[form], json.dumps if form == "jsonl" else printable, types)
     write = _fastest_way(writer, tokenizer)
-    encoder = tokenizer if form == "ids" and not is_wanted and _has_ids(tokenizer) else None
+    encoder = tokenizer if form == "ids" and not is_wanted and supports_ids(tokenizer) else None
     try:
         for batch in documents.batches():
             if encoder is not None:
@@ -61,11 +61,6 @@ def write_tokens(
         writer.flush()
         raise
     writer.flush()
-
-
-def _has_ids(tokenizer: object) -> TypeGuard[SupportsIds]:
-    """Asked of the class: on an instance, Python 3.11 would build `types`, which takes long."""
-    return isinstance(type(tokenizer), SupportsIds)
 
 
 def _fastest_way(writer: RowWriter, tokenizer: SupportsScan) -> Callable[[str], None]:

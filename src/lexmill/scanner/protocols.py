@@ -1,14 +1,13 @@
 """What commands, vectorizers and shards ask of a tokenizer, whatever its kind."""
 
 from collections.abc import Iterable
-from typing import Any, Protocol, runtime_checkable
+from typing import Any, Protocol, TypeGuard
 
 from lexmill.scanner.spans import Spans
 
-__all__ = ["SupportsIds", "SupportsScan"]
+__all__ = ["SupportsIds", "SupportsScan", "supports_ids", "supports_scan"]
 
 
-@runtime_checkable
 class SupportsScan(Protocol):
     """Any tokenizer: a `Lexer`, a `Splitter`, a `Tokenizer`, or one of words with a vocabulary."""
 
@@ -19,7 +18,6 @@ class SupportsScan(Protocol):
     def scan(self, text: str) -> Spans: ...
 
 
-@runtime_checkable
 class SupportsIds(SupportsScan, Protocol):
     """A tokenizer with a vocabulary, whose ids can be stored and decoded."""
 
@@ -40,3 +38,12 @@ class SupportsIds(SupportsScan, Protocol):
         """An object with all the `ids`, and the `offsets` at which each text's begin."""
 
     def decode(self, ids: Iterable[int]) -> str: ...
+
+
+# With `isinstance`, Python 3.11 would read every property, and `types` takes long to build.
+def supports_scan(tokenizer: object) -> TypeGuard[SupportsScan]:
+    return hasattr(tokenizer, "scan")
+
+
+def supports_ids(tokenizer: object) -> TypeGuard[SupportsIds]:
+    return hasattr(tokenizer, "encode_batch")

@@ -17,7 +17,7 @@ from lexmill.corpus.options import DTYPES
 from lexmill.corpus.report import listed
 from lexmill.corpus.sources import Source
 from lexmill.resolve import load_tokenizer
-from lexmill.scanner.protocols import SupportsIds
+from lexmill.scanner.protocols import SupportsIds, supports_ids
 from lexmill.shards.manifest import Input, Job
 from lexmill.splitters import Splitter
 from lexmill.vocabulary.tokenizer import WordTokenizer
@@ -38,7 +38,7 @@ def with_vocabulary(name: Any) -> SupportsIds:
     if isinstance(name, Vocabulary):
         return WordTokenizer(Splitter(), name)
     tokenizer = load_tokenizer(name)
-    if not isinstance(tokenizer, SupportsIds):
+    if not supports_ids(tokenizer):
         raise InputError(
             "a style or a lexer has no vocabulary, so it gives no ids to pack; "
             "name a subword tokenizer or a saved vocabulary"

@@ -17,7 +17,7 @@ from lexmill.core.protocols import is_document_source
 from lexmill.core.threads import thread_count
 from lexmill.lexer import Lexer, LexError
 from lexmill.resolve import load_tokenizer
-from lexmill.scanner.protocols import SupportsIds
+from lexmill.scanner.protocols import supports_ids
 from lexmill.splitters import Splitter, unicode
 from lexmill.splitters.styles import Style, scanner_for
 from lexmill.vectors._dictionary import (
@@ -148,7 +148,7 @@ class Analyzer:
 def _has_subwords(tokenizer: object) -> bool:
     """A `WordTokenizer` has ids too, but of whole words."""
     has_words = callable(tokenizer) or isinstance(tokenizer, Splitter | Lexer | WordTokenizer)
-    return not has_words and isinstance(tokenizer, SupportsIds)
+    return not has_words and supports_ids(tokenizer)
 
 
 def _first_present(documents: Iterable[Any]) -> tuple[Any, Iterable[Any]]:
