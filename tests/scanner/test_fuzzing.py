@@ -119,29 +119,18 @@ def test_a_pattern_that_reads_by_a_back_reference_is_not_empty():
     assert lm.Splitter.matching(r"(?=(a+))\1").split("aab a") == ["aa", "a"]
 
 
-def test_a_slow_rule_is_asked_only_where_its_outline_fits(monkeypatch):
+def test_a_slow_rule_is_asked_only_where_its_prefilter_matches(monkeypatch):
     asked = []
     matcher = backtracking.matcher
 
-    def noting(*arguments):
+    def recording(*arguments):
         match = matcher(*arguments)
         return lambda text, position: asked.append(position) or match(text, position)
 
-    monkeypatch.setattr(backtracking, "matcher", noting)
+    monkeypatch.setattr(backtracking, "matcher", recording)
     scanner = Scanner([r"\w+(?= *\()", r"<(?:[^<>]|(?R))*>", r"\w+", "."])
-    assert scanner.scan("one two (three) <a<b>> x").ids.tolist() == [
-        2,
-        3,
-        0,
-        3,
-        3,
-        2,
-        3,
-        3,
-        1,
-        3,
-        2,
-    ]
+    ids = scanner.scan("one two (three) <a<b>> x").ids.tolist()
+    assert ids == [2, 3, 0, 3, 3, 2, 3, 3, 1, 3, 2]
     assert asked == [4, 16]
 
 
@@ -158,7 +147,7 @@ def test_endless_backtracking_is_an_error(monkeypatch):
 @pytest.mark.parametrize(
     ("pattern", "length"), [(ENDLESS, 200), (r"(a)a*\1b", 300_000)], ids=["endless", "quadratic"]
 )
-def test_backtracking_heeds_ctrl_c(pattern, length, threads):
+def test_backtracking_stops_at_ctrl_c(pattern, length, threads):
     split = lm.Splitter.matching(pattern).split
     threading.Timer(0.1, os.kill, (os.getpid(), signal.SIGINT)).start()
     start = time.process_time()

@@ -1,24 +1,16 @@
-"""Gives words their keys, and their home slots in a hash table; see `Key` for the layout."""
+"""Gives words their keys, and the home slots at which open addressing begins to probe for them."""
 
 import os
 
 import cython
 from cython import address, cast, declare, p_void, pointer, sizeof, void
-from cython.cimports.lexmill.core.structs import (
-    KEY_BYTES,
-    LONG_TAG,
-    SLOT_BYTES,
-    TAG_SHIFT,
-    Key,
-    KeyShape,
-    Places,
-)
+from cython.cimports.lexmill.core.structs import KEY_BYTES, LONG_TAG, TAG_SHIFT, Key, Places
 from cython.cimports.lexmill.core.typedefs import *
 from cython.cimports.libc.string import memcpy, memset
 
 # They differ by process, so that no fixed text can make every word collide.
 SEEDS = declare(Key, Key(int.from_bytes(os.urandom(8)) | 1, int.from_bytes(os.urandom(8)) | 1))
-_shapes = declare(KeyShape[16])
+_masks = declare(KeyMask[16])
 
 
 def find_homes(
@@ -73,8 +65,8 @@ def _short_key(word: bytes_t, size: uint64_t) -> Key:
     high: uint64_t = 0
     memcpy(address(low), word, 8)
     memcpy(address(high), word + 8, 8)
-    shape = _shapes + size
-    return Key(low & shape.mask.low, high & shape.mask.high | shape.tag)
+    entry = _masks + size
+    return Key(low & entry.mask.low, high & entry.mask.high | entry.tag)
 
 
 @cython.cfunc
@@ -85,7 +77,7 @@ def _rare_key(word: bytes_t, size: uint64_t) -> Key:
     part: Key = Key(0, 0)
     if size <= KEY_BYTES:
         memcpy(address(part), word, size)
-        part.high |= _shapes[size].tag
+        part.high |= _masks[size].tag
         return part
     digest = size
     offset: uint64_t = 0
@@ -99,11 +91,11 @@ def _rare_key(word: bytes_t, size: uint64_t) -> Key:
 
 
 @cython.cfunc
-def _fill_shapes() -> void:
+def _fill_masks() -> void:
     size: int64_t
     for size in range(KEY_BYTES + 1):
-        memset(address(_shapes[size].mask), 0xFF, size)
-        _shapes[size].tag = size + 1 << TAG_SHIFT
+        memset(address(_masks[size].mask), 0xFF, size)
+        _masks[size].tag = size + 1 << TAG_SHIFT
 
 
-_fill_shapes()
+_fill_masks()

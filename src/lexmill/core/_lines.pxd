@@ -9,8 +9,8 @@ cdef class Lines:
     cdef object text
     cdef intp_t first_offset
     cdef intp_t first_line
-    cdef list starts
-    cdef intp_t searched
-    cdef intp_t index
+    cdef list starts  # the offset of each line found so far
+    cdef intp_t searched  # how far the text has been read for them
+    cdef intp_t index  # in `starts`, of the line last located
 
     cpdef int locate(self, intp_t offset) except -1

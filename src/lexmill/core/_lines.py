@@ -10,8 +10,8 @@ from cython.cimports.lexmill.core.structs import CARRIAGE_RETURN, NEWLINE, Text,
 from cython.cimports.lexmill.core.typedefs import *
 
 LOOK_AHEAD = declare(intp_t, 4096)
-# A multiple of the vector's size whose tally fits in a byte.
-TALLY_RUN = declare(intp_t, 240)
+# A multiple of a SIMD register's size whose count fits in a byte.
+COUNTING_RUN = declare(intp_t, 240)
 
 
 class Lines:
@@ -56,11 +56,11 @@ def _count_newlines(units: pointer[Unit], length: intp_t) -> intp_t:
     index: intp_t
     while length > 0:
         found: uint8_t = 0
-        for index in range(min(length, TALLY_RUN)):
+        for index in range(min(length, COUNTING_RUN)):
             found += units[index] == NEWLINE
         total += found
-        units += TALLY_RUN
-        length -= TALLY_RUN
+        units += COUNTING_RUN
+        length -= COUNTING_RUN
     return total
 
 

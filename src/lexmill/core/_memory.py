@@ -2,11 +2,18 @@
 
 import cython
 from cython import NULL, p_void
-from cython.cimports.libc.stdlib import realloc
+from cython.cimports.libc.stdlib import calloc, realloc
 
 
 def resize(memory: p_void, size: cython.size_t) -> p_void:
     memory = realloc(memory, size)
+    if memory == NULL:
+        raise MemoryError
+    return memory
+
+
+def allocate_zeros(size: cython.size_t) -> p_void:
+    memory = calloc(max(size, 1), 1)
     if memory == NULL:
         raise MemoryError
     return memory

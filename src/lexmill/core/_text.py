@@ -1,9 +1,10 @@
-"""Direct access to the characters of a `str`."""
+"""Direct access to the characters of a `str`, and to the bytes of an Arrow array."""
 
-from cython import cast
+from cython import cast, pointer
 from cython.cimports.cpython.unicode import PyUnicode_GET_LENGTH, PyUnicode_WRITE
 from cython.cimports.lexmill.core.structs import Text
 from cython.cimports.lexmill.core.typedefs import *
+from cython.cimports.libc.stdint import uintptr_t
 
 
 def view(text: object) -> Text:
@@ -19,6 +20,14 @@ def view(text: object) -> Text:
         encoded=False,
         ascii=PyUnicode_IS_ASCII(text),
     )
+
+
+def view_arrow(strings: object) -> ArrowStrings:
+    """The same for a `large_string` array that is not empty."""
+    _, offsets, data = strings.buffers()
+    first_byte: uintptr_t = 0 if data is None else data.address
+    first_offset: uintptr_t = offsets.address + 8 * strings.offset
+    return ArrowStrings(cast(bytes_t, first_byte), cast(pointer[int64_t], first_offset))
 
 
 def code_point_range(count: uint32_t) -> str:

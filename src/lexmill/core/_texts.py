@@ -3,15 +3,14 @@
 from collections.abc import Iterator
 from typing import Any
 
-import cython
-from cython import NULL, cast, declare, pointer, sizeof, void
+from cython import NULL, cast, declare, pointer, sizeof
 from cython.cimports.lexmill.core import _utf8 as utf8
 from cython.cimports.lexmill.core._buffer import Buffer
-from cython.cimports.lexmill.core._text import view
+from cython.cimports.lexmill.core._memory import resize
+from cython.cimports.lexmill.core._text import view, view_arrow
 from cython.cimports.lexmill.core.structs import Text
 from cython.cimports.lexmill.core.typedefs import *
-from cython.cimports.libc.stdint import uintptr_t
-from cython.cimports.libc.stdlib import free, malloc
+from cython.cimports.libc.stdlib import free
 
 # What a document costs beyond its length, so that a run of empty ones also fills a batch.
 ROW_WEIGHT = declare(intp_t, 16)
@@ -28,15 +27,17 @@ class Texts:
         self.source = source
         self.first_row = first_row
         self.count = len(source)
-        self.items = cast(pointer[Text], malloc(self.count * sizeof(Text) + 1))
-        if self.items == NULL:
-            raise MemoryError
+        self.items = cast(pointer[Text], resize(NULL, self.count * sizeof(Text) + 1))
         index: intp_t
         if isinstance(source, list):
             for index in range(self.count):
                 self.items[index] = view(source[index])
         elif self.count:
-            _view_arrow(source, self.items)
+            arrow = view_arrow(source)
+            for index in range(self.count):
+                start = arrow.offsets[index]
+                length = arrow.offsets[index + 1] - start
+                self.items[index] = Text(arrow.data + start, length, 1, encoded=True, ascii=False)
         for index in range(self.count):
             self.size += self.items[index].length
 
@@ -63,19 +64,6 @@ def as_utf8(text: pointer[Text], scratch: Buffer, out: pointer[Text]) -> int_t:
     length = utf8.encode(text, 0, text.length, data)
     out[0] = Text(data=data, length=length, width=1, encoded=True, ascii=False)
     return 0
-
-
-@cython.cfunc
-def _view_arrow(column: Any, items: pointer[Text]) -> void:
-    _, offset_buffer, data_buffer = column.buffers()
-    offsets = cast(pointer[int64_t], cast(uintptr_t, offset_buffer.address))
-    offsets += cast(intp_t, column.offset)
-    address: uintptr_t = 0 if data_buffer is None else data_buffer.address
-    index: intp_t
-    for index in range(len(column)):
-        data = cast(bytes_t, address + offsets[index])
-        length: intp_t = offsets[index + 1] - offsets[index]
-        items[index] = Text(data=data, length=length, width=1, encoded=True, ascii=False)
 
 
 def take_strings(documents: Iterator[Any], size: intp_t, first_row: int, convert: Any) -> list[str]:

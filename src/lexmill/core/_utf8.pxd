@@ -1,5 +1,7 @@
-from lexmill.core.structs cimport Character, Decoded, Text
+from lexmill.core.structs cimport BASIC_PLANE, Character, Decoded, Text
 from lexmill.core.typedefs cimport *
+
+ctypedef uint32_t EncodingTable[BASIC_PLANE]
 
 cdef bint is_ascii(bytes_t data, intp_t length) noexcept nogil
 cdef intp_t count_characters(bytes_t data, intp_t length) noexcept nogil

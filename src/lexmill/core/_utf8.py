@@ -2,26 +2,25 @@
 
 import cython
 from cython import address, bint, cast, declare, p_char, pointer, sizeof, void
-from cython.cimports.lexmill.core._positions import eighths
+from cython.cimports.lexmill.core._set_bits import set_bits_table
 from cython.cimports.lexmill.core.structs import (
     BASIC_PLANE,
     CODE_POINTS,
     LEAD,
     REPLACEMENT_CHARACTER,
+    TOP_BITS,
+    UINT16_ONES,
     Character,
     Decoded,
-    Spellings,
     Text,
     Unit,
 )
 from cython.cimports.lexmill.core.typedefs import *
 from cython.cimports.libc.string import memcpy
 
-TOP_BITS = declare(uint64_t, 0x8080808080808080)
 GATHER = declare(uint64_t, 0x0002040810204081)  # moves eight top bits to the top byte
-IN_EACH_PLACE = declare(uint64_t, 0x0001000100010001)
-# Each character's bytes, below their number. Most scripts mix sizes, so a branch would mislead.
-_spellings = declare(Spellings)
+# Each character's bytes, below their count. Most scripts mix sizes, so a branch would mislead.
+_encodings = declare(EncodingTable)
 # Stands for a surrogate in that table. No character's second byte has this bit.
 SURROGATE = declare(uint32_t, 0x4000)
 
@@ -86,7 +85,7 @@ def character_end(text: pointer[Text], position: intp_t) -> intp_t:
 @cython.inline
 @cython.nogil
 @cython.exceptval(check=False)
-def _decode_wide(word: uint32_t) -> Character:
+def _decode_multibyte(word: uint32_t) -> Character:
     """The character that four bytes begin with. A script keeps to one size, so branches pay."""
     point: uint32_t = (word & 0x1F) << 6 | word >> 8 & 0x3F
     if word & 0xC0E0 == 0x80C0:
@@ -101,24 +100,25 @@ def _decode_wide(word: uint32_t) -> Character:
 
 
 @cython.cfunc
+@cython.inline
 @cython.nogil
 @cython.exceptval(check=False)
-def _last_bytes(data: bytes_t, count: intp_t) -> uint32_t:
+def _four_bytes(data: bytes_t, available: intp_t) -> uint32_t:
+    """Padded with zeros at the end of a text."""
     word: uint32_t = 0
+    if available >= 4:
+        memcpy(address(word), data, 4)
+        return word
     index: intp_t
-    for index in range(count):
+    for index in range(available):
         word |= data[index] << 8 * index
     return word
 
 
 def read_character(data: bytes_t, available: intp_t) -> Character:
-    word: uint32_t = data[0]
-    if word < LEAD:
-        return Character(word, 1)
-    if available < 4:
-        return _decode_wide(_last_bytes(data, available))
-    memcpy(address(word), data, 4)
-    return _decode_wide(word)
+    if data[0] < LEAD:
+        return Character(data[0], 1)
+    return _decode_multibyte(_four_bytes(data, available))
 
 
 def code_point(text: pointer[Text], position: intp_t) -> uint32_t:
@@ -136,15 +136,10 @@ def decode(text: pointer[Text], start: intp_t, end: intp_t, out: pointer[Decoded
     data = text.data + start
     available = text.length - start
     count = _find_leads(data, end - start, out.offsets)
-    word: uint32_t = 0
     index: intp_t
     for index in range(count):
         offset: intp_t = out.offsets[index]
-        if offset + 4 <= available:
-            memcpy(address(word), data + offset, 4)
-        else:
-            word = _last_bytes(data + offset, available - offset)
-        found: Character = _decode_wide(word)
+        found: Character = _decode_multibyte(_four_bytes(data + offset, available - offset))
         out.points[index] = found.point
         out.sizes[index] = found.size
     out.count = count
@@ -155,25 +150,25 @@ def decode(text: pointer[Text], start: intp_t, end: intp_t, out: pointer[Decoded
 @cython.nogil
 @cython.exceptval(check=False)
 def _find_leads(data: bytes_t, length: intp_t, offsets: pointer[uint16_t]) -> intp_t:
+    """List the offsets of the lead bytes, whose top two bits are set, by SWAR."""
     words = declare(uint64_t[4])
-    places = declare(uint64_t[2])
-    table = eighths()
-    tops = TOP_BITS
+    positions = declare(uint64_t[2])
+    table = set_bits_table()
     cursor: pointer[uint16_t] = offsets
     start: intp_t
     index: intp_t
     for start in range(0, length - 31, 32):
         memcpy(words, data + start, 32)
-        if not (words[0] | words[1] | words[2] | words[3]) & tops:
+        if not (words[0] | words[1] | words[2] | words[3]) & TOP_BITS:
             continue
         for index in range(4):
-            leads = words[index] & words[index] << 1 & tops
-            eighth = table + (leads * GATHER >> 56)
-            memcpy(places, eighth.places, 16)
-            places[0] += (start + 8 * index) * IN_EACH_PLACE
-            places[1] += (start + 8 * index) * IN_EACH_PLACE
-            memcpy(cursor, places, 16)
-            cursor += eighth.count
+            leads = words[index] & words[index] << 1 & TOP_BITS
+            bits = table + (leads * GATHER >> 56)
+            memcpy(positions, bits.positions, 16)
+            positions[0] += (start + 8 * index) * UINT16_ONES
+            positions[1] += (start + 8 * index) * UINT16_ONES
+            memcpy(cursor, positions, 16)
+            cursor += bits.count
     for index in range(length - length % 32, length):
         cursor[0] = index
         cursor += data[index] >= LEAD
@@ -227,7 +222,7 @@ def _encode_surrogates(units: pointer[Unit], length: intp_t, out: pointer[uint8_
     while index < length:
         point: uint32_t = units[index]
         index += 1
-        if index < length and _is_surrogate_pair(point, units[index]):
+        if index < length and 0xD800 <= point < 0xDC00 <= units[index] < 0xE000:
             point = BASIC_PLANE + ((point & 0x3FF) << 10 | units[index] & 0x3FF)
             index += 1
         elif 0xD800 <= point < 0xE000:
@@ -240,20 +235,12 @@ def _encode_surrogates(units: pointer[Unit], length: intp_t, out: pointer[uint8_
 @cython.inline
 @cython.nogil
 @cython.exceptval(check=False)
-def _is_surrogate_pair(first: uint32_t, second: uint32_t) -> bint:
-    return 0xD800 <= first < 0xDC00 <= second < 0xE000
-
-
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(check=False)
 def _encode_one(point: uint32_t, out: pointer[uint8_t], seen: pointer[uint32_t]) -> intp_t:
     if point < BASIC_PLANE:
-        spelling = _spellings[point]
-        seen[0] |= spelling
-        memcpy(out, address(spelling), 4)
-        return spelling >> 24
+        encoding = _encodings[point]
+        seen[0] |= encoding
+        memcpy(out, address(encoding), 4)
+        return encoding >> 24
     out[0] = 0xF0 | point >> 18
     out[1] = 0x80 | point >> 12 & 0x3F
     out[2] = 0x80 | point >> 6 & 0x3F
@@ -262,17 +249,17 @@ def _encode_one(point: uint32_t, out: pointer[uint8_t], seen: pointer[uint32_t])
 
 
 @cython.cfunc
-def _spell_basic_plane() -> void:
+def _fill_encodings() -> void:
     point: int_t
     for point in range(0x80):
-        _spellings[point] = 1 << 24 | point
+        _encodings[point] = 1 << 24 | point
     for point in range(0x80, 0x800):
-        _spellings[point] = 2 << 24 | 0x80C0 | point >> 6 | (point & 0x3F) << 8
+        _encodings[point] = 2 << 24 | 0x80C0 | point >> 6 | (point & 0x3F) << 8
     for point in range(0x800, BASIC_PLANE):
-        further: uint32_t = (point >> 6 & 0x3F) << 8 | (point & 0x3F) << 16
-        _spellings[point] = 3 << 24 | 0x8080E0 | point >> 12 | further
+        continuation: uint32_t = (point >> 6 & 0x3F) << 8 | (point & 0x3F) << 16
+        _encodings[point] = 3 << 24 | 0x8080E0 | point >> 12 | continuation
     for point in range(0xD800, 0xE000):
-        _spellings[point] = SURROGATE
+        _encodings[point] = SURROGATE
 
 
-_spell_basic_plane()
+_fill_encodings()

@@ -7,10 +7,10 @@ before it and by no state, so the compiler makes SIMD code of the loop.
 from typing import Any
 
 import cython
-from cython import bint, cast, declare, pointer
+from cython import bint, declare
+from cython.cimports.lexmill.core._text import view_arrow
 from cython.cimports.lexmill.core._utf8 import is_ascii
 from cython.cimports.lexmill.core.typedefs import *
-from cython.cimports.libc.stdint import uintptr_t
 from cython.cimports.libc.string import memcpy, memset
 
 BLOCK = declare(intp_t, 256)
@@ -19,12 +19,12 @@ BLOCK = declare(intp_t, 256)
 def first_invalid(strings: Any) -> intp_t:
     """The index of the first string of a `large_string` array that is not UTF-8, or -1."""
     count: intp_t = len(strings)
-    _, offset_buffer, data_buffer = strings.buffers()
-    if not count or data_buffer is None:
+    if not count:
         return -1
-    offsets = cast(pointer[int64_t], cast(uintptr_t, offset_buffer.address))
-    offsets += cast(intp_t, strings.offset)
-    data = cast(bytes_t, cast(uintptr_t, data_buffer.address))
+    arrow = view_arrow(strings)
+    data, offsets = arrow.data, arrow.offsets
+    if offsets[0] == offsets[count]:
+        return -1
     index: intp_t
     with cython.nogil:
         # The strings lie end to end. Each is valid if the whole is, and none begins mid-character.
@@ -70,8 +70,8 @@ def _errors(data: bytes_t, length: intp_t) -> uint8_t:
     for index in range(length):
         byte: uint8_t = data[index]
         last: uint8_t = data[index - 1]
-        awaited: uint8_t = (last >= 0xC0) | (data[index - 2] >= 0xE0) | (data[index - 3] >= 0xF0)
-        errors |= awaited ^ (byte & 0xC0 == 0x80)
+        expected: uint8_t = (last >= 0xC0) | (data[index - 2] >= 0xE0) | (data[index - 3] >= 0xF0)
+        errors |= expected ^ (byte & 0xC0 == 0x80)
         # Overlong forms, surrogates, and code points past U+10FFFF.
         errors |= (byte & 0xFE == 0xC0) | (byte > 0xF4)
         errors |= ((last == 0xE0) & (byte < 0xA0)) | ((last == 0xED) & (byte >= 0xA0))

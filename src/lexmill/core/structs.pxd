@@ -19,13 +19,19 @@ cdef enum:
     CODE_POINTS = 0x110000
     BASIC_PLANE = 0x10000
     REPLACEMENT_CHARACTER = 0xFFFD
-    CONTINUATION = 0x80  # the least of the further bytes of a UTF-8 character
-    LEAD = 0xC0  # and of the first
+    CONTINUATION = 0x80  # the least of the continuation bytes of UTF-8
+    LEAD = 0xC0  # and of the lead bytes
     NEWLINE = 10
     CARRIAGE_RETURN = 13
     # A Buffer may be read and written this many bytes past what was reserved.
     SLACK = 64
     BLOCK = 4096  # units scanned at a time
+
+# Too wide for an enum. SWAR is SIMD within a register: a uint64_t as eight bytes or four uint16_t.
+cdef extern from *:
+    uint64_t TOP_BITS "0x8080808080808080ULL"  # SWAR: the top bit of each byte
+    uint64_t UINT16_ONES "0x0001000100010001ULL"  # SWAR: 1 in each uint16_t
+    uint64_t GOLDEN_RATIO "0x9E3779B97F4A7C15ULL"  # the multiplier of Fibonacci hashing
 
 # The characters of a block of UTF-8 that are not ASCII, each with its place and its bytes.
 cdef struct Decoded:
@@ -36,14 +42,7 @@ cdef struct Decoded:
 
 cdef struct Character:
     uint32_t point
-    uint32_t size
-
-ctypedef uint32_t Spellings[BASIC_PLANE]
-
-cdef struct Eighth:
-    uint16_t places[8]
-    intp_t count
-    intp_t padding
+    uint32_t size  # in bytes
 
 # A word of up to KEY_BYTES is its own key: its bytes, padded with zeros, and in the last byte its
 # length plus one. A longer word has its hash in `low`, and LONG_TAG in the last byte. So `high` is
@@ -56,12 +55,6 @@ cdef enum:
     KEY_BYTES = 15
     TAG_SHIFT = 56
     LONG_TAG = 0xFF
-    SLOT_BYTES = 32
-
-cdef struct KeyShape:
-    Key mask
-    uint64_t tag
-    uint64_t padding
 
 # The slots of a hash table, whose number is a power of two.
 cdef struct Places:

@@ -1,7 +1,7 @@
-"""Folds the machines of all modes into one, with a copy of a mode's rows for each of its contexts.
+"""Merges the machines of all modes into one, with a copy of a mode's rows for each of its contexts.
 
 A move that finishes a switch would stop its own machine. Here it goes on in the next context, as
-that one's first move would. Kinds become numbers in the one run of all modes' rules.
+that one's first move would. Kinds become numbers in one list of all modes' rules.
 """
 
 from array import array
@@ -32,13 +32,14 @@ UNCERTAIN = declare(int_t, -2)
 
 @cython.final
 @cython.cclass
-class Part:
+class ModeMachine:
     """One mode's machine, read with the classes that tell apart what any mode does."""
 
     tables: Tables
-    columns: int_t[::1]
+    columns: int_t[::1]  # its own column for each of the common classes
+    stride: uint32_t  # the length of one of its own rows
     rows: intp_t
-    width: intp_t
+    width: intp_t  # the number of common classes
 
     def __init__(self, tables: Tables, alphabet: Any) -> None:
         columns = array("i")
@@ -46,28 +47,21 @@ class Part:
             columns.append(tables.classes[cast(intp_t, ord(sample))])
         self.columns = columns + array("i", [tables.final_newline, tables.edge, tables.width])
         self.tables = tables
-        self.rows = len(tables.moves) // (tables.width + 1)
+        self.stride = tables.width + 1
+        self.rows = len(tables.moves) // self.stride
         self.width = alphabet.size
 
     @cython.cfunc
-    @cython.exceptval(check=False)
     def move(self, row: intp_t, column: intp_t) -> uint64_t:
-        return self.tables.moves[row * (self.tables.width + 1) + self.columns[column]]
+        return self.tables.moves[row * self.stride + self.columns[column]]
 
     @cython.cfunc
-    @cython.exceptval(check=False)
-    def row_at(self, offset: uint32_t) -> intp_t:
-        return offset // cast(uint32_t, self.tables.width + 1)
-
-    @cython.cfunc
-    @cython.exceptval(check=False)
     def row_after(self, move: uint64_t) -> intp_t:
-        return self.row_at(move >> ROW_SHIFT)
+        return cast(uint32_t, move >> ROW_SHIFT) // self.stride
 
     @cython.cfunc
-    @cython.exceptval(check=False)
     def first_row(self, before: intp_t) -> intp_t:
-        return self.row_at(self.tables.first_rows[self.columns[before]])
+        return self.tables.first_rows[self.columns[before]] // self.stride
 
 
 def fold(grammar: Any, first_rules: tuple[int, ...]) -> tuple[Any, Any]:
@@ -76,9 +70,9 @@ def fold(grammar: Any, first_rules: tuple[int, ...]) -> tuple[Any, Any]:
     `first_rows` has a run of entries for each context.
     """
     alphabet = Alphabet(chain.from_iterable([scanner.sets for scanner in grammar.scanners]))
-    parts = [Part(scanner.tables, alphabet) for scanner in grammar.scanners]
+    parts = [ModeMachine(scanner.tables, alphabet) for scanner in grammar.scanners]
     width: intp_t = alphabet.size
-    part: Part
+    part: ModeMachine
     sizes = [part.rows * (width + 1) for part in parts]
     if sum(sizes) > MAX_CELLS or first_rules[len(parts)] > MACHINE_KINDS:
         raise RuleError("the modes together make too large a table; use fewer modes or rules")
@@ -108,7 +102,7 @@ def fold(grammar: Any, first_rules: tuple[int, ...]) -> tuple[Any, Any]:
 
 @cython.cfunc
 def _copy_rows(
-    part: Part,
+    part: ModeMachine,
     cells: uint64_t[::1],
     offset: intp_t,
     first_rule: uint64_t,
@@ -119,7 +113,7 @@ def _copy_rows(
     stride = part.width + 1
     row: intp_t
     column: intp_t
-    other: Part
+    other: ModeMachine
     other_offset: intp_t
     for row in range(part.rows):
         for column in range(stride):
@@ -129,10 +123,10 @@ def _copy_rows(
                 other, other_offset = following[cast(uint16_t, move) >> KIND_SHIFT]
                 first_move = other.move(other.first_row(befores[row]), column)
                 target = other_offset + other.row_after(first_move) * stride
-            note: uint16_t = move
-            if column < part.width and note & STEP_MASK != GIVE_UP:
-                note += first_rule << KIND_SHIFT
-            cells[offset + row * stride + column] = target << ROW_SHIFT | note
+            code: uint16_t = move
+            if column < part.width and code & STEP_MASK != GIVE_UP:
+                code += first_rule << KIND_SHIFT
+            cells[offset + row * stride + column] = target << ROW_SHIFT | code
 
 
 @cython.cfunc
@@ -141,7 +135,7 @@ def _classes_before(parts: list[Any]) -> list[Any]:
 
     The next mode's look-behinds may ask about it. Where it is uncertain, the machine still stops.
     """
-    part: Part = parts[0]
+    part: ModeMachine = parts[0]
     width = part.width
     row: intp_t
     column: intp_t

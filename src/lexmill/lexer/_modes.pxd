@@ -7,11 +7,11 @@ cdef class ModeReader(Reader):
     cdef Stack stack
 
     cdef Plan plan
-    cdef list matchers
-    cdef object string
+    cdef list matchers  # for each mode, made when first needed
+    cdef object string  # the window
     cdef int64_t origin
     cdef bint partial
-    cdef bint finished
+    cdef bint finished  # a mode left open at the end has been reported
 
     cdef int resume(self, object string, int64_t origin, intp_t position, bint partial) except -1
     cdef intp_t read(self) except -1 nogil

@@ -67,9 +67,8 @@ class ModeReader(Reader):
             return 0
         before: int_t = _context(self) * self.tables.width
         before += class_before(self.tables, text, start)
-        marks: intp_t
-        marks = run_machine(self.tables, text, start, end, before, address(run))
-        _take_spans(self, address(run), marks)
+        found = run_machine(self.tables, text, start, end, before, address(run))
+        _take_spans(self, address(run), found)
         return 0
 
     def take_token(self) -> int_t:
@@ -93,7 +92,7 @@ def _context(reader: ModeReader) -> intp_t:
 @cython.cfunc
 @cython.nogil
 @cython.exceptval(check=False)
-def _take_spans(reader: ModeReader, run: pointer[Run], mark_count: intp_t) -> void:
+def _take_spans(reader: ModeReader, run: pointer[Run], found: intp_t) -> void:
     """Take tokens up to one that is of the wrong mode, or is a switch that cannot be made."""
     rules = reader.plan.rules
     level = reader.stack.levels + reader.stack.depth
@@ -105,9 +104,9 @@ def _take_spans(reader: ModeReader, run: pointer[Run], mark_count: intp_t) -> vo
     position = base
     highest: int32_t = 0
     index: intp_t
-    for index in range(1, mark_count + 1):
-        mark: intp_t = run.marks[index]
-        rule: ModeRule = rules[run.notes[mark] >> KIND_SHIFT]
+    for index in range(1, found + 1):
+        offset: intp_t = run.ends[index]
+        rule: ModeRule = rules[run.codes[offset] >> KIND_SHIFT]
         outer = level - rule.pops
         if rule.mode != level.value or outer < floor or outer + rule.pushes > floor + MAX_NESTING:
             break
@@ -116,7 +115,7 @@ def _take_spans(reader: ModeReader, run: pointer[Run], mark_count: intp_t) -> vo
         outer[1].value = rule.target
         level = outer + rule.pushes
         spans.starts[count] = position
-        position = base + mark
+        position = base + offset
         spans.ends[count] = position
         spans.kinds[count] = rule.kind
         count += rule.kept
@@ -128,7 +127,6 @@ def _take_spans(reader: ModeReader, run: pointer[Run], mark_count: intp_t) -> vo
 
 
 @cython.cfunc
-@cython.exceptval(-1)
 def _match_one(reader: ModeReader) -> int_t:
     """Take one token with the DFA itself, or end the window where the token may run past it."""
     start = reader.position

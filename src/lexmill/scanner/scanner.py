@@ -76,9 +76,7 @@ class Scanner:
         stopping = bytes(map(set(stops).__contains__, range(self.gap + 1)))
         pieces = cut_table(self._rules, cuts) if cuts else b""
         join_steps = join_table(joining, self.gap + 1) if joining else b""
-        self.tables = Tables(
-            alphabet, dfa, candidates, kept, stopping, match == "first", pieces, join_steps
-        )
+        self.tables = Tables(alphabet, dfa, candidates, kept, stopping, pieces, join_steps)
 
     @property
     def fallbacks(self) -> dict[int, str]:
@@ -117,12 +115,13 @@ class Scanner:
         return backtracking.matcher(probe, label, partial=True)(text, position) is not None
 
     def _build_dfa(self, alphabet: Alphabet, *, first_wins: bool) -> Dfa:
+        """While the DFA is too large, leave the rules that make most of its states to `regex`."""
         beginnings = alphabet.union(s for rule in self._rules for s in first_sets(rule.tree))
         evicted = 0
         while True:
             nfa = Nfa(alphabet)
             for kind, rule in enumerate(self._rules):
-                (nfa.add_outline if rule.fallback_reason else nfa.add_rule)(kind, rule.tree)
+                (nfa.add_prefilter if rule.fallback_reason else nfa.add_rule)(kind, rule.tree)
             nfa.add_gap_rule(self.gap, beginnings)
             try:
                 return Dfa(nfa, first_wins=first_wins)
@@ -131,14 +130,14 @@ class Scanner:
             suspects = [
                 kind
                 for kind, _ in loads.most_common()
-                if kind != self.gap and not self._rules[kind].sketched
+                if kind != self.gap and not self._rules[kind].first_sets_only
             ]
             if not suspects:
                 raise RuleError("the rules together make too large a table; use fewer")
             # Evicting the like together, and ever more at once, keeps the number of tries small.
             heaviest = sum(2 * loads[kind] >= loads[suspects[0]] for kind in suspects)
             for kind in suspects[: max(heaviest, evicted // 2)]:
-                self._rules[kind] = self._rules[kind].sketch()
+                self._rules[kind] = self._rules[kind].reduced_to_first_sets()
                 evicted += 1
 
     def _check_winners(self, dfa: Dfa) -> None:
@@ -161,6 +160,6 @@ class Scanner:
 @functools.cache
 def array_kernels() -> ModuleType:
     """Imported on first use: NumPy takes longer to load than a small lexer takes to build."""
-    from lexmill.scanner.run import _arrays as arrays
+    from lexmill.scanner.run import _arrays
 
-    return arrays
+    return _arrays

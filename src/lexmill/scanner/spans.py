@@ -6,7 +6,14 @@ if TYPE_CHECKING:
 
 
 class Spans:
-    """Tokens as arrays: token `i` is `text[starts[i]:ends[i]]`, and `ids[i]` says what it is."""
+    """Tokens as arrays: token `i` is `text[starts[i]:ends[i]]`, and `ids[i]` says what it is.
+
+    Every tokenizer's `scan` returns one. The arrays are NumPy's, and positions count characters.
+
+    >>> import lexmill as lm
+    >>> lm.Lexer({"NUMBER": "[0-9]+", "PLUS": "[+]"}).scan("12+3")
+    Spans(ids=[0 1 0], starts=[0 2 3], ends=[2 3 4])
+    """
 
     __module__ = "lexmill"
     __slots__ = ("ends", "ids", "starts", "text")

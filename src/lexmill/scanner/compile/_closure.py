@@ -1,4 +1,4 @@
-"""Follows an NFA's threads through all the steps that read no character."""
+"""The epsilon closure: follows an NFA's threads through all steps that read no character."""
 
 from array import array
 from itertools import chain
@@ -8,16 +8,6 @@ import cython
 from cython import bint, cast, declare, p_char, pointer, sizeof
 from cython.cimports.lexmill.core._memory import resize
 from cython.cimports.lexmill.core.typedefs import *
-from cython.cimports.lexmill.scanner.compile.structs import (
-    ACCEPT,
-    AHEAD,
-    BEHIND,
-    END_LOOP,
-    ENTER_LOOP,
-    FORK,
-    Step,
-    Visit,
-)
 from cython.cimports.libc.stdlib import free
 
 # A visit that is remembered in a Python set costs as much as this many others.

@@ -1,49 +1,81 @@
 """Builds the machine that finds every token in one pass, with no branch and no backtracking.
 
-A machine state is a short list of DFA states: the token in progress, then the token that would
-begin where that one last could have ended, and so on. Each entry has a slot in the output, which
-holds its latest end. When entry j accepts, the cursor moves to its slot, the entries after it
-go, and a fresh one follows. Dead entries at the front are finished tokens.
+The plain algorithm, maximal munch, runs the DFA once for each token:
 
-Thanks to the gap rule, the last entry always accepts, so every move has a slot to write. Where
-the list would grow too long, or the states too many, it ends in BLIND instead; states are made
-breadth first, so those cut short are the rarer ones. If BLIND reaches the front, the machine
-gives up, and the reader starts it again after the last finished token.
+    while start < len(text):
+        state, position = START, start
+        while state != DEAD:
+            if accepts(state):
+                end, kind = position, rule_of(state)
+            state, position = step(state, text[position]), position + 1
+        emit(kind, start, end)
+        start = end  # and read again whatever lay past the end
+
+The machine is a finite-state transducer that does the second reading during the first. Its state
+is a short list of DFA states: the token in progress, then the token that would begin where that
+one last could have ended, and so on. Each entry has a slot in the output, which holds its latest
+end. When an entry accepts, the cursor moves to its slot, the entries after it go, and a fresh one
+follows. Dead entries at the front are finished tokens. The gap rule takes any character, so the
+last entry always accepts, and every move has a slot to write.
+
+Take INT `[0-9]+`, FLOAT `[0-9]+e-[0-9]+`, NAME `[a-z]+` and MINUS `-`, and the text `1e-x`. An
+entry is shown as the text that it has read, and a slot as a kind and an end.
+
+    reads   entries after   cursor   slots
+    1       1
+    e       1e, e           +1       INT 1
+    -       1e-, dead, -    +1       INT 1, NAME 2
+    x       x               +1       INT 1, NAME 2, MINUS 3     FLOAT fails, and three are finished
+    (end)                   +1       INT 1, NAME 2, MINUS 3, NAME 4
+
+With `5` for `x`, the first entry will accept whatever follows, so the others go and the cursor
+moves by -1, to its slot. At the end it moves by 0, and the one token is FLOAT 4.
+
+Where a list would grow too long, or the states too many, it ends in UNTRACKED instead; states are
+made breadth first, so those cut short are the rarer ones. If UNTRACKED reaches the front, the
+machine gives up, and the reader starts it again after the last finished token.
+
+Designs that this rejects:
+
+- The plain loop, as a table or as generated code. It leaves its inner loop at each token's end, a
+  branch that is hard to predict, and it cannot be run in lanes (`run/_lanes.py`).
+- A DFA that restarts at the character on which it dies. That has no branch either, but it is wrong
+  for a token that fails after reading past its last end, as FLOAT does above.
+- Lists of any length. Their number can grow exponentially with the DFA's states.
 """
 
 from array import array
 from typing import Any
 
 import cython
-from cython import address, bint, cast, declare, pointer, sizeof, void
+from cython import address, bint, cast, declare, p_char, pointer, sizeof, void
 from cython.cimports.cpython.exc import PyErr_CheckSignals
 from cython.cimports.lexmill.core._memory import resize
+from cython.cimports.lexmill.core.structs import GOLDEN_RATIO
 from cython.cimports.lexmill.core.typedefs import *
 from cython.cimports.lexmill.scanner.structs import (
-    BLIND,
     DEAD,
     GIVE_UP,
     KIND_SHIFT,
     MACHINE_KINDS,
-    MAX_DEPTH,
     NO_RULE,
     ROW_SHIFT,
+    STEP_MASK,
     STOP_SHIFT,
-    State,
 )
 from cython.cimports.libc.stdlib import free
+from cython.cimports.libc.string import memcmp
 
 SPARE_STATES = 4000
 SPARE_CELLS = 1 << 21
 NO_ROW = declare(int64_t, -1)
-MULTIPLIER = declare(uint64_t, 0x9E3779B97F4A7C15)
 
 
 def build_machine(dfa: Any, in_string: bytes, stops: bytes) -> Any:
     """The moves, and the row in which to begin after each class.
 
-    A token that comes to one of the DFA's `alert` states is left to the reader. States `in_string`
-    and kinds in `stops` are followed by BLIND.
+    A token that reaches one of the DFA's `fallback` states is left to the reader. What follows a
+    state `in_string`, or a kind in `stops`, is UNTRACKED.
     """
     return Builder(dfa, in_string, stops).build()
 
@@ -56,30 +88,26 @@ class Builder:
     targets: int_t[::1]
     accepts: int_t[::1]
     starts: int_t[::1]
-    sure: bytes_t
-    alert: bytes_t
+    always_accepts: bytes_t
+    fallback: bytes_t
     in_string: bytes_t
     stops: bytes_t
     width: int_t
-    edge: int_t
-    budget: intp_t
+    budget: intp_t  # of states; past it, only lists that are cut short are added
     states: pointer[State]
     count: intp_t
-    slots: int_t[::1]  # a hash table of state numbers, at most half full
+    slots: int_t[::1]  # state numbers, by open addressing; at most half full
 
     def __init__(self, dfa: Any, in_string: bytes, stops: bytes) -> None:
         self.targets = dfa.targets
         self.accepts = dfa.accepts
         self.starts = dfa.starts
-        sure: bytes = dfa.sure
-        self.sure = sure
-        alert: bytes = dfa.alert
-        self.alert = alert
+        self.always_accepts = cast(bytes, dfa.always_accepts)
+        self.fallback = cast(bytes, dfa.fallback)
         self.in_string = in_string
         self.stops = stops
         self.width = len(dfa.starts)
-        self.edge = self.width - 1
-        self.budget = min(SPARE_STATES, SPARE_CELLS // self.width) + len(dfa.sure)
+        self.budget = min(SPARE_STATES, SPARE_CELLS // self.width) + len(dfa.always_accepts)
         self._make_room(64)
 
     def __dealloc__(self) -> None:
@@ -87,12 +115,12 @@ class Builder:
 
     def build(self) -> Any:
         state = declare(State)
+        state.cursor = -1
+        state.depth = 0
         column: int_t
         first_rows = array("I")
         for column in range(self.width):
             state.start = self.starts[column]
-            state.cursor = -1
-            state.depth = 0
             first_rows.append(self._row_of(address(state), True))
         first_rows.append(first_rows[0])
 
@@ -124,13 +152,14 @@ class Builder:
     @cython.exceptval(check=False)
     def _slot(self, state: pointer[State]) -> pointer[int_t]:
         """Where the state's number is, or would be."""
-        mixed = (state.start * (MAX_DEPTH + 2) + state.cursor + 1) * MULTIPLIER
+        mixed = (state.start * (MAX_DEPTH + 2) + state.cursor + 1) * GOLDEN_RATIO
         index: intp_t
         for index in range(state.depth):
-            mixed = (mixed + state.entries[index] + 2) * MULTIPLIER
+            mixed = (mixed + state.entries[index] + 2) * GOLDEN_RATIO
         mask = self.slots.shape[0] - 1
         index = mixed >> 32 & mask
-        while self.slots[index] != NO_ROW and not _same(self.states + self.slots[index], state):
+        size = cast(p_char, state.entries + state.depth) - cast(p_char, state)
+        while self.slots[index] != NO_ROW and memcmp(self.states + self.slots[index], state, size):
             index = (index + 1) & mask
         return address(self.slots[index])
 
@@ -156,8 +185,8 @@ class Builder:
     @cython.exceptval(-1, check=True)
     def _move(self, origin: pointer[State], column: int_t) -> int64_t:
         state: State = origin[0]
-        # A lane that began on a wrong guess must go on after giving up, so as to fall in step.
-        given_up: bint = state.depth > 0 and state.entries[0] == BLIND
+        # A lane that began on a wrong guess must go on after giving up, so as to synchronize.
+        given_up: bint = state.depth > 0 and state.entries[0] == UNTRACKED
         unfinished: int_t = state.cursor + 1
         if given_up:
             state.depth = 0
@@ -167,12 +196,13 @@ class Builder:
         slot: int_t = -1
         while kind == NO_RULE and slot + 1 < state.depth:
             slot += 1
-            if state.entries[slot] != BLIND:
+            if state.entries[slot] != UNTRACKED:
                 kind = self.accepts[state.entries[slot] * self.width + column]
         stops: bint = kind != NO_RULE and self.stops[kind]
         if kind != NO_RULE or state.depth == 0:
-            state.entries[slot + 1] = BLIND if stops else state.start
-            state.depth = slot + 1 if column == self.edge else slot + 2
+            state.entries[slot + 1] = UNTRACKED if stops else state.start
+            # The last column is the end of the text, where no token begins.
+            state.depth = slot + 1 if column == self.width - 1 else slot + 2
 
         following = declare(State)
         short: int_t
@@ -186,8 +216,7 @@ class Builder:
         move: uint64_t = row << ROW_SHIFT
         if given_up:
             return move | unfinished << KIND_SHIFT | GIVE_UP
-        step: int_t = slot - state.cursor
-        move |= step if step >= 0 else GIVE_UP - step
+        move |= (slot - state.cursor) & STEP_MASK
         move |= max(kind, 0) % MACHINE_KINDS << KIND_SHIFT
         return move | cast(uint64_t, stops and following.cursor < 0) << STOP_SHIFT
 
@@ -199,7 +228,7 @@ class Builder:
     ) -> void:
         """Read a character with each entry, and cut the list where the rest cannot matter.
 
-        A `short` list has BLIND after its first living entry, so there are few such lists.
+        A `short` list has UNTRACKED after its first living entry, so there are few such lists.
         """
         following.start = self.starts[column]
         following.depth = 0
@@ -207,33 +236,22 @@ class Builder:
         earlier: int_t
         entry = DEAD
         for index in range(state.depth):
-            if state.entries[index] == BLIND or self.in_string[entry] or (short and entry != DEAD):
-                entry = BLIND
+            ignored: bint = self.in_string[entry] or (short and entry != DEAD)
+            if ignored or state.entries[index] == UNTRACKED:
+                entry = UNTRACKED
             else:
                 entry = self.targets[state.entries[index] * self.width + column]
-            is_last: bint = index == MAX_DEPTH - 1
-            if entry != BLIND and (self.alert[entry] or (is_last and not self.sure[entry])):
-                entry = BLIND
+                overflows: bint = index == MAX_DEPTH - 1 and not self.always_accepts[entry]
+                if overflows or self.fallback[entry]:
+                    entry = UNTRACKED
+            # An earlier entry in the same state would accept first, whatever follows.
             for earlier in range(index):
                 if following.entries[earlier] == entry:
                     entry = DEAD
             following.entries[index] = entry
             following.depth += 1
-            if entry == BLIND or self.sure[entry]:
+            if entry == UNTRACKED or self.always_accepts[entry]:
                 break
-
-
-@cython.cfunc
-@cython.inline
-@cython.exceptval(check=False)
-def _same(first: pointer[State], second: pointer[State]) -> bint:
-    if first.start != second.start or first.cursor != second.cursor or first.depth != second.depth:
-        return False
-    differs: int_t = 0
-    index: int_t
-    for index in range(first.depth):
-        differs |= first.entries[index] ^ second.entries[index]
-    return not differs
 
 
 @cython.cfunc

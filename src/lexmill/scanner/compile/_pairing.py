@@ -1,6 +1,6 @@
-"""Makes of a small machine one that takes two bytes at a step, and so runs twice as fast.
+"""Gives a small machine a stride of two: it takes two bytes at a step, and runs twice as fast.
 
-A byte is ASCII, a further byte of UTF-8, or LEAD plus the class of a wider character. The offset
+A byte is ASCII, a continuation byte, or LEAD plus the class of a wider character. The offset
 of a state's row is that in the single machine, times the number of its columns.
 """
 
@@ -10,7 +10,7 @@ import cython
 from cython import address, cast, declare, pointer
 from cython.cimports.lexmill.core.structs import CONTINUATION, LEAD
 from cython.cimports.lexmill.core.typedefs import *
-from cython.cimports.lexmill.scanner.structs import NOTE_BITS, ROW_SHIFT, Machine
+from cython.cimports.lexmill.scanner.structs import CODE_BITS, ROW_SHIFT, Machine
 
 # A megabyte of moves. Past that, cache misses take the gain.
 MOST_CELLS = 1 << 17
@@ -30,7 +30,7 @@ def pair_up(
         for column in range(columns):
             second = single.moves[(first >> ROW_SHIFT) + column]
             move = (second >> ROW_SHIFT) * columns << ROW_SHIFT
-            move |= cast(uint32_t, second << NOTE_BITS) | cast(uint16_t, first)
+            move |= cast(uint32_t, second << CODE_BITS) | cast(uint16_t, first)
             moves[cell * columns + column] = move
 
     first_rows: uint32_t[::1] = array("I", [0]) * (columns * columns)

@@ -1,4 +1,4 @@
-"""The subset construction: finds the states of `scanner/dfa.py`, and fills its rows."""
+"""The subset construction: finds the states of `dfa.py`, and fills its rows."""
 
 from array import array
 from typing import Any
@@ -8,8 +8,7 @@ from cython import address, bint, cast, declare, p_char, pointer, sizeof, void
 from cython.cimports.cpython.exc import PyErr_CheckSignals
 from cython.cimports.lexmill.core._memory import resize
 from cython.cimports.lexmill.core.typedefs import *
-from cython.cimports.lexmill.scanner.compile._closure import Closure
-from cython.cimports.lexmill.scanner.compile.structs import ACCEPT, ALERT, READ, Link, Step
+from cython.cimports.lexmill.scanner.compile._closure import ACCEPT, FALLBACK, READ, Closure, Step
 from cython.cimports.lexmill.scanner.structs import DEAD, NO_RULE
 from cython.cimports.libc.stdlib import free
 
@@ -55,7 +54,7 @@ class Subsets:
     lists: int_t[::1]
     accepted: int_t[::1]
     remaining: uint64_t[::1]
-    alerted: int64_t[::1]  # for each rule, the stamp of the last closure that held its ALERT
+    fell_back: int64_t[::1]  # for each rule, the stamp of the last closure with its FALLBACK
     links: pointer[Link]
     link_count: int_t
     link_capacity: int_t
@@ -72,7 +71,7 @@ class Subsets:
         self.lists = array("i", [0]) * self.width
         self.accepted = array("i", [0]) * self.width
         self.remaining = array("Q", [0]) * self.closure.words
-        self.alerted = array("q", [0]) * len(nfa.entries)
+        self.fell_back = array("q", [0]) * len(nfa.entries)
         self.targets = array("i")
         self.accepts = array("i")
         family: Family = self._family(array("i", nfa.entries).tobytes())
@@ -134,8 +133,8 @@ class Subsets:
         index: int_t
         for index in range(self.closure.count):
             step: Step = self.closure.steps[self.closure.reached[index]]
-            if step.action == ALERT:
-                self.alerted[step.rule] = self.closure.stamp
+            if step.action == FALLBACK:
+                self.fell_back[step.rule] = self.closure.stamp
         for index in range(self.closure.count):
             step = self.closure.steps[self.closure.reached[index]]
             if step.rule == ended or self.closure.effort > MAX_EFFORT:
@@ -147,7 +146,7 @@ class Subsets:
             elif step.action == ACCEPT:
                 winner = step.rule
                 ended = step.rule
-            elif step.action != READ or self.alerted[step.rule] != self.closure.stamp:
+            elif step.action != READ or self.fell_back[step.rule] != self.closure.stamp:
                 self._read(step)
         return winner
 
@@ -199,19 +198,16 @@ class Subsets:
         """A link's list, with each thread at its first place only."""
         closure: Closure = self.closure
         threads = address(closure.reached[0])
-        length: intp_t = 0
+        first: intp_t = len(closure.reached)
         while link:
-            threads[length] = self.links[link].thread
+            first -= 1
+            threads[first] = self.links[link].thread
             link = self.links[link].earlier
-            length += 1
-        index: intp_t
-        for index in range(length // 2):
-            last = length - 1 - index
-            threads[index], threads[last] = threads[last], threads[index]
         closure.stamp += 1
-        closure.effort += length
+        closure.effort += len(closure.reached) - first
         count: intp_t = 0
-        for index in range(length):
+        index: intp_t
+        for index in range(first, len(closure.reached)):
             thread = threads[index]
             threads[count] = thread
             count += closure.seen[thread] != closure.stamp
@@ -259,26 +255,26 @@ def _as_bytes(numbers: pointer[int_t], count: intp_t) -> bytes:
     return cast(p_char, numbers)[: count * sizeof(int_t)]
 
 
-def sure_states(accepts: int_t[::1], width: intp_t) -> bytes:
+def always_accepting(accepts: int_t[::1], width: intp_t) -> bytes:
     """Whether a token in each state ends there or later, whatever comes next."""
-    sure = bytearray([True]) * (len(accepts) // width)
+    always = bytearray([True]) * (len(accepts) // width)
     state: intp_t
     cell: intp_t
-    for state in range(len(sure)):
+    for state in range(len(always)):
         for cell in range(state * width, (state + 1) * width):
             if accepts[cell] == NO_RULE:
-                sure[state] = False
+                always[state] = False
                 break
-    return bytes(sure)
+    return bytes(always)
 
 
-def winning_rules(targets: int_t[::1], accepts: int_t[::1], sure: bytes) -> set[int]:
+def winning_rules(targets: int_t[::1], accepts: int_t[::1], always: bytes) -> set[int]:
     """The rules whose match is, on some text, not overtaken by a better one."""
     winners: set[int] = set()
     latest = NO_RULE
     cell: intp_t
     for cell in range(len(accepts)):
-        if accepts[cell] != NO_RULE and accepts[cell] != latest and not sure[targets[cell]]:
+        if accepts[cell] != NO_RULE and accepts[cell] != latest and not always[targets[cell]]:
             latest = accepts[cell]
             winners.add(latest)
     return winners

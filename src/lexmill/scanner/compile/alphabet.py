@@ -1,4 +1,4 @@
-"""Sorts the code points into classes: those that no rule tells apart share one."""
+"""Sorts the code points into equivalence classes: those that no rule tells apart share one."""
 
 import functools
 from collections import defaultdict

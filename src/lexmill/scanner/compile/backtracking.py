@@ -66,7 +66,7 @@ def compiled(pattern: str, label: str) -> "regex.Pattern[str]":
 
 
 def matcher(pattern: str, label: str, *, partial: bool = False) -> Callable[[str, int], Match]:
-    """`match` at a position, which heeds Ctrl-C on any thread, and gives up in the end."""
+    """`match` at a position, which checks for Ctrl-C on any thread, and gives up in the end."""
     attempt = compiled(pattern, label).match
 
     def match(text: str, position: int) -> Match:
@@ -75,9 +75,9 @@ def matcher(pattern: str, label: str, *, partial: bool = False) -> Callable[[str
             # Naming the arguments would add a fifth to the time.
             return attempt(text, position, None, False, partial, QUICK)
         except (TimeoutError, MemoryError):
-            return persevere(text, position)
+            return retry(text, position)
 
-    def persevere(text: str, position: int) -> Match:
+    def retry(text: str, position: int) -> Match:
         seconds = QUICK
         while True:
             stop_if_abandoned()

@@ -8,6 +8,7 @@ is asked about only where it may change.
 import functools
 import re
 from array import array
+from collections.abc import Iterable
 from typing import NamedTuple, TypeAlias
 
 import regex
@@ -62,8 +63,8 @@ def content(chars: Chars) -> Union:
             return Union(parts, negated)
     elif flags == "i" and len(source) == 1 and not source.isascii():
         cases = regex.findall(f"(?V0i){source}", _cased_characters())
-        return Union((_joined([(ord(case), ord(case)) for case in (source, *cases)]),))
-    return Union((_asked(source, flags),))
+        return Union((merge_ranges([(ord(case), ord(case)) for case in (source, *cases)]),))
+    return Union((_matched(source, flags),))
 
 
 def _parts(members: str) -> tuple[Bounds, ...]:
@@ -74,19 +75,20 @@ def _parts(members: str) -> tuple[Bounds, ...]:
         if unusual:
             return ()
         if name:
-            properties.append(_asked(name, ""))
+            properties.append(_matched(name, ""))
         else:
             ranges.append((_code_point(first), _code_point(last or first)))
-    return (*properties, _joined(ranges))
+    return (*properties, merge_ranges(ranges))
 
 
-def _code_point(spelling: str) -> int:
-    if len(spelling) > 2:
-        return int(spelling[2:], 16)
-    return ord(_CONTROLS.get(spelling[1:], spelling[-1]))
+def _code_point(written: str) -> int:
+    if len(written) > 2:
+        return int(written[2:], 16)
+    return ord(_CONTROLS.get(written[1:], written[-1]))
 
 
-def _joined(ranges: list[tuple[int, int]]) -> Bounds:
+def merge_ranges(ranges: Iterable[tuple[int, int]]) -> Bounds:
+    """The union of inclusive ranges: (1, 2), (3, 5) and (9, 9) give (1, 6, 9, 10)."""
     bounds: list[int] = []
     for first, last in sorted(ranges):
         if bounds and first <= bounds[-1]:
@@ -97,29 +99,29 @@ def _joined(ranges: list[tuple[int, int]]) -> Bounds:
 
 
 @functools.lru_cache(maxsize=256)
-def _asked(source: str, flags: str) -> Bounds:
-    """Each character that is asked about stands for all up to the next."""
+def _matched(source: str, flags: str) -> Bounds:
+    """Match the set against sample characters, each of which stands for all up to the next."""
     if _COARSE.fullmatch(source):
-        questions = _coarse_questions()
+        samples = _coarse_samples()
     elif source.isascii() and not re.search(_UNICODE_SYNTAX, source):
-        questions = code_point_range(_PAST_ASCII_CASES)
+        samples = code_point_range(_PAST_ASCII_CASES)
     elif re.search(_NAMES_FAR_POINT, source):
-        questions = code_point_range(CODE_POINTS)
+        samples = code_point_range(CODE_POINTS)
     else:
-        questions = _fine_questions()
-    runs = regex.finditer(f"(?V0{flags})(?:{source})+", questions)
-    end = len(questions)
+        samples = _fine_samples()
+    runs = regex.finditer(f"(?V0{flags})(?:{source})+", samples)
+    end = len(samples)
     places = [place for run in runs for place in run.span()]
-    return tuple([ord(questions[place]) if place < end else CODE_POINTS for place in places])
+    return tuple([ord(samples[place]) if place < end else CODE_POINTS for place in places])
 
 
 @functools.cache
-def _fine_questions() -> str:
-    return code_point_range(_FAR_PLANES) + _far_questions()
+def _fine_samples() -> str:
+    return code_point_range(_FAR_PLANES) + _far_samples()
 
 
 @functools.cache
-def _coarse_questions() -> str:
+def _coarse_samples() -> str:
     near = code_point_range(_FAR_PLANES)
     pieces = []
     taken = 0
@@ -127,10 +129,10 @@ def _coarse_questions() -> str:
         for stretch in regex.compile(f"(?V0){_STRETCH}").finditer(near, *window):
             pieces.append(near[taken : stretch.start() + 1])
             taken = stretch.end()
-    return "".join([*pieces, _far_questions()])
+    return "".join([*pieces, _far_samples()])
 
 
-def _far_questions() -> str:
+def _far_samples() -> str:
     planes = range(_FAR_PLANES, CODE_POINTS, 0x10000)
     points = sorted([*_TAGS, *planes, *(plane + 0xFFFE for plane in planes)])
     return array("I", points).tobytes().decode("utf-32-le")
@@ -138,4 +140,4 @@ def _far_questions() -> str:
 
 @functools.cache
 def _cased_characters() -> str:
-    return "".join(regex.findall(r"[\p{Cased}\p{CWCF}\p{CWCM}]+", _coarse_questions()))
+    return "".join(regex.findall(r"[\p{Cased}\p{CWCF}\p{CWCM}]+", _coarse_samples()))

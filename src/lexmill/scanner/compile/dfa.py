@@ -8,7 +8,7 @@ from array import array
 from collections import Counter
 from itertools import groupby
 
-from lexmill.scanner.compile._subsets import Subsets, sure_states, winning_rules
+from lexmill.scanner.compile._subsets import Subsets, always_accepting, winning_rules
 from lexmill.scanner.compile.nfa import Nfa
 
 NO_RULE = -1
@@ -29,26 +29,27 @@ class Dfa:
     """`targets` and `accepts` have a row a state and a column a class.
 
     `accepts` is the rule whose match ends before a character of that class, or NO_RULE.
-    `starts` gives the state in which a token begins after each class. A token in a `sure` state
-    ends there or later, whatever comes next. One that reaches an `alert` state needs `regex`.
+    `starts` gives the state in which a token begins after each class. In a state that
+    `always_accepts`, a token ends there or later, whatever comes next. A token that reaches a
+    `fallback` state needs `regex`.
     """
 
     def __init__(self, nfa: Nfa, *, first_wins: bool) -> None:
+        self.first_wins = first_wins
         self._samples = nfa.alphabet.samples
         self._subsets = subsets = Subsets(nfa, first_wins)
         width = nfa.alphabet.size
         rules = [rule for _, rule, _, _ in nfa.steps]
-        if not subsets.explore(
-            min(SPARE_STATES + STATES_PER_STEP * len(rules), MAX_CELLS // width)
-        ):
+        max_states = min(SPARE_STATES + STATES_PER_STEP * len(rules), MAX_CELLS // width)
+        if not subsets.explore(max_states):
             raise TooManyStates(_loads(subsets, rules))
         self.starts = subsets.starts
         self.targets = subsets.targets
         self.accepts = subsets.accepts
-        self.sure = sure_states(self.accepts, width)
-        self.alert = bytes(len(self.sure))
-        if nfa.alerts:
-            self.alert = bytes(not nfa.alerts.isdisjoint(array("i", t)) for t, _ in subsets.states)
+        self.always_accepts = always_accepting(self.accepts, width)
+        self.fallback = bytes(len(self.always_accepts))
+        if steps := nfa.fallback_steps:
+            self.fallback = bytes(not steps.isdisjoint(array("i", t)) for t, _ in subsets.states)
         self.leading_rules = [
             rules[int.from_bytes(threads[:4], "little")] if threads else NO_RULE
             for threads, _ in subsets.states
@@ -56,7 +57,7 @@ class Dfa:
 
     def winners(self) -> set[int]:
         """The rules whose match is, on some text, not overtaken by a better one."""
-        return winning_rules(self.targets, self.accepts, self.sure)
+        return winning_rules(self.targets, self.accepts, self.always_accepts)
 
     def defeat(self, rule: int) -> tuple[int, str] | None:
         """A rule that beats this one, and a text on which it does."""

@@ -1,19 +1,10 @@
-"""The rules as one graph whose forks are ordered, so that a pattern's preferences survive."""
+"""The rules as one Thompson NFA, with ordered forks, so that a pattern's preferences survive."""
 
 from lexmill.scanner.compile.alphabet import Alphabet
-from lexmill.scanner.compile.tree import (
-    Chain,
-    Chars,
-    Choice,
-    Look,
-    Node,
-    Opaque,
-    Repeat,
-    can_be_empty,
-)
+from lexmill.scanner.compile.tree import Chain, Chars, Choice, Look, Node, Opaque, Repeat, nullable
 
-# As in `kernels/building.pxd`, which also says what a step's four numbers are.
-READ, ALERT, ACCEPT, FORK, AHEAD, BEHIND, ENTER_LOOP, END_LOOP = range(8)
+# As in `_closure.pxd`, which also says what a step's four numbers are.
+READ, FALLBACK, ACCEPT, FORK, AHEAD, BEHIND, ENTER_LOOP, END_LOOP = range(8)
 
 
 class Nfa:
@@ -24,21 +15,21 @@ class Nfa:
         self.steps: list[tuple[int, int, int, int]] = []
         self.entries: list[int] = []
         self.masks: dict[int, int] = {}
-        self.alerts: set[int] = set()
+        self.fallback_steps: set[int] = set()
         self._rule = 0
-        self._alert = 0
+        self._fallback = 0
 
     def add_rule(self, rule: int, tree: Node) -> None:
         self._rule = rule
         self.entries.append(self._build(tree, self._add(ACCEPT)))
 
-    def add_outline(self, rule: int, tree: Node) -> None:
-        """A rule that `regex` matches. Where it may, a thread comes to a step in `alerts`."""
+    def add_prefilter(self, rule: int, tree: Node) -> None:
+        """A rule that `regex` matches. Where it may, a thread reaches one of `fallback_steps`."""
         self._rule = rule
-        alerted = self._add_test(READ, 0, 0)
-        self.alerts.add(alerted)
-        self._alert = self._add_test(ALERT, alerted, self.alphabet.everything)
-        self.entries.append(self._build(tree, self._alert))
+        reached = self._add_test(READ, 0, 0)
+        self.fallback_steps.add(reached)
+        self._fallback = self._add_test(FALLBACK, reached, self.alphabet.everything)
+        self.entries.append(self._build(tree, self._fallback))
 
     def add_gap_rule(self, rule: int, beginnings: int) -> None:
         """The last resort: a run of characters that begin no rule, or else any one character."""
@@ -75,21 +66,21 @@ class Nfa:
             case Look(chars, behind, negated):
                 mask = self.alphabet.masks[chars] ^ (self.alphabet.everything * negated)
                 return self._add_test(BEHIND if behind else AHEAD, after, mask)
-            case Opaque(_, outline, ahead):
+            case Opaque(_, superset, ahead):
                 if ahead is None:
-                    return self._build(outline, after)
-                return self._build(ahead, self._alert)
+                    return self._build(superset, after)
+                return self._build(ahead, self._fallback)
         assert isinstance(node, Repeat)
         return self._build_repeat(node, after)
 
     def _build_repeat(self, node: Repeat, after: int) -> int:
         body, least, most, lazy = node
-        nullable = can_be_empty(body)
+        may_be_empty = nullable(body)
         entry = after
         for _ in range(1 if most is None else most - least):
             fork = self._add(FORK)
             again = fork if most is None else entry
-            if nullable:
+            if may_be_empty:
                 end = self._add(END_LOOP, again, after)
                 round_ = self._add(ENTER_LOOP, self._build(body, end))
             else:
@@ -97,7 +88,7 @@ class Nfa:
             first, second = (after, round_) if lazy else (round_, after)
             self.steps[fork] = (FORK, self._rule, first, second)
             entry = fork
-            if most is None and least and not nullable:
+            if most is None and least and not may_be_empty:
                 # The loop's own body serves as the last required round.
                 entry = round_
                 least -= 1

@@ -2,7 +2,7 @@
 
 A match can be cut into several spans, as `don't` is into `do` and `n't`. Or matches can be joined
 into longer spans by a small automaton over their kinds, as words are into sentences. Both are
-one pass over the spans, so time stays linear. `kernels/regroup.pxd` has the tables' layouts.
+one pass over the spans, so time stays linear. `run/_regroup.pxd` has the tables' layouts.
 """
 
 import enum
@@ -11,7 +11,7 @@ from collections.abc import Callable, Hashable, Sequence
 from typing import Any, NamedTuple
 
 from lexmill.scanner.compile.rules import CheckedRule
-from lexmill.scanner.compile.tree import least_length
+from lexmill.scanner.compile.tree import length_bounds
 from lexmill.scanner.errors import RuleError
 
 MAX_TAILS = 64
@@ -51,7 +51,7 @@ def cut_table(rules: Sequence[CheckedRule], cuts: Sequence[SplitStage]) -> bytes
     other_pieces: list[int] = []
     for rule, (kind, tails) in zip(rules, cuts, strict=True):
         lengths = [length for length, _ in tails]
-        if tails and (min(lengths) < 1 or sum(lengths) >= least_length(rule.tree)):
+        if tails and (min(lengths) < 1 or sum(lengths) >= length_bounds(rule.tree)[0]):
             raise RuleError(f"{rule.label} can be cut into an empty piece; shorten its tails")
         if len(tails) > MAX_TAILS:
             raise RuleError(f"{rule.label} is cut in more than {MAX_TAILS} places; use fewer")

@@ -7,17 +7,8 @@ from typing import NamedTuple, TypeAlias
 import regex
 
 from lexmill.scanner.compile import backtracking
-from lexmill.scanner.compile.syntax import UnknownSyntax, parse
-from lexmill.scanner.compile.tree import (
-    ANYTHING,
-    Chars,
-    Choice,
-    Node,
-    Survey,
-    can_be_empty,
-    first_sets,
-    unknown,
-)
+from lexmill.scanner.compile.syntax import parse
+from lexmill.scanner.compile.tree import Chars, Choice, Node, Survey, first_sets, nullable
 from lexmill.scanner.errors import RuleError, too_deep
 
 Pattern: TypeAlias = "str | re.Pattern[str] | regex.Pattern[str]"
@@ -30,9 +21,9 @@ TOO_LARGE = "too many states"
 
 
 class CheckedRule(NamedTuple):
-    """With a `fallback_reason`, the automaton only tells by `tree` where `regex` is worth asking.
+    """With a `fallback_reason`, `regex` matches the rule, and `tree` is only a prefilter.
 
-    A `sketched` tree holds no more than the characters with which a match can begin.
+    With `first_sets_only`, it holds no more than the characters with which a match can begin.
     """
 
     label: str
@@ -40,12 +31,12 @@ class CheckedRule(NamedTuple):
     tree: Node
     sets: Collection[Chars]
     fallback_reason: str | None
-    sketched: bool = False
+    first_sets_only: bool = False
 
-    def sketch(self) -> "CheckedRule":
+    def reduced_to_first_sets(self) -> "CheckedRule":
         sets = tuple(dict.fromkeys(first_sets(self.tree)))
         reason = self.fallback_reason or TOO_LARGE
-        return CheckedRule(self.label, self.source, Choice(sets), sets, reason, sketched=True)
+        return CheckedRule(self.label, self.source, Choice(sets), sets, reason, True)
 
 
 def source_of(pattern: Pattern, label: str = "the pattern") -> str:
@@ -55,12 +46,10 @@ def source_of(pattern: Pattern, label: str = "the pattern") -> str:
     if not isinstance(pattern, re.Pattern | regex.Pattern) or not isinstance(pattern.pattern, str):
         raise RuleError(f"{label} must be a regular expression in a str, not {pattern!r}")
     engine = re if isinstance(pattern, re.Pattern) else regex
-    spellings = {"A": "a", "I": "i", "M": "m", "S": "s", "X": "x"}
+    letters = {"A": "a", "I": "i", "M": "m", "S": "s", "X": "x"}
     if engine is regex:
-        spellings |= {"F": "f", "W": "w", "V1": "V1", "P": "p", "R": "r"}
-    flags = "".join(
-        flag for name, flag in spellings.items() if pattern.flags & getattr(engine, name)
-    )
+        letters |= {"F": "f", "W": "w", "V1": "V1", "P": "p", "R": "r"}
+    flags = "".join(flag for name, flag in letters.items() if pattern.flags & getattr(engine, name))
     return f"(?{flags}){pattern.pattern}" if flags else pattern.pattern
 
 
@@ -88,7 +77,7 @@ def check(
         except RecursionError:
             raise too_deep(label) from None
         if size + rule_size > MAX_AUTOMATON_SIZE:
-            rule = rule.sketch()
+            rule = rule.reduced_to_first_sets()
         else:
             size += rule_size
         rules.append(rule)
@@ -96,13 +85,10 @@ def check(
 
 
 def _read(source: str, label: str) -> tuple[CheckedRule, int]:
-    try:
-        tree = parse(source)
-    except UnknownSyntax:
-        tree = unknown()
+    tree = parse(source)
     survey = Survey(tree)
-    empty = can_be_empty(tree)
-    if empty and any(node.outline is ANYTHING for node in survey.opaque):
+    empty = nullable(tree)
+    if empty and survey.has_unknown:
         empty = backtracking.matcher(source, label)("", 0) is not None
     if empty:
         raise RuleError(

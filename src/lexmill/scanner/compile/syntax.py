@@ -9,24 +9,9 @@ import re
 
 import regex
 
+from lexmill.scanner.compile import tree
 from lexmill.scanner.compile.charsets import PROPERTY
-from lexmill.scanner.compile.tree import (
-    ANY,
-    EDGE,
-    EMPTY,
-    FINAL_NEWLINE,
-    NEWLINE,
-    UNLIMITED,
-    Chain,
-    Chars,
-    Choice,
-    Look,
-    Node,
-    Opaque,
-    Repeat,
-    most_length,
-    unknown,
-)
+from lexmill.scanner.compile.tree import Chain, Chars, Choice, Look, Node, Opaque, Repeat, unknown
 
 MAX_NESTING = 100
 
@@ -61,11 +46,14 @@ class UnknownSyntax(Exception):
 
 
 def parse(pattern: str) -> Node:
-    return Parser(pattern).whole()
+    try:
+        return Parser(pattern).whole()
+    except UnknownSyntax:
+        return unknown()
 
 
 class Parser:
-    """Also notes how far `behind` its start a match may look; an anchor may look one further.
+    """Also records how far `behind` its start a match may look; an anchor may look one further.
 
     `group_starts` and `end_anchors` are places in the pattern: of each group's body, and of the
     anchors that the end of the text can sway, such as `$` and word boundaries.
@@ -101,10 +89,10 @@ class Parser:
         return found
 
     def whole(self) -> Node:
-        tree = self.alternatives()
+        root = self.alternatives()
         if self.position < len(self.pattern):
             raise UnknownSyntax
-        return tree
+        return root
 
     def alternatives(self) -> Node:
         parts = [self.chain()]
@@ -160,12 +148,12 @@ class Parser:
             raise UnknownSyntax
         self.position += 1
         if character == ".":
-            return ANY if "s" in self.flags else Chars(r"[^\n]")
+            return tree.ANY if "s" in self.flags else Chars(r"[^\n]")
         if character == "^":
-            return _either([EDGE, NEWLINE] if "m" in self.flags else [EDGE], behind=True)
+            return _edge_or([tree.NEWLINE] if "m" in self.flags else [], behind=True)
         if character == "$":
             self.end_anchors.append(self.position - 1)
-            return _either([EDGE, NEWLINE if "m" in self.flags else FINAL_NEWLINE])
+            return _edge_or([tree.NEWLINE if "m" in self.flags else tree.FINAL_NEWLINE])
         return self.literal(character)
 
     def chars(self, source: str) -> Chars:
@@ -188,11 +176,11 @@ class Parser:
             self.end_anchors.append(self.position)
         self.position += 2
         if character in ("A", "Z", "z"):
-            return Look(EDGE, behind=character == "A")
+            return Look(tree.EDGE, behind=character == "A")
         if character == "X":
             # Where a flag ends depends on how many stand before it.
-            self.behind = UNLIMITED
-            return Chain((ANY, unknown()))
+            self.behind = tree.UNLIMITED
+            return Chain((tree.ANY, unknown()))
         if character in ("b", "B"):
             word = self.chars(r"\w")
             inside = character == "B"
@@ -219,7 +207,7 @@ class Parser:
             test = _as_look(body, behind)
             if test is None:
                 # The sum covers a look-behind inside another.
-                self.behind += most_length(body) if behind else 0
+                self.behind += tree.length_bounds(body)[1] if behind else 0
                 return _long_look(body, behind=behind, negated=negated)
             return _negated(test) if negated else test
         if self.accept("(?>"):
@@ -229,7 +217,7 @@ class Parser:
         if found := self.take(re.compile(_CALL)):
             if not found[0].strip("(?R0)"):
                 # A probe for the end of a window would become a part of what recurs.
-                self.behind = UNLIMITED
+                self.behind = tree.UNLIMITED
             return unknown()
         if self.take(re.compile(_CONDITION)):
             self.group(outer)
@@ -257,17 +245,19 @@ def _chars(source: str, flags: frozenset[str]) -> Chars:
 def _long_look(body: Node, *, behind: bool, negated: bool) -> Opaque:
     reason = "look-around of more than one character"
     if not (negated or behind):
-        return Opaque(reason, EMPTY, ahead=body)
+        return Opaque(reason, tree.EMPTY, ahead=body)
     last = body.parts[-1] if isinstance(body, Chain) and body.parts else None
-    return Opaque(reason, Look(last, behind) if isinstance(last, Chars) and not negated else EMPTY)
+    if isinstance(last, Chars) and not negated:
+        return Opaque(reason, Look(last, behind))
+    return Opaque(reason, tree.EMPTY)
 
 
-def _either(sets: list[Chars], *, behind: bool = False) -> Node:
-    return Choice(tuple(Look(chars, behind) for chars in sets))
+def _edge_or(sets: list[Chars], *, behind: bool = False) -> Node:
+    return Choice(tuple(Look(chars, behind) for chars in (tree.EDGE, *sets)))
 
 
 def _atomic(node: Node) -> Node:
-    """A run of one set gives nothing back if it stops only when full, or before a stranger."""
+    """A run of one set gives nothing back if it stops only when full, or outside the set."""
     match node:
         case Repeat(Chars() as chars, least, most, lazy=False):
             stopped = Chain((node, Look(chars, negated=True)))
@@ -280,9 +270,7 @@ def _atomic(node: Node) -> Node:
 def _as_look(node: Node, behind: bool) -> Node | None:
     """The body of a look-around as tests of one character, if it needs no more than that."""
     match node:
-        case Chars() as chars:
-            return Look(chars, behind)
-        case Repeat(Chars() as chars, least=1):
+        case (Chars() as chars) | Repeat(Chars() as chars, least=1):
             return Look(chars, behind)
         case Look():
             return node

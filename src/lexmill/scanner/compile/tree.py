@@ -37,13 +37,13 @@ class Repeat(NamedTuple):
 
 
 class Opaque(NamedTuple):
-    """A construct that no automaton holds. `outline` matches all that it does, and maybe more.
+    """A construct that no automaton holds. `superset` matches all that it does, and maybe more.
 
     With `ahead`, the text from here on must begin with a match of that, and no more is known.
     """
 
     reason: str
-    outline: "Node"
+    superset: "Node"
     ahead: "Node | None" = None
 
 
@@ -72,6 +72,10 @@ class Survey:
         self.opaque: list[Opaque] = []
         self.size = self._visit(tree)
 
+    @property
+    def has_unknown(self) -> bool:
+        return any(node.superset is ANYTHING for node in self.opaque)
+
     def _visit(self, node: Node) -> int:
         if isinstance(node, (Chars, Look)):
             self.sets[node if isinstance(node, Chars) else node.chars] = None
@@ -89,44 +93,35 @@ def children(node: Node) -> tuple[Node, ...]:
     match node:
         case Chain(parts) | Choice(parts):
             return parts
-        case Repeat(body=child) | Opaque(outline=child):
+        case Repeat(body=child) | Opaque(superset=child):
             return (child,)
     return ()
 
 
-def can_be_empty(node: Node) -> bool:
+def nullable(node: Node) -> bool:
+    """Whether it can match empty text."""
     match node:
         case Chars():
             return False
         case Choice(parts):
-            return any(map(can_be_empty, parts))
+            return any(map(nullable, parts))
         case Repeat(least=0):
             return True
-    return all(map(can_be_empty, children(node)))
+    return all(map(nullable, children(node)))
 
 
-def least_length(node: Node) -> int:
-    """A number of characters that no match falls short of."""
+def length_bounds(node: Node) -> tuple[int, int]:
+    """The least and most characters in a match; UNLIMITED or more if there is no most."""
+    if isinstance(node, Chars):
+        return 1, 1
+    bounds = list(map(length_bounds, children(node)))
+    shortest, longest = [low for low, _ in bounds], [high for _, high in bounds]
     match node:
-        case Chars():
-            return 1
-        case Choice(parts):
-            return min(map(least_length, parts))
-        case Repeat(body, least):
-            return least * least_length(body)
-    return sum(map(least_length, children(node)))
-
-
-def most_length(node: Node) -> int:
-    """A number of characters that no match exceeds; UNLIMITED or more if there is none."""
-    match node:
-        case Chars():
-            return 1
-        case Choice(parts):
-            return max(map(most_length, parts), default=0)
-        case Repeat(body, most=most):
-            return (UNLIMITED if most is None else most) * most_length(body)
-    return sum(map(most_length, children(node)))
+        case Choice():
+            return min(shortest, default=0), max(longest, default=0)
+        case Repeat(_, least, most):
+            return least * shortest[0], (UNLIMITED if most is None else most) * longest[0]
+    return sum(shortest), sum(longest)
 
 
 def first_sets(node: Node) -> Iterator[Chars]:
@@ -135,5 +130,5 @@ def first_sets(node: Node) -> Iterator[Chars]:
         yield node
     for child in children(node):
         yield from first_sets(child)
-        if isinstance(node, Chain) and not can_be_empty(child):
+        if isinstance(node, Chain) and not nullable(child):
             return

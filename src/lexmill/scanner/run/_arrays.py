@@ -67,7 +67,6 @@ def split_texts(tables: Tables, texts: Texts) -> tuple[Any, Any, Any]:
 
 @cython.cfunc
 @cython.nogil
-@cython.exceptval(-1)
 def _copy_tokens(reader: Reader, data: Buffer, token_ends: Buffer) -> int_t:
     ends = token_ends.reserve_int64s(reader.count)
     text: Text = reader.text

@@ -1,7 +1,7 @@
 """Reads from a scanner's DFA whether a text may be scanned in two halves.
 
 All that is known of the text is the character on each side of the place, so every state counts as
-one that the DFA may be in. `subword/split_points.py` has the argument that this serves.
+one that the DFA may be in. `subword/encode/split_points.py` has the argument for this.
 """
 
 import cython
@@ -21,7 +21,7 @@ def is_boundary(tables: Tables, last: cython.Py_UCS4, first: cython.Py_UCS4) -> 
     """Whether the matches on each side of the place are those that the side has alone."""
     left: int_t = tables.classes[cast(int_t, last)]
     right: int_t = tables.classes[cast(int_t, first)]
-    if not is_analyzable(tables) or ("\n" in (last, first) and _minds_final_newline(tables)):
+    if not is_analyzable(tables) or ("\n" in (last, first) and _tests_final_newline(tables)):
         return False
     # The right side begins as it would at the start of a text.
     inside = tables.starts[left] * tables.width + right
@@ -62,7 +62,7 @@ def _may_be_gap(tables: Tables, point: int_t) -> bint:
 
 
 @cython.cfunc
-def _minds_final_newline(tables: Tables) -> bint:
+def _tests_final_newline(tables: Tables) -> bint:
     """Whether a line end that closes the text differs from any other, as it does for `$`."""
     row: int_t
     for row in range(0, tables.targets.shape[0], tables.width):

@@ -3,7 +3,7 @@ from lexmill.core.typedefs cimport *
 
 @cython.final
 cdef class Failures:
-    cdef uint64_t* keys
+    cdef uint64_t* keys  # a set by open addressing, at most half full; 0 is an empty slot
     cdef intp_t capacity
     cdef intp_t count
 

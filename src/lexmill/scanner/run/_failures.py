@@ -1,4 +1,4 @@
-"""Remembers the (place, DFA state) pairs from which no token can be finished.
+"""Memoizes the (place, DFA state) pairs from which no token can be finished.
 
 Without this, each `/*` of an unclosed comment would search to the end of the text again. The idea
 is from Reps, "Maximal-munch" tokenization in linear time (1998). Only checkpoints are kept.
@@ -6,10 +6,11 @@ is from Reps, "Maximal-munch" tokenization in linear time (1998). Only checkpoin
 
 import cython
 from cython import NULL, bint, cast, declare, pointer, sizeof, void
+from cython.cimports.lexmill.core._memory import allocate_zeros
+from cython.cimports.lexmill.core.structs import GOLDEN_RATIO
 from cython.cimports.lexmill.core.typedefs import *
-from cython.cimports.libc.stdlib import calloc, free
+from cython.cimports.libc.stdlib import free
 
-MULTIPLIER = declare(uint64_t, 0x9E3779B97F4A7C15)
 STATE_BITS = declare(int_t, 24)
 SMALLEST_CAPACITY = declare(int_t, 256)
 
@@ -42,7 +43,7 @@ class Failures:
 @cython.nogil
 @cython.exceptval(check=False)
 def _slot(keys: pointer[uint64_t], capacity: intp_t, key: uint64_t) -> pointer[uint64_t]:
-    index = ((key ^ key >> STATE_BITS) * MULTIPLIER >> 32) & (capacity - 1)
+    index = ((key ^ key >> STATE_BITS) * GOLDEN_RATIO >> 32) & (capacity - 1)
     while keys[index] and keys[index] != key:
         index = (index + 1) & (capacity - 1)
     return keys + index
@@ -50,7 +51,6 @@ def _slot(keys: pointer[uint64_t], capacity: intp_t, key: uint64_t) -> pointer[u
 
 @cython.cfunc
 @cython.nogil
-@cython.exceptval(-1)
 def _rebuild(failures: Failures, least_key: uint64_t) -> int_t:
     index: intp_t
     count: intp_t = 0
@@ -59,9 +59,7 @@ def _rebuild(failures: Failures, least_key: uint64_t) -> int_t:
     capacity: intp_t = SMALLEST_CAPACITY
     while capacity < 4 * count:
         capacity *= 2
-    keys = cast(pointer[uint64_t], calloc(capacity, sizeof(uint64_t)))
-    if keys == NULL:
-        raise MemoryError
+    keys = cast(pointer[uint64_t], allocate_zeros(capacity * sizeof(uint64_t)))
     for index in range(failures.capacity):
         if failures.keys[index] >= least_key:
             _slot(keys, capacity, failures.keys[index])[0] = failures.keys[index]

@@ -1,26 +1,34 @@
-"""The hot loop: follows a machine over some units of text, and writes a note for each.
+"""The hot loop: follows a machine over some units of text, and writes an output code for each.
 
-One run waits on the latency of each load, so several run side by side. All but the first lane
-guess that a token begins where they do. The true run is then carried into each lane until the
-two agree, which takes one leg unless the guess fell inside a string.
+    for index, unit in enumerate(units):
+        move = moves[row + classes[unit]]
+        codes[index], row = move & 0xFFFF, move >> ROW_SHIFT
+
+In that plain loop each load waits for the one before. So the text is cut into eight lanes, which
+run interleaved, by speculation: all but the first guess that a token begins where they do. The
+true run is then carried into each lane, a sync interval of eight units at a time, until it ends
+one in the same state as the guess did. From there on the two cannot differ.
+
+Take rules for a Word, a Space, a Newline and a Comment, and two lanes. Under each character is the
+token that the machine is in after reading it, and a bar follows each interval:
+
+              lane 0           |lane 1
+    text      say it t|wice #to|be sure |of it⏎go|on again|
+    guess     WWWSWWSW|WWWWSCCC|WWSWWWWS|WWSWWNWW|WWSWWWWW|
+    true run                   |CCCCCCCC|CCCCCNWW|
+
+Lane 1 begins inside a comment, and guesses wrong. After one interval the true run is in C and the
+guess in S, so it goes on; after two, both are in W. It has overwritten the codes of those two, and
+the rest stand. Outside strings and comments one interval is nearly always enough. (Real lanes are
+of equal length, up to 512 units.)
 """
 
 import cython
 from cython import address, bint, cast, declare, p_char, pointer, sizeof, void
 from cython.cimports.lexmill.core.structs import BLOCK, Unit
 from cython.cimports.lexmill.core.typedefs import *
-from cython.cimports.lexmill.scanner.structs import (
-    LANES,
-    LEG,
-    ROW_SHIFT,
-    LaneRows,
-    LegRows,
-    Machine,
-    Note,
-)
+from cython.cimports.lexmill.scanner.structs import ROW_SHIFT, Machine
 from cython.cimports.libc.string import memcpy
-
-FEWEST_LEGS = declare(int_t, 2)
 
 
 def follow(
@@ -29,14 +37,14 @@ def follow(
     width: int_t,
     length: intp_t,
     row: uint32_t,
-    notes: pointer[uint16_t],
+    codes: pointer[uint16_t],
 ) -> uint32_t:
     """Go from `row` over at most BLOCK units, and return the row reached."""
     if width == 1:
-        return _follow(machine[0], cast(pointer[uint8_t], units), length, row, notes)
+        return _follow(machine[0], cast(pointer[uint8_t], units), length, row, codes)
     if width == 2:
-        return _follow(machine[0], cast(pointer[uint16_t], units), length, row, notes)
-    return _follow(machine[0], cast(pointer[uint32_t], units), length, row, notes)
+        return _follow(machine[0], cast(pointer[uint16_t], units), length, row, codes)
+    return _follow(machine[0], cast(pointer[uint32_t], units), length, row, codes)
 
 
 def follow_pairs(
@@ -44,25 +52,39 @@ def follow_pairs(
     pairs: cython.p_const_void,
     count: intp_t,
     row: uint32_t,
-    notes: pointer[uint16_t],
+    codes: pointer[uint16_t],
 ) -> uint32_t:
-    """The same for a machine whose unit is two bytes, and whose note is the two for them."""
+    """The same for a machine whose unit is two bytes, and and which writes both their codes."""
     units = cast(pointer[uint16_t], pairs)
-    return _follow(machine[0], units, count, row, cast(pointer[uint32_t], notes))
+    return _follow(machine[0], units, count, row, cast(pointer[uint32_t], codes))
 
 
 @cython.cfunc
 @cython.nogil
 @cython.exceptval(check=False)
 def _follow(
-    machine: Machine, units: pointer[Unit], length: intp_t, row: uint32_t, notes: pointer[Note]
+    machine: Machine, units: pointer[Unit], length: intp_t, row: uint32_t, codes: pointer[Code]
 ) -> uint32_t:
-    done: intp_t = 0
-    stride = length // (LANES * LEG) * LEG
-    if stride >= FEWEST_LEGS * LEG:
-        row = _follow_lanes(machine, units, stride, row, notes)
-        done = LANES * stride
-    return _follow_one(machine, units + done, length - done, row, notes + done)
+    intervals = length // (LANES * SYNC_INTERVAL)
+    if intervals < MIN_INTERVALS:
+        return _follow_one(machine, units, length, row, codes)
+    sync_rows = declare(SyncRows)
+    after = sync_rows[0]
+    stride = intervals * SYNC_INTERVAL
+    full: intp_t = BLOCK * sizeof(uint16_t) // sizeof(codes[0]) // LANES
+    if stride == full:
+        # With a stride that the C compiler knows, no lane needs registers for its addresses.
+        _guess(machine, units, full, row, after, codes)
+    else:
+        _guess(machine, units, stride, row, after, codes)
+
+    row = after[(intervals - 1) * LANES]
+    lane: intp_t
+    for lane in range(1, LANES):
+        place = lane * stride
+        row = _correct(machine, units + place, intervals, row, after + lane, codes + place)
+    done = LANES * stride
+    return _follow_one(machine, units + done, length - done, row, codes + done)
 
 
 @cython.cfunc
@@ -80,38 +102,13 @@ def _column(machine: Machine, place: pointer[Unit]) -> cython.size_t:
 @cython.nogil
 @cython.exceptval(check=False)
 def _follow_one(
-    machine: Machine, units: pointer[Unit], length: intp_t, row: uint64_t, notes: pointer[Note]
+    machine: Machine, units: pointer[Unit], length: intp_t, row: uint64_t, codes: pointer[Code]
 ) -> uint32_t:
     index: intp_t
     for index in range(length):
         move = (machine.moves + _column(machine, units + index))[row]
-        notes[index] = move
+        codes[index] = move
         row = move >> ROW_SHIFT
-    return row
-
-
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(check=False)
-def _follow_lanes(
-    machine: Machine, units: pointer[Unit], stride: intp_t, row: uint32_t, notes: pointer[Note]
-) -> uint32_t:
-    leg_rows = declare(LegRows)
-    after = leg_rows[0]
-    legs = stride // LEG
-    lane: intp_t
-    full: intp_t = BLOCK * sizeof(uint16_t) // sizeof(notes[0]) // LANES
-    if stride == full:
-        # With a stride that the C compiler knows, no lane needs registers for its addresses.
-        _guess(machine, units, full, row, after, notes)
-    else:
-        _guess(machine, units, stride, row, after, notes)
-
-    row = after[(legs - 1) * LANES]
-    for lane in range(1, LANES):
-        place = lane * stride
-        row = _correct(machine, units + place, legs, row, after + lane, notes + place)
     return row
 
 
@@ -125,29 +122,29 @@ def _guess(
     stride: intp_t,
     row: uint32_t,
     after: pointer[uint32_t],
-    notes: pointer[Note],
+    codes: pointer[Code],
 ) -> void:
-    """Run the lanes side by side, and note in `after` the row of each at the end of each leg."""
+    """Run the lanes side by side, and keep in `after` their rows at the end of each interval."""
     rows = declare(LaneRows)
     lane: intp_t
-    leg: intp_t
+    interval: intp_t
     index: intp_t
     rows[0] = row
     for lane in range(1, LANES):
         rows[lane] = machine.first_rows[_column(machine, units + lane * stride - 1)]
-    for leg in range(stride // LEG):
+    for interval in range(stride // SYNC_INTERVAL):
         # The processor does not see that the lanes will go on to the next block.
-        ahead = cast(p_char, units + LANES * (stride + leg * LEG))
+        ahead = cast(p_char, units + LANES * (stride + interval * SYNC_INTERVAL))
         for index in range(cast(int_t, sizeof(units[0]))):
-            prefetch(ahead + LANES * LEG * index)
-        for index in range(leg * LEG, (leg + 1) * LEG):
+            prefetch(ahead + LANES * SYNC_INTERVAL * index)
+        for index in range(interval * SYNC_INTERVAL, (interval + 1) * SYNC_INTERVAL):
             for lane in range(LANES):
                 place = lane * stride + index
                 move = machine.moves[rows[lane] + _column(machine, units + place)]
-                notes[place] = move
+                codes[place] = move
                 rows[lane] = move >> ROW_SHIFT
         for lane in range(LANES):
-            after[leg * LANES + lane] = rows[lane]
+            after[interval * LANES + lane] = rows[lane]
 
 
 @cython.cfunc
@@ -157,19 +154,19 @@ def _guess(
 def _correct(
     machine: Machine,
     units: pointer[Unit],
-    legs: intp_t,
+    intervals: intp_t,
     row: uint32_t,
     guessed: pointer[uint32_t],
-    notes: pointer[Note],
+    codes: pointer[Code],
 ) -> uint32_t:
     """Carry the true run into a lane until it meets the guessed one; return the lane's last row."""
-    leg: intp_t
-    for leg in range(legs):
-        place = leg * LEG
-        if leg == 0 or not _stays(machine, units + place, row, notes + place):
-            row = _follow_one(machine, units + place, LEG, row, notes + place)
-        if row == guessed[leg * LANES]:
-            return guessed[(legs - 1) * LANES]
+    interval: intp_t
+    for interval in range(intervals):
+        place = interval * SYNC_INTERVAL
+        if interval == 0 or not _stays(machine, units + place, row, codes + place):
+            row = _follow_one(machine, units + place, SYNC_INTERVAL, row, codes + place)
+        if row == guessed[interval * LANES]:
+            return guessed[(intervals - 1) * LANES]
     return row
 
 
@@ -177,12 +174,12 @@ def _correct(
 @cython.inline
 @cython.nogil
 @cython.exceptval(check=False)
-def _stays(machine: Machine, units: pointer[Unit], row: uint64_t, notes: pointer[Note]) -> bint:
-    """Try a leg as if the state never changed, as in a string: then no load waits for another."""
+def _stays(machine: Machine, units: pointer[Unit], row: uint64_t, codes: pointer[Code]) -> bint:
+    """Try an interval as if the state never changed, as in a string: then no load waits."""
     changes: uint64_t = 0
     index: intp_t
-    for index in range(LEG):
+    for index in range(SYNC_INTERVAL):
         move = (machine.moves + row)[_column(machine, units + index)]
-        notes[index] = move
+        codes[index] = move
         changes |= move >> ROW_SHIFT ^ row
     return changes == 0

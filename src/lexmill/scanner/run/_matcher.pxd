@@ -4,6 +4,9 @@ from lexmill.core.typedefs cimport *
 from lexmill.scanner.run._failures cimport Failures
 from lexmill.scanner.run._tables cimport Tables
 
+cdef enum:
+    CHECKPOINT_SHIFT = 5  # failures are memoized at every 32nd unit
+
 @cython.final
 cdef class Matcher:
     cdef intp_t end
@@ -14,10 +17,10 @@ cdef class Matcher:
     cdef Tables tables
     cdef Text text
     cdef Failures failures
-    cdef int end_state
-    cdef object string
+    cdef int end_state  # the DFA's state at `end`
+    cdef object string  # the text as a `str`, for `regex`, if `has_string`
     cdef bint has_string
-    cdef intp_t known_position
+    cdef intp_t known_position  # a place in UTF-8, and its index in `string`
     cdef intp_t known_index
 
     cdef void open(self, Text text) noexcept nogil

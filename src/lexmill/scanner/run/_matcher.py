@@ -12,7 +12,7 @@ from cython.cimports.lexmill.core.structs import NEWLINE, Text
 from cython.cimports.lexmill.core.typedefs import *
 from cython.cimports.lexmill.scanner.run._failures import Failures
 from cython.cimports.lexmill.scanner.run._tables import Tables
-from cython.cimports.lexmill.scanner.structs import CHECKPOINT_SHIFT, DEAD, NO_RULE
+from cython.cimports.lexmill.scanner.structs import DEAD, NO_RULE
 
 
 class Matcher:
@@ -67,7 +67,6 @@ def class_before(tables: Tables, text: pointer[Text], position: intp_t) -> int_t
 
 @cython.cfunc
 @cython.nogil
-@cython.exceptval(-1)
 def _walk(matcher: Matcher, position: intp_t, state: int_t, doomed: bint) -> intp_t:
     """Run the DFA until it dies, and return where. A `doomed` run is recorded as a failure."""
     text = address(matcher.text)
@@ -95,7 +94,6 @@ def _walk(matcher: Matcher, position: intp_t, state: int_t, doomed: bint) -> int
 
 
 @cython.cfunc
-@cython.exceptval(-1)
 def _try_regex(matcher: Matcher, position: intp_t, candidates: list[Any]) -> int_t:
     """Let the rules that the `regex` package matches contest the DFA's token."""
     text = address(matcher.text)
@@ -119,7 +117,6 @@ def _try_regex(matcher: Matcher, position: intp_t, candidates: list[Any]) -> int
 
 
 @cython.cfunc
-@cython.exceptval(-1)
 def _string_index(matcher: Matcher, position: intp_t) -> intp_t:
     """See that `matcher.string` holds the text, and return the index of `position` in it."""
     text: Text = matcher.text

@@ -1,7 +1,7 @@
 """Turns a text into spans, a block at a time. Every feature reads its tokens through this."""
 
 import cython
-from cython import address, cast, declare, pointer, sizeof, void
+from cython import address, bint, cast, declare, pointer, sizeof, void
 from cython.cimports.lexmill.core import _utf8 as utf8
 from cython.cimports.lexmill.core._memory import resize
 from cython.cimports.lexmill.core._signals import check_signals
@@ -17,7 +17,6 @@ from cython.cimports.lexmill.scanner.structs import (
     MACHINE_KINDS,
     MAX_SPANS,
     NO_RULE,
-    SMALLEST_BLOCK,
     Run,
 )
 from cython.cimports.libc.stdlib import free
@@ -67,13 +66,28 @@ class Reader:
             if self.may_have_gaps:
                 _join_gaps(self)
             if self.tables.join_steps:
-                _join(self)
+                spans: SpanArrays = SpanArrays(self.starts, self.ends, self.kinds)
+                is_last: bint = self.position == self.text.length
+                steps = self.tables.join_steps
+                self.count = join_spans(steps, address(self.joined), spans, self.count, is_last)
         return self.count
 
     def take_block(self) -> int_t:
         """Add the tokens that the machine finishes in the next block, and go past them."""
-        if self.gap < MACHINE_KINDS:
-            _read_block(self)
+        if self.gap >= MACHINE_KINDS:
+            return 0
+        run = declare(Run)
+        text = address(self.text)
+        start = self.position
+        end = utf8.character_start(text, min(start + self.block_size, text.length))
+        before = class_before(self.tables, text, start)
+        count = run_machine(self.tables, text, start, end, before, address(run))
+        if count > 0:
+            if self.tables.only_kind == NO_RULE:
+                _take_spans(self, run.codes, run.ends, count)
+            else:
+                _take_all_spans(self, run.ends, count)
+            self.position += run.ends[count]
         return 0
 
     def take_token(self) -> int_t:
@@ -109,7 +123,6 @@ class Reader:
 
 @cython.cfunc
 @cython.nogil
-@cython.exceptval(-1)
 def _advance(reader: Reader) -> int_t:
     """Take the tokens that the next block finishes, or else a single one."""
     start = reader.position
@@ -127,44 +140,11 @@ def _advance(reader: Reader) -> int_t:
 
 
 @cython.cfunc
-@cython.nogil
-@cython.exceptval(check=False)
-def _join(reader: Reader) -> void:
-    reader.count = join_spans(
-        reader.tables.join_steps,
-        address(reader.joined),
-        SpanArrays(reader.starts, reader.ends, reader.kinds),
-        reader.count,
-        reader.position == reader.text.length,
-    )
-
-
-@cython.cfunc
-@cython.nogil
-@cython.exceptval(check=False)
-def _read_block(reader: Reader) -> void:
-    run = declare(Run)
-    text = address(reader.text)
-    start = reader.position
-    end = utf8.character_start(text, min(start + reader.block_size, text.length))
-    before = class_before(reader.tables, text, start)
-    count = run_machine(reader.tables, text, start, end, before, address(run))
-    if count <= 0:
-        return
-    run.marks[0] = 0
-    if reader.tables.only_kind == NO_RULE:
-        _take_spans(reader, run.notes, run.marks, count)
-    else:
-        _take_all_spans(reader, run.marks, count)
-    reader.position += run.marks[count]
-
-
-@cython.cfunc
 @cython.inline
 @cython.nogil
 @cython.exceptval(check=False)
 def _take_spans(
-    reader: Reader, notes: pointer[uint16_t], marks: pointer[uint16_t], mark_count: intp_t
+    reader: Reader, codes: pointer[uint16_t], offsets: pointer[uint16_t], found: intp_t
 ) -> void:
     """Write every token, but advance only past those that are kept."""
     starts = reader.starts
@@ -176,11 +156,11 @@ def _take_spans(
     base: int64_t = reader.position
     position = base
     index: intp_t
-    for index in range(1, mark_count + 1):
-        mark: intp_t = marks[index]
-        kind: cython.size_t = notes[mark] >> KIND_SHIFT
+    for index in range(1, found + 1):
+        offset: intp_t = offsets[index]
+        kind: cython.size_t = codes[offset] >> KIND_SHIFT
         starts[count] = position
-        position = base + mark
+        position = base + offset
         ends[count] = position
         kinds[count] = kind
         count += kept[kind]
@@ -195,8 +175,8 @@ def _take_spans(
 @cython.inline
 @cython.nogil
 @cython.exceptval(check=False)
-def _take_all_spans(reader: Reader, marks: pointer[uint16_t], count: intp_t) -> void:
-    """With nothing to choose, these loops become vector code."""
+def _take_all_spans(reader: Reader, offsets: pointer[uint16_t], count: intp_t) -> void:
+    """With nothing to choose, these loops become SIMD code."""
     starts = reader.starts + reader.count
     ends = reader.ends + reader.count
     kinds = reader.kinds + reader.count
@@ -204,7 +184,7 @@ def _take_all_spans(reader: Reader, marks: pointer[uint16_t], count: intp_t) -> 
     base: int64_t = reader.position
     index: intp_t
     for index in range(count):
-        ends[index] = base + marks[index + 1]
+        ends[index] = base + offsets[index + 1]
     starts[0] = base
     memcpy(starts + 1, ends, (count - 1) * sizeof(int64_t))
     for index in range(count):

@@ -15,7 +15,7 @@ cdef struct Piece:
 
 # A row for each state, and in it a step for each kind.
 cdef struct JoinStep:
-    int row
+    int row  # the offset of the next state's
     int action
 
 cdef enum:

@@ -1,18 +1,10 @@
-"""Cuts and joins a reader's spans in place; `scanner/regrouping.py` builds the tables."""
+"""Cuts and joins a reader's spans in place; `compile/regrouping.py` builds the tables."""
 
 import cython
 from cython import bint, cast, pointer, void
 from cython.cimports.lexmill.core import _utf8 as utf8
 from cython.cimports.lexmill.core.structs import Text
 from cython.cimports.lexmill.core.typedefs import *
-from cython.cimports.lexmill.scanner.run._regroup import (
-    BEGIN,
-    EXTEND,
-    JoinStep,
-    OpenSpan,
-    Piece,
-    SpanArrays,
-)
 
 
 def cut_spans(

@@ -3,33 +3,25 @@
 from typing import Any
 
 import cython
-from cython import NULL, address, cast, declare, p_char, p_void, pointer, sizeof
+from cython import address, cast, declare, p_char, p_void, pointer, sizeof
 from cython.cimports.cpython.list import PyList_New, PyList_SET_ITEM
 from cython.cimports.cpython.object import PyObject
 from cython.cimports.cpython.ref import Py_INCREF, Py_XDECREF
 from cython.cimports.lexmill.core._keys import find_homes
+from cython.cimports.lexmill.core._memory import allocate_zeros
 from cython.cimports.lexmill.core._text import view
 from cython.cimports.lexmill.core.structs import KEY_BYTES, Key, Places, Text
 from cython.cimports.lexmill.core.typedefs import *
 from cython.cimports.lexmill.scanner.run._reader import Reader
 from cython.cimports.lexmill.scanner.run._tables import Tables
-from cython.cimports.lexmill.scanner.structs import (
-    STAGED_STRINGS,
-    STRING_CACHE_BITS,
-    CachedString,
-    StringStage,
-)
-from cython.cimports.libc.stdlib import calloc
 from cython.cimports.libc.string import memcpy
 
 # For so few tokens, nothing hides the wait for the cache's memory.
 FEW = declare(intp_t, 8)
 # Shared by all threads, under the GIL.
 _cache = declare(Places)
-_cache.count = 1 << STRING_CACHE_BITS
-_cache.first = cast(p_char, calloc(_cache.count, sizeof(CachedString)))
-if _cache.first == NULL:
-    raise MemoryError
+_cache.count = 1 << CACHE_BITS
+_cache.first = cast(p_char, allocate_zeros(_cache.count * sizeof(CachedString)))
 
 
 @cython.cclass
@@ -45,7 +37,12 @@ class Splitting:
 
     @cython.binding(False)
     def split(self, text: Any) -> list[str]:
-        """The tokens, as strings."""
+        """The tokens of `text`, as strings.
+
+        >>> import lexmill as lm
+        >>> lm.Splitter.matching("[a-z]+").split("to be, or not")
+        ['to', 'be', 'or', 'not']
+        """
         whole: Text = view(text)
         if self.tables is None:
             raise TypeError("this splitter has no rules; make one with Splitter()")
@@ -69,20 +66,12 @@ def substring(text: pointer[Text], start: intp_t, end: intp_t) -> object:
     first: int64_t = start * text.width
     last: int64_t = end * text.width
     key = declare(Key)
-    slot = declare(p_void)
+    slot = declare(p_void[1])
     if last - first > KEY_BYTES:
         return _new_string(text, start, end)
-    find_homes(
-        text.data,
-        text.length * text.width,
-        address(first),
-        address(last),
-        1,
-        _cache,
-        address(key),
-        address(slot),
-    )
-    return _fetch(cast(pointer[CachedString], slot), key, text, start, end)
+    size = text.length * text.width
+    find_homes(text.data, size, address(first), address(last), 1, _cache, address(key), slot)
+    return _fetch(cast(pointer[CachedString], slot[0]), key, text, start, end)
 
 
 @cython.cfunc
@@ -129,30 +118,30 @@ def _new_strings(reader: Reader, count: intp_t) -> list[Any]:
 
 @cython.cfunc
 def _strings(reader: Reader, count: intp_t) -> list[Any]:
-    """The reader's spans, in stages, so that the waits for slots and for strings overlap."""
+    """The reader's spans, in batches, so that the waits for slots and for strings overlap."""
     strings: list[Any] = PyList_New(count)
     own_text: Text = reader.text
     text = address(own_text)
-    stage = declare(StringStage)
-    slots = stage.slots
+    batch = declare(Batch)
+    slots = batch.slots
     first: intp_t = 0
     index: intp_t
     while first < count:
         starts = reader.starts + first
         ends = reader.ends + first
-        staged = min(count - first, STAGED_STRINGS)
-        for index in range(staged):
-            stage.starts[index] = starts[index] * text.width
+        taken = min(count - first, BATCH)
+        for index in range(taken):
+            batch.starts[index] = starts[index] * text.width
             # A longer token is never cached, so any key will do.
-            stage.ends[index] = min(ends[index] * text.width, stage.starts[index] + KEY_BYTES)
+            batch.ends[index] = min(ends[index] * text.width, batch.starts[index] + KEY_BYTES)
         size = text.length * text.width
         homes = cast(pointer[p_void], slots)
-        find_homes(text.data, size, stage.starts, stage.ends, staged, _cache, stage.keys, homes)
-        for index in range(staged):
+        find_homes(text.data, size, batch.starts, batch.ends, taken, _cache, batch.keys, homes)
+        for index in range(taken):
             prefetch(slots[index].string)
-        for index in range(staged):
-            string = _fetch(slots[index], stage.keys[index], text, starts[index], ends[index])
+        for index in range(taken):
+            string = _fetch(slots[index], batch.keys[index], text, starts[index], ends[index])
             Py_INCREF(string)
             PyList_SET_ITEM(strings, first + index, string)
-        first += staged
+        first += taken
     return strings

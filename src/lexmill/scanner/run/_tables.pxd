@@ -5,19 +5,19 @@ from lexmill.scanner.structs cimport Machine
 
 @cython.final
 cdef class Tables:
-    cdef uint16_t* classes
-    cdef int width
+    cdef uint16_t* classes  # of each code point
+    cdef int width  # the number of classes, the last two of which follow
     cdef int final_newline
     cdef int edge
-    cdef int gap
+    cdef int gap  # the kind of unmatched text
     cdef bint first_wins
-    cdef bytes_t kept
+    cdef bytes_t kept  # for each kind, whether its spans are wanted
 
-    cdef const int[::1] starts
+    cdef const int[::1] starts  # these three are the `Dfa`'s
     cdef const int[::1] targets
     cdef const int[::1] accepts
 
-    cdef const uint64_t[::1] moves
+    cdef const uint64_t[::1] moves  # these two hold the memory of `machine`
     cdef const uint32_t[::1] first_rows
     cdef Machine machine
     cdef Machine paired  # takes two bytes at a step; its moves are NULL if it would be large
@@ -27,9 +27,9 @@ cdef class Tables:
     cdef Piece* pieces  # NULL unless matches are cut
     cdef JoinStep* join_steps  # NULL unless they are joined
 
-    cdef bytes_t needs_regex
+    cdef bytes_t needs_regex  # for each class, whether it has `candidates`
     cdef list candidates
-    cdef tuple _owners
+    cdef tuple _owners  # of the memory that the pointers above borrow
 
     cdef int set_alphabet(self, object alphabet) except -1
     cdef int set_machine(self, object moves, object first_rows) except -1

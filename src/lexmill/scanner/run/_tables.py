@@ -3,19 +3,20 @@
 from typing import Any
 
 import cython
-from cython import NULL, address, bint, cast, declare, p_char, pointer, sizeof
+from cython import address, bint, cast, declare, p_char, pointer, sizeof
+from cython.cimports.lexmill.core._memory import allocate_zeros
 from cython.cimports.lexmill.core.structs import CODE_POINTS
 from cython.cimports.lexmill.core.typedefs import *
 from cython.cimports.lexmill.scanner.compile._pairing import pair_up
 from cython.cimports.lexmill.scanner.run._regroup import JoinStep, Piece
 from cython.cimports.lexmill.scanner.structs import DEAD, NO_RULE
-from cython.cimports.libc.stdlib import calloc, free
+from cython.cimports.libc.stdlib import free
 
 from lexmill.scanner.compile._machine import build_machine
 
 SPACE = declare(int_t, ord(" "))
 DELETE = declare(int_t, 0x7F)
-MOST_STRING_ENDERS = declare(int_t, 6)
+MAX_TERMINATORS = declare(int_t, 6)
 
 
 class Tables:
@@ -28,7 +29,6 @@ class Tables:
         candidates: list[Any],
         kept: bytes,
         stops: bytes,
-        first_wins: bool,
         pieces: bytes,
         join_steps: bytes,
     ) -> None:
@@ -37,18 +37,17 @@ class Tables:
         if pieces:
             self.pieces = cast(pointer[Piece], cast(p_char, pieces))
         if join_steps:
-            steps: p_char = join_steps
-            self.join_steps = cast(pointer[JoinStep], steps)
+            self.join_steps = cast(pointer[JoinStep], cast(p_char, join_steps))
         self.kept = kept
         self.needs_regex = needs_regex
         self.candidates = candidates
-        self.first_wins = first_wins
+        self.first_wins = dfa.first_wins
         self.gap = len(kept) - 1
         self.set_alphabet(alphabet)
         self.starts = dfa.starts
         self.targets = dfa.targets
         self.accepts = dfa.accepts
-        in_string = bytes([_in_string(self, state) for state in range(len(dfa.sure))])
+        in_string = bytes([_in_string(self, state) for state in range(len(dfa.always_accepts))])
         moves, first_rows = build_machine(dfa, in_string, stops)
         self.set_machine(moves, first_rows)
         self._paired_memory = pair_up(
@@ -61,7 +60,7 @@ class Tables:
         self.final_newline = alphabet.final_newline
         self.edge = alphabet.edge
         self.classes = _class_table(alphabet.runs)
-        self.classes[CODE_POINTS] = self.width  # stands for a further byte of UTF-8
+        self.classes[CODE_POINTS] = self.width  # stands for a continuation byte of UTF-8
         return 0
 
     def set_machine(self, moves: Any, first_rows: Any) -> int_t:
@@ -79,9 +78,7 @@ class Tables:
 @cython.cfunc
 def _class_table(runs: list[Any]) -> pointer[uint16_t]:
     """A class for each code point. Class 0 is left unwritten, so most pages are never touched."""
-    classes = cast(pointer[uint16_t], calloc(CODE_POINTS + 1, sizeof(uint16_t)))
-    if classes == NULL:
-        raise MemoryError
+    classes = cast(pointer[uint16_t], allocate_zeros((CODE_POINTS + 1) * sizeof(uint16_t)))
     end = CODE_POINTS
     first: int_t
     number: uint16_t
@@ -113,11 +110,11 @@ def _in_string(tables: Tables, state: int_t) -> bint:
     Such a token nearly always comes to its end, so what would follow its failure is not tracked.
     """
     row: intp_t = state * tables.width
-    enders: int_t = 0
+    terminators: int_t = 0
     point: int_t
     for point in range(SPACE, DELETE):
         cell = row + tables.classes[point]
         if tables.accepts[cell] != NO_RULE:
             return False
-        enders += tables.targets[cell] == DEAD
-    return enders <= MOST_STRING_ENDERS and tables.targets[row + tables.classes[SPACE]] != DEAD
+        terminators += tables.targets[cell] == DEAD
+    return terminators <= MAX_TERMINATORS and tables.targets[row + tables.classes[SPACE]] != DEAD

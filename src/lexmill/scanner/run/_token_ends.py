@@ -1,14 +1,15 @@
-"""One run of the machine over a block of text: from its units to notes, and from notes to marks."""
+"""One run of the machine over a block: from units to output codes, and those to token ends."""
 
 import cython
 from cython import address, bint, declare, pointer, sizeof
 from cython.cimports.lexmill.core import _utf8 as utf8
-from cython.cimports.lexmill.core._positions import eighths
+from cython.cimports.lexmill.core._set_bits import set_bits_table
 from cython.cimports.lexmill.core.structs import (
     CODE_POINTS,
     CONTINUATION,
     LEAD,
     NEWLINE,
+    UINT16_ONES,
     Decoded,
     Text,
 )
@@ -22,15 +23,11 @@ from cython.cimports.lexmill.scanner.structs import (
     ROW_SHIFT,
     STEP_MASK,
     Run,
-    Units,
 )
-from cython.cimports.libc.stdint import int8_t
 from cython.cimports.libc.string import memcpy
 
-IN_EACH_NOTE = declare(uint64_t, 0x0001000100010001)
-# Moves the low bit of each of four notes to the top, for two such fours, the second shifted by 4.
+# Moves the low bit of each of four codes to the top, for two such fours, the second shifted by 4.
 GATHER = declare(uint64_t, 0x0100020004000800)
-SHIFTS = declare(int8_t[8], [0, 1, 0, -1, -2, -3, -4, -5])
 
 
 def run_machine(
@@ -43,33 +40,32 @@ def run_machine(
 ) -> intp_t:
     """Count the tokens finished in a block, which follows a character of class `before`."""
     wide = declare(Decoded)
-    notes: pointer[uint16_t] = run.notes
-    noted: intp_t = end - start
+    codes: pointer[uint16_t] = run.codes
     ends_text: bint = end == text.length
     final_newline: bint = ends_text and utf8.code_point(text, end - 1) == NEWLINE
-    noted -= final_newline
+    count: intp_t = end - start - final_newline
     row: uint32_t = tables.machine.first_rows[before]
-    row = _follow_block(tables, text, start, noted, row, address(wide), notes)
+    row = _follow_block(tables, text, start, count, row, address(wide), codes)
     if final_newline:
-        row = _move(tables, row, tables.final_newline, notes + noted)
+        row = _move(tables, row, tables.final_newline, codes + count)
     if ends_text:
-        row = _move(tables, row, tables.edge, notes + noted + final_newline)
-    noted += final_newline + ends_text
+        row = _move(tables, row, tables.edge, codes + count + final_newline)
+    count += final_newline + ends_text
     if wide.count:
-        noted = _shift_steps(address(wide), notes, noted)
-    # The last column's note says how many of the marks are of unfinished tokens.
-    _move(tables, row, tables.width, notes + noted)
-    notes[noted] |= GIVE_UP
-    return _mark(notes, noted, run.marks)
+        count = _shift_steps(address(wide), codes, count)
+    # The last column's code says how many of the ends are of unfinished tokens.
+    _move(tables, row, tables.width, codes + count)
+    codes[count] |= GIVE_UP
+    return _find_ends(codes, count, run.ends)
 
 
 @cython.cfunc
 @cython.inline
 @cython.nogil
 @cython.exceptval(check=False)
-def _move(tables: Tables, row: uint32_t, column: int_t, note: pointer[uint16_t]) -> uint32_t:
+def _move(tables: Tables, row: uint32_t, column: int_t, code: pointer[uint16_t]) -> uint32_t:
     move = tables.machine.moves[row + column]
-    note[0] = move
+    code[0] = move
     return move >> ROW_SHIFT
 
 
@@ -84,7 +80,7 @@ def _follow_block(
     length: intp_t,
     row: uint32_t,
     wide: pointer[Decoded],
-    notes: pointer[uint16_t],
+    codes: pointer[uint16_t],
 ) -> uint32_t:
     """UTF-8 is followed in a copy, where a wide character's first unit stands for all of it."""
     copy = declare(Units)
@@ -92,41 +88,38 @@ def _follow_block(
     machine = address(tables.machine)
     index: intp_t
     wide.count = 0
-    if text.width > 1:
-        return follow(machine, data, text.width, length, row, notes)
-    if text.ascii or utf8.is_ascii(data, length):
-        if tables.paired.moves:
-            return _follow_bytes(tables, data, length, row, notes)
-        return follow(machine, data, 1, length, row, notes)
-    if not text.encoded:
-        return follow(machine, data, 1, length, row, notes)
+    is_ascii: bint = text.width == 1 and (text.ascii or utf8.is_ascii(data, length))
+    if is_ascii and tables.paired.moves:
+        return _follow_paired(tables, data, length, row, codes)
+    if is_ascii or not text.encoded:
+        return follow(machine, data, text.width, length, row, codes)
 
     utf8.decode(text, start, start + length, wide)
     if tables.paired.moves:
         memcpy(copy.bytes, data, length)
         for index in range(wide.count):
             copy.bytes[wide.offsets[index]] = LEAD + machine.classes[wide.points[index]]
-        return _follow_bytes(tables, copy.bytes, length, row, notes)
+        return _follow_paired(tables, copy.bytes, length, row, codes)
     for index in range(length):
         byte: uint32_t = data[index]
         copy.points[index] = byte if byte < CONTINUATION else CODE_POINTS
     for index in range(wide.count):
         copy.points[wide.offsets[index]] = wide.points[index]
-    return follow(machine, copy.points, sizeof(uint32_t), length, row, notes)
+    return follow(machine, copy.points, sizeof(uint32_t), length, row, codes)
 
 
 @cython.cfunc
 @cython.nogil
 @cython.exceptval(check=False)
-def _follow_bytes(
-    tables: Tables, data: bytes_t, length: intp_t, row: uint32_t, notes: pointer[uint16_t]
+def _follow_paired(
+    tables: Tables, data: bytes_t, length: intp_t, row: uint32_t, codes: pointer[uint16_t]
 ) -> uint32_t:
     columns: uint32_t = tables.width + 1
-    row = follow_pairs(address(tables.paired), data, length // 2, row * columns, notes)
+    row = follow_pairs(address(tables.paired), data, length // 2, row * columns, codes)
     row //= columns
     if length % 2:
         last = data[length - 1]
-        return _move(tables, row, tables.paired.classes[last << 8] % columns, notes + length - 1)
+        return _move(tables, row, tables.paired.classes[last << 8] % columns, codes + length - 1)
     return row
 
 
@@ -134,60 +127,59 @@ def _follow_bytes(
 @cython.inline
 @cython.nogil
 @cython.exceptval(check=False)
-def _shift_steps(wide: pointer[Decoded], notes: pointer[uint16_t], noted: intp_t) -> intp_t:
+def _shift_steps(wide: pointer[Decoded], codes: pointer[uint16_t], count: intp_t) -> intp_t:
     """Put each step one unit after the start of the character before it, as it is in a `str`.
 
-    Returns `noted` less the further bytes of a last character.
+    Returns `count` less the continuation bytes of a last character.
     """
     index: intp_t
     for index in range(wide.count):
         second: intp_t = wide.offsets[index] + 1
         following: intp_t = wide.offsets[index] + wide.sizes[index]
-        if following >= noted:
+        if following >= count:
             return second
-        note = notes[following]
-        notes[following] = note & ~STEP_MASK
-        notes[second] = note
-    return noted
+        code = codes[following]
+        codes[following] = code & ~STEP_MASK
+        codes[second] = code
+    return count
 
 
 @cython.cfunc
 @cython.inline
 @cython.nogil
 @cython.exceptval(check=False)
-def _mark(notes: pointer[uint16_t], noted: intp_t, marks: pointer[uint16_t]) -> intp_t:
+def _find_ends(codes: pointer[uint16_t], count: intp_t, ends: pointer[uint16_t]) -> intp_t:
     """Carry out the steps up to the first GIVE_UP, and count the finished tokens.
 
-    Nearly all steps stay or advance, and eight of those are taken at once.
+    Nearly all steps stay or advance, and eight of those are taken at once, by SWAR.
     """
     fours = declare(uint64_t[2])
-    cursor = marks
-    ones = IN_EACH_NOTE
+    cursor = ends
     gather = GATHER
-    table = eighths()
+    table = set_bits_table()
     base: uint64_t = 0
     index: intp_t = 0
     later: intp_t
     while True:
-        while index + 8 < noted:
-            memcpy(fours, notes + index + 1, 16)
-            if (fours[0] | fours[1]) & ones * (STEP_MASK ^ ADVANCE):
+        while index + 8 < count:
+            memcpy(fours, codes + index + 1, 16)
+            if (fours[0] | fours[1]) & UINT16_ONES * (STEP_MASK ^ ADVANCE):
                 break
-            flags = (fours[0] & ones | (fours[1] & ones) << 4) * gather >> 56
-            eighth = table + flags
-            memcpy(fours, eighth.places, 16)
+            flags = (fours[0] & UINT16_ONES | (fours[1] & UINT16_ONES) << 4) * gather >> 56
+            bits = table + flags
+            memcpy(fours, bits.positions, 16)
             fours[0] += base
             fours[1] += base
             memcpy(cursor, fours, 16)
-            cursor += eighth.count
-            base += 8 * ones
+            cursor += bits.count
+            base += 8 * UINT16_ONES
             index += 8
         cursor[0] = index
         for later in range(index + 1, index + 9):
-            step: uint8_t = notes[later] & STEP_MASK
+            step: intp_t = codes[later] & STEP_MASK
             if step == GIVE_UP:
-                return cursor - marks - (notes[later] >> KIND_SHIFT)
-            cursor += SHIFTS[step]
+                return cursor - ends - (codes[later] >> KIND_SHIFT)
+            cursor += (step ^ 4) - 4  # sign extension of three bits
             cursor[0] = later
-        base += 8 * ones
+        base += 8 * UINT16_ONES
         index += 8

@@ -1,3 +1,0 @@
-from lexmill.core.structs cimport Eighth
-
-cdef Eighth* eighths() noexcept nogil
