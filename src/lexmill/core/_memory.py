@@ -13,7 +13,7 @@ def resize(memory: p_void, size: cython.size_t) -> p_void:
 
 
 def allocate_zeros(size: cython.size_t) -> p_void:
-    memory = calloc(max(size, 1), 1)
+    memory = calloc(size, 1)
     if memory == NULL:
         raise MemoryError
     return memory

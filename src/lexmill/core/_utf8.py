@@ -103,22 +103,22 @@ def _decode_multibyte(word: uint32_t) -> Character:
 @cython.inline
 @cython.nogil
 @cython.exceptval(check=False)
-def _four_bytes(data: bytes_t, available: intp_t) -> uint32_t:
+def _four_bytes(data: bytes_t, offset: intp_t, available: intp_t) -> uint32_t:
     """Padded with zeros at the end of a text."""
     word: uint32_t = 0
-    if available >= 4:
-        memcpy(address(word), data, 4)
+    if offset + 4 <= available:
+        memcpy(address(word), data + offset, 4)
         return word
     index: intp_t
-    for index in range(available):
-        word |= data[index] << 8 * index
+    for index in range(available - offset):
+        word |= data[offset + index] << 8 * index
     return word
 
 
 def read_character(data: bytes_t, available: intp_t) -> Character:
     if data[0] < LEAD:
         return Character(data[0], 1)
-    return _decode_multibyte(_four_bytes(data, available))
+    return _decode_multibyte(_four_bytes(data, 0, available))
 
 
 def code_point(text: pointer[Text], position: intp_t) -> uint32_t:
@@ -138,8 +138,7 @@ def decode(text: pointer[Text], start: intp_t, end: intp_t, out: pointer[Decoded
     count = _find_leads(data, end - start, out.offsets)
     index: intp_t
     for index in range(count):
-        offset: intp_t = out.offsets[index]
-        found: Character = _decode_multibyte(_four_bytes(data + offset, available - offset))
+        found: Character = _decode_multibyte(_four_bytes(data, out.offsets[index], available))
         out.points[index] = found.point
         out.sizes[index] = found.size
     out.count = count

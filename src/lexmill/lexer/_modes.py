@@ -20,7 +20,6 @@ from cython.cimports.lexmill.lexer.structs import (
 )
 from cython.cimports.lexmill.scanner.run._matcher import Matcher, class_at, class_before
 from cython.cimports.lexmill.scanner.run._reader import Reader
-from cython.cimports.lexmill.scanner.run._regroup import SpanArrays
 from cython.cimports.lexmill.scanner.run._token_ends import run_machine
 from cython.cimports.lexmill.scanner.structs import KIND_SHIFT, MACHINE_KINDS, Run
 from cython.cimports.libc.stdlib import free
@@ -97,7 +96,7 @@ def _take_spans(reader: ModeReader, run: pointer[Run], found: intp_t) -> void:
     rules = reader.plan.rules
     level = reader.stack.levels + reader.stack.depth
     floor = reader.stack.levels
-    spans: SpanArrays = SpanArrays(reader.starts, reader.ends, reader.kinds)
+    starts, ends, kinds = reader.starts, reader.ends, reader.kinds
     count = reader.count
     origin = reader.origin
     base: int64_t = reader.position
@@ -114,10 +113,10 @@ def _take_spans(reader: ModeReader, run: pointer[Run], found: intp_t) -> void:
         outer[1].position = origin + position
         outer[1].value = rule.target
         level = outer + rule.pushes
-        spans.starts[count] = position
+        starts[count] = position
         position = base + offset
-        spans.ends[count] = position
-        spans.kinds[count] = rule.kind
+        ends[count] = position
+        kinds[count] = rule.kind
         count += rule.kept
         highest = max(highest, rule.kind)
     reader.stack.depth = level - floor

@@ -4,7 +4,6 @@ from lexmill.core.errors import InputError
 class RuleError(InputError):
     """A rule is malformed, can match empty text, can never win, or costs too much.
 
-    >>> import lexmill as lm
     >>> lm.Lexer({"SPACE": " *"})
     Traceback (most recent call last):
     lexmill.RuleError: rule SPACE can match empty text; ...

@@ -10,7 +10,6 @@ class Spans:
 
     Every tokenizer's `scan` returns one. The arrays are NumPy's, and positions count characters.
 
-    >>> import lexmill as lm
     >>> lm.Lexer({"NUMBER": "[0-9]+", "PLUS": "[+]"}).scan("12+3")
     Spans(ids=[0 1 0], starts=[0 2 3], ends=[2 3 4])
     """

@@ -140,8 +140,7 @@ class Builder:
 
     @cython.cfunc
     def _make_room(self, capacity: intp_t) -> void:
-        memory = resize(self.states, capacity * sizeof(State))
-        self.states = cast(pointer[State], memory)
+        self.states = cast(pointer[State], resize(self.states, capacity * sizeof(State)))
         self.slots = array("i", [NO_ROW]) * (2 * capacity)
         number: intp_t
         for number in range(self.count):

@@ -43,7 +43,7 @@ def pair_up(
 
 
 @cython.cfunc
-def _pair_classes(single: pointer[uint16_t], columns: uint16_t) -> object:
+def _pair_classes(single: pointer[uint16_t], columns: uint16_t) -> uint16_t[::1]:
     of_byte = declare(uint16_t[256])
     first: intp_t
     second: intp_t
@@ -51,9 +51,8 @@ def _pair_classes(single: pointer[uint16_t], columns: uint16_t) -> object:
         of_byte[first] = single[first]
     for first in range(CONTINUATION, 256):
         of_byte[first] = first - LEAD if LEAD <= first < LEAD + columns else columns - 1
-    result = array("H", [0]) * (256 * 256)
-    classes: uint16_t[::1] = result
+    classes: uint16_t[::1] = array("H", [0]) * (256 * 256)
     for second in range(256):
         for first in range(256):
             classes[second * 256 + first] = of_byte[first] * columns + of_byte[second]
-    return result
+    return classes

@@ -184,8 +184,7 @@ class Subsets:
     def _new_link(self, thread: int_t, earlier: int_t) -> int_t:
         link = self.link_count
         if link == self.link_capacity:
-            memory = resize(self.links, (2 * link + 1) * sizeof(Link))
-            self.links = cast(pointer[Link], memory)
+            self.links = cast(pointer[Link], resize(self.links, (2 * link + 1) * sizeof(Link)))
             self.link_capacity = 2 * link + 1
         self.links[link] = Link(thread, earlier, 0)
         self.links[earlier].latest = link

@@ -13,6 +13,7 @@ from lexmill.scanner.errors import RuleError
 MAX_SETS = 20_000
 MAX_CLASSES = 20_000
 MAX_OVERLAPS = 1_000_000
+_PSEUDO = (EDGE, FINAL_NEWLINE)
 
 
 class Alphabet:
@@ -50,9 +51,6 @@ class Alphabet:
 
     def union(self, sets: Iterable[Chars]) -> int:
         return functools.reduce(int.__or__, map(self.masks.__getitem__, sets), 0)
-
-
-_PSEUDO = (EDGE, FINAL_NEWLINE)
 
 
 def bits(mask: int) -> list[int]:

@@ -12,15 +12,14 @@ one in the same state as the guess did. From there on the two cannot differ.
 Take rules for a Word, a Space, a Newline and a Comment, and two lanes. Under each character is the
 token that the machine is in after reading it, and a bar follows each interval:
 
-              lane 0           |lane 1
-    text      say it t|wice #to|be sure |of it⏎go|on again|
-    guess     WWWSWWSW|WWWWSCCC|WWSWWWWS|WWSWWNWW|WWSWWWWW|
-    true run                   |CCCCCCCC|CCCCCNWW|
+              lane 0                     lane 1
+    text      say it t|wice #to| be sure| that it| is so⏎g|o on now|
+    guess     WWWSWWSW|WWWWSCCC|CCCCCCCC|SWWWWSWW|SWWSWWNW|WSWWSWWW|
+    true run                            |CCCCCCCC|CCCCCCNW|
 
 Lane 1 begins inside a comment, and guesses wrong. After one interval the true run is in C and the
-guess in S, so it goes on; after two, both are in W. It has overwritten the codes of those two, and
-the rest stand. Outside strings and comments one interval is nearly always enough. (Real lanes are
-of equal length, up to 512 units.)
+guess in W, so it goes on; after two they agree. It has overwritten the codes of those two, and the
+rest stand. Outside strings and comments, one interval is nearly always enough.
 """
 
 import cython

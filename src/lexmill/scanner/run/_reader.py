@@ -106,8 +106,7 @@ class Reader:
         """Make room for so many spans. Those held may be lost."""
         if capacity > self.capacity:
             span_size = 2 * sizeof(int64_t) + sizeof(int32_t)
-            memory = resize(self.starts, capacity * span_size)
-            self.starts = cast(pointer[int64_t], memory)
+            self.starts = cast(pointer[int64_t], resize(self.starts, capacity * span_size))
             self.ends = self.starts + capacity
             self.kinds = cast(pointer[int32_t], self.ends + capacity)
             self.capacity = capacity
@@ -147,9 +146,7 @@ def _take_spans(
     reader: Reader, codes: pointer[uint16_t], offsets: pointer[uint16_t], found: intp_t
 ) -> void:
     """Write every token, but advance only past those that are kept."""
-    starts = reader.starts
-    ends = reader.ends
-    kinds = reader.kinds
+    starts, ends, kinds = reader.starts, reader.ends, reader.kinds
     kept = reader.tables.kept
     gap: int32_t = reader.tables.gap
     count = reader.count
@@ -197,9 +194,7 @@ def _take_all_spans(reader: Reader, offsets: pointer[uint16_t], count: intp_t) -
 @cython.exceptval(check=False)
 def _join_gaps(reader: Reader) -> void:
     """Make adjacent gaps of a kind one, and hold back a last one that may grow."""
-    starts = reader.starts
-    ends = reader.ends
-    kinds = reader.kinds
+    starts, ends, kinds = reader.starts, reader.ends, reader.kinds
     gap = reader.gap
     gap_end = -1
     previous = NO_RULE

@@ -39,7 +39,6 @@ class Splitting:
     def split(self, text: Any) -> list[str]:
         """The tokens of `text`, as strings.
 
-        >>> import lexmill as lm
         >>> lm.Splitter.matching("[a-z]+").split("to be, or not")
         ['to', 'be', 'or', 'not']
         """

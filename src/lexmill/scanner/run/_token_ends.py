@@ -26,6 +26,8 @@ from cython.cimports.lexmill.scanner.structs import (
 )
 from cython.cimports.libc.string import memcpy
 
+# A variable stays in a register; as a constant, it would be made anew in each round.
+ONES = declare(uint64_t, UINT16_ONES)
 # Moves the low bit of each of four codes to the top, for two such fours, the second shifted by 4.
 GATHER = declare(uint64_t, 0x0100020004000800)
 
@@ -155,7 +157,7 @@ def _find_ends(codes: pointer[uint16_t], count: intp_t, ends: pointer[uint16_t])
     """
     fours = declare(uint64_t[2])
     cursor = ends
-    gather = GATHER
+    ones, gather = ONES, GATHER
     table = set_bits_table()
     base: uint64_t = 0
     index: intp_t = 0
@@ -163,16 +165,16 @@ def _find_ends(codes: pointer[uint16_t], count: intp_t, ends: pointer[uint16_t])
     while True:
         while index + 8 < count:
             memcpy(fours, codes + index + 1, 16)
-            if (fours[0] | fours[1]) & UINT16_ONES * (STEP_MASK ^ ADVANCE):
+            if (fours[0] | fours[1]) & ones * (STEP_MASK ^ ADVANCE):
                 break
-            flags = (fours[0] & UINT16_ONES | (fours[1] & UINT16_ONES) << 4) * gather >> 56
+            flags = (fours[0] & ones | (fours[1] & ones) << 4) * gather >> 56
             bits = table + flags
             memcpy(fours, bits.positions, 16)
             fours[0] += base
             fours[1] += base
             memcpy(cursor, fours, 16)
             cursor += bits.count
-            base += 8 * UINT16_ONES
+            base += 8 * ones
             index += 8
         cursor[0] = index
         for later in range(index + 1, index + 9):
@@ -181,5 +183,5 @@ def _find_ends(codes: pointer[uint16_t], count: intp_t, ends: pointer[uint16_t])
                 return cursor - ends - (codes[later] >> KIND_SHIFT)
             cursor += (step ^ 4) - 4  # sign extension of three bits
             cursor[0] = later
-        base += 8 * UINT16_ONES
+        base += 8 * ones
         index += 8
