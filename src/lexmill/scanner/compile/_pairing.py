@@ -1,6 +1,6 @@
-"""Makes of a small machine one that takes two bytes at a step, and so runs twice as fast.
+"""Gives a small machine a stride of two: it takes two bytes at a step, and runs twice as fast.
 
-A byte is ASCII, a further byte of UTF-8, or LEAD plus the class of a wider character. The offset
+A byte is ASCII, a continuation byte, or LEAD plus the class of a wider character. The offset
 of a state's row is that in the single machine, times the number of its columns.
 """
 
@@ -10,7 +10,7 @@ import cython
 from cython import address, cast, declare, pointer
 from cython.cimports.lexmill.core.structs import CONTINUATION, LEAD
 from cython.cimports.lexmill.core.typedefs import *
-from cython.cimports.lexmill.scanner.structs import NOTE_BITS, ROW_SHIFT, Machine
+from cython.cimports.lexmill.scanner.structs import CODE_BITS, ROW_SHIFT, Machine
 
 # A megabyte of moves. Past that, cache misses take the gain.
 MOST_CELLS = 1 << 17
@@ -30,7 +30,7 @@ def pair_up(
         for column in range(columns):
             second = single.moves[(first >> ROW_SHIFT) + column]
             move = (second >> ROW_SHIFT) * columns << ROW_SHIFT
-            move |= cast(uint32_t, second << NOTE_BITS) | cast(uint16_t, first)
+            move |= cast(uint32_t, second << CODE_BITS) | cast(uint16_t, first)
             moves[cell * columns + column] = move
 
     first_rows: uint32_t[::1] = array("I", [0]) * (columns * columns)
@@ -43,7 +43,7 @@ def pair_up(
 
 
 @cython.cfunc
-def _pair_classes(single: pointer[uint16_t], columns: uint16_t) -> object:
+def _pair_classes(single: pointer[uint16_t], columns: uint16_t) -> uint16_t[::1]:
     of_byte = declare(uint16_t[256])
     first: intp_t
     second: intp_t
@@ -51,9 +51,8 @@ def _pair_classes(single: pointer[uint16_t], columns: uint16_t) -> object:
         of_byte[first] = single[first]
     for first in range(CONTINUATION, 256):
         of_byte[first] = first - LEAD if LEAD <= first < LEAD + columns else columns - 1
-    result = array("H", [0]) * (256 * 256)
-    classes: uint16_t[::1] = result
+    classes: uint16_t[::1] = array("H", [0]) * (256 * 256)
     for second in range(256):
         for first in range(256):
             classes[second * 256 + first] = of_byte[first] * columns + of_byte[second]
-    return result
+    return classes
