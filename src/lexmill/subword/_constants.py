@@ -1,20 +1,22 @@
-"""The constants of layout.pxd that plain Python needs too."""
+"""The constants of the kernels that plain Python needs too; see each structs.pxd."""
 
-from cython.cimports.lexmill.subword import structs as layout
+from cython.cimports.lexmill.subword import structs
+from cython.cimports.lexmill.subword.normalize import structs as normalize
+from cython.cimports.lexmill.subword.pretokenize import structs as pretokenize
 
-NO_ID: int = layout.NO_ID
-NO_SYMBOL: int = layout.NO_SYMBOL
-LONGEST_PIECE: int = layout.LONGEST_PIECE
-BINDS: int = layout.BINDS
-LETS_GO: int = layout.LETS_GO
-LOOSE: int = layout.LOOSE
-STANDS_ALONE: int = layout.STANDS_ALONE
-HOLDS_ON: int = layout.HOLDS_ON
-AS_SCANNED: int = layout.AS_SCANNED
-MERGED_WITH_PREVIOUS: int = layout.MERGED_WITH_PREVIOUS
-MERGED_WITH_NEXT: int = layout.MERGED_WITH_NEXT
-CONTIGUOUS: int = layout.CONTIGUOUS
-IGNORED: int = layout.IGNORED
-SINGLE_WORD: int = layout.SINGLE_WORD
-STRIPS_LEFT: int = layout.STRIPS_LEFT
-STRIPS_RIGHT: int = layout.STRIPS_RIGHT
+NO_ID: int = structs.NO_ID
+NO_SYMBOL: int = structs.NO_SYMBOL
+LONGEST_PIECE: int = structs.LONGEST_PIECE
+BINDS: int = normalize.COMBINES_BACKWARD
+LETS_GO: int = normalize.CLASS_ZERO
+LOOSE: int = normalize.SIMPLE_CLASS
+STANDS_ALONE: int = normalize.STARTER
+HOLDS_ON: int = normalize.COMBINES_FORWARD
+AS_SCANNED: int = pretokenize.AS_SCANNED
+MERGED_WITH_PREVIOUS: int = pretokenize.MERGED_WITH_PREVIOUS
+MERGED_WITH_NEXT: int = pretokenize.MERGED_WITH_NEXT
+CONTIGUOUS: int = pretokenize.CONTIGUOUS
+IGNORED: int = pretokenize.IGNORED
+SINGLE_WORD: int = pretokenize.SINGLE_WORD
+STRIPS_LEFT: int = pretokenize.STRIPS_LEFT
+STRIPS_RIGHT: int = pretokenize.STRIPS_RIGHT

@@ -1,10 +1,17 @@
 from lexmill.core._buffer cimport Buffer
 from lexmill.core.typedefs cimport *
-from lexmill.subword.structs cimport Piece, Stored
+from lexmill.subword.structs cimport Piece
+
+# Where `Pieces` holds its copy of a piece.
+cdef struct PieceEntry:
+    int64_t start
+    int64_t end
+    int32_t token
+    int32_t opening
 
 cdef class Step:
     cdef Step next
-    cdef Buffer data
+    cdef Buffer data  # the piece being built, and its origins
     cdef Buffer origins
 
     cdef int feed(self, Piece* piece) except -1 nogil
@@ -15,7 +22,7 @@ cdef class Step:
     cdef int send_part(self, Piece* piece, intp_t start, intp_t end, int32_t token) except -1 nogil
 
 cdef class Pieces(Step):
-    cdef Buffer stored
+    cdef Buffer entries
 
     cdef int feed(self, Piece* piece) except -1 nogil
     cdef void clear(self) noexcept nogil

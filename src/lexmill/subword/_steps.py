@@ -15,7 +15,7 @@ from cython.cimports.lexmill.core._text import view
 from cython.cimports.lexmill.core._texts import as_utf8
 from cython.cimports.lexmill.core.structs import Character, Text
 from cython.cimports.lexmill.core.typedefs import *
-from cython.cimports.lexmill.subword.structs import NO_ID, Piece, Stored
+from cython.cimports.lexmill.subword.structs import NO_ID, Piece
 
 
 class Step:
@@ -88,7 +88,7 @@ class Pieces(Step):
     """The end of a chain: a list of pieces, copied end to end into one buffer."""
 
     def __init__(self, texts: Iterable[str | bytes] = ()) -> None:
-        self.stored = Buffer(np.dtype(f"V{sizeof(Stored)}"))
+        self.entries = Buffer(np.dtype(f"V{sizeof(PieceEntry)}"))
         piece = declare(Piece)
         scratch: Buffer = Buffer(np.uint8)
         for text in texts:
@@ -96,52 +96,42 @@ class Pieces(Step):
             self.feed(address(piece))
 
     def feed(self, piece: pointer[Piece]) -> int_t:
-        entry = cast(pointer[Stored], self.stored.reserve(1))
+        entry = cast(pointer[PieceEntry], self.entries.reserve(1))
         entry.start = self.data.size
         entry.end = entry.start + piece.length
         entry.token = piece.token
         entry.opening = piece.opening
-        self.stored.size += 1
+        self.entries.size += 1
         return self.keep(piece, 0, piece.length)
 
     def clear(self) -> void:
-        self.stored.size = 0
+        self.entries.size = 0
         self.data.size = 0
         self.origins.size = 0
 
     def piece(self, index: intp_t) -> Piece:
-        entry = cast(pointer[Stored], self.stored.data) + index
-        return Piece(
-            data=self.data.data + entry.start,
-            length=entry.end - entry.start,
-            origins=NULL,
-            token=entry.token,
-            opening=entry.opening,
-        )
+        entry = cast(pointer[PieceEntry], self.entries.data) + index
+        length: intp_t = entry.end - entry.start
+        return Piece(self.data.data + entry.start, length, NULL, entry.token, entry.opening)
 
     def drain(self) -> list[str]:
-        texts = [self[index].decode() for index in range(self.stored.size)]
+        texts = [self[index].decode() for index in range(self.entries.size)]
         self.clear()
         return texts
 
     def lengths(self) -> Any:
-        result = np.empty(self.stored.size, np.int64)
+        result = np.empty(self.entries.size, np.int64)
         lengths: int64_t[::1] = result
         index: intp_t
-        for index in range(self.stored.size):
+        for index in range(self.entries.size):
             lengths[index] = self.piece(index).length
         return result
 
-    @property
-    def size(self) -> int:
-        """The number of bytes in all the pieces."""
-        return self.data.size
-
     def __len__(self) -> int:
-        return self.stored.size
+        return self.entries.size
 
     def __getitem__(self, index: intp_t) -> bytes:
-        if not 0 <= index < self.stored.size:
+        if not 0 <= index < self.entries.size:
             raise IndexError(index)
         piece: Piece = self.piece(index)
         return piece.data[: piece.length]

@@ -5,7 +5,7 @@ import pytest
 from generated_texts import prose
 
 import lexmill as lm
-from lexmill.subword.training import progress
+from lexmill.core import progress
 
 
 def test_saves_what_the_method_gives_and_sums_up(lexmill, tmp_path):

@@ -3,47 +3,41 @@ from lexmill.core._buffer cimport Buffer
 from lexmill.core.typedefs cimport *
 from lexmill.scanner.structs cimport MAX_SPANS
 from lexmill.subword._steps cimport Pieces, Step
+from lexmill.subword.encode.structs cimport *
 from lexmill.subword.models._model cimport Model, Tokens
-from lexmill.subword.structs cimport QUEUE_ROOM, QUEUED_TOKENS, WAITING_WORDS, Piece, Waiting
+from lexmill.subword.structs cimport Piece
 from lexmill.wordtable._table cimport WordTable
 from lexmill.wordtable.structs cimport Slot
 
 @cython.final
 cdef class WordCache:
     cdef WordTable table
-    cdef Buffer overflow
-    cdef bint keeps_places
+    cdef Buffer overflow  # the values of words that have too many for a slot
+    cdef bint with_offsets
 
-    cdef Slot* queue[QUEUE_ROOM]
+    cdef Slot* queue[QUEUE_ROOM]  # the slot of each word, in the order of the text
     cdef intp_t queued
-    cdef Waiting waiting
-    cdef Slot* waiting_slots[WAITING_WORDS]
-    cdef Slot tokens_as_words[QUEUED_TOKENS]
+    cdef DeferredWords deferred
+    cdef Slot* deferred_slots[DEFERRED_WORDS]
+    cdef Slot tokens_as_words[QUEUED_TOKENS]  # stand-in slots for added tokens
     cdef intp_t token_count
-    cdef int fresh[MAX_SPANS]
-    cdef Slot* unfilled[QUEUE_ROOM]
-    cdef int64_t word_counts[QUEUE_ROOM]
+    cdef int fresh[MAX_SPANS]  # which words of a look-up were new
+    cdef Slot* unfilled[QUEUE_ROOM]  # the slots of new words
+    cdef int64_t word_counts[QUEUE_ROOM]  # the size of `words` after each of those
     cdef intp_t unfilled_count
 
     cdef Model model
     cdef Step back
-    cdef Step shortcut
+    cdef Step after_refining
     cdef int32_t refined_kinds
-    cdef Pieces words
+    cdef Pieces words  # what the model is to encode
     cdef Tokens tokens
-    cdef Buffer positions
-    cdef Buffer placed
-    cdef Buffer encoded
+    cdef Buffer positions  # 0, 1, 2 and so on: the origins of a new word's bytes
+    cdef Buffer triples
+    cdef Buffer encoded  # `triples` with offsets, else `tokens.ids`
 
     cdef bint is_full(self, intp_t count) noexcept nogil
-    cdef int add_words(
-        self,
-        Piece* piece,
-        int64_t* starts,
-        int64_t* ends,
-        int32_t* kinds,
-        intp_t count,
-    ) except -1 nogil
+    cdef int add_words(self, WordSpans words) except -1 nogil
     cdef void add_token(self, uint32_t token) noexcept nogil
     cdef int fill(self) except -1 nogil
     cdef void release(self) noexcept nogil

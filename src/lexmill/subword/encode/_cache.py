@@ -1,4 +1,23 @@
-"""Remembers the tokens of each word in the word table, and asks the model about new words."""
+"""The word cache: a text repeats its words, so the model sees each only once. Plainly:
+
+    for word in words:
+        if word not in cache:
+            cache[word] = model(word)
+        ids += cache[word]
+
+Here each line runs over many words before the next begins, so that look-ups overlap their waits
+for memory, and BPE gets many words to merge at once. With GPT-2, " the cat, the cat purred" goes:
+
+    add_words    finds or makes each word's slot in the hash table, and queues it: A B C A B D.
+                 The four new slots are `unfilled`, and their words are copied to `words`.
+    fill         runs the model on those four, and stores the ids and their count in each slot:
+                 A [262 _ _ 1]    B [3797 _ _ 1]    C [11 _ _ 1]    D [1308 445 _ 2]
+    copy_ids     copies the 16 bytes of each queued slot, and advances by the count, so the next
+                 word overwrites the rest: 262 3797 11 262 3797 1308 445.
+
+A word of more than three ids keeps them in `overflow`, and their place there in its slot. The queue
+points into the table, so it is emptied before the table grows. A full cache is cleared whole.
+"""
 
 import cython
 import numpy as np
@@ -6,21 +25,10 @@ from cython import NULL, address, bint, cast, declare, pointer, sizeof, void
 from cython.cimports.lexmill.core._buffer import Buffer
 from cython.cimports.lexmill.core.structs import SLACK
 from cython.cimports.lexmill.core.typedefs import *
-from cython.cimports.lexmill.subword._steps import Pieces, Step
-from cython.cimports.lexmill.subword.encode._waiting import hold
+from cython.cimports.lexmill.subword._steps import PieceEntry, Pieces, Step
+from cython.cimports.lexmill.subword.encode.structs import *
 from cython.cimports.lexmill.subword.models._model import Model, Tokens
-from cython.cimports.lexmill.subword.structs import (
-    FEW_WORDS,
-    INLINE_VALUES,
-    LONGEST_PIECE,
-    NO_ID,
-    PLACED_VALUES,
-    QUEUED_TOKENS,
-    QUEUED_WORDS,
-    VALUE_COUNT,
-    Piece,
-    Stored,
-)
+from cython.cimports.lexmill.subword.structs import LONGEST_PIECE, NO_ID, Piece
 from cython.cimports.lexmill.wordtable._table import WordTable
 from cython.cimports.lexmill.wordtable.structs import Slot
 from cython.cimports.libc.string import memcpy
@@ -31,38 +39,37 @@ from lexmill.core.errors import InputError
 MOST_WORDS = declare(int_t, 1_000_000)
 MOST_LONG_BYTES = declare(int_t, 30_000_000)
 MOST_OVERFLOW = declare(int_t, 7_500_000)
-# A text of n bytes has about n to this power different words.
+# A text of n bytes has about n to this power different words (Heaps' law).
 HEAPS_EXPONENT = 0.72
 
 
 class WordCache:
-    """The slots of words wait in `queue` until `fill` has the model encode all the new ones.
+    """A new word goes through the steps from `back`, which end in `words`, and then the model.
 
-    A new word goes through the steps from `back`, which end in `words`, and then the model.
-    One whose kind is `refined_kinds` or more needs only the steps from `shortcut` on.
+    One whose kind is `refined_kinds` or more needs only the steps from `after_refining` on.
     """
 
     def __init__(
         self,
         model: Model,
         back: Step,
-        shortcut: Step,
+        after_refining: Step,
         refined_kinds: int,
         words: Pieces,
-        keeps_places: bool,
+        with_offsets: bool,
     ) -> None:
         self.table = WordTable()
         self.overflow = Buffer(np.uint32)
-        self.keeps_places = keeps_places
+        self.with_offsets = with_offsets
         self.model = model
         self.back = back
-        self.shortcut = shortcut
+        self.after_refining = after_refining
         self.refined_kinds = refined_kinds
         self.words = words
-        self.tokens = Tokens(keeps_places)
+        self.tokens = Tokens(with_offsets)
         self.positions = Buffer(np.uint32)
-        self.placed = Buffer(np.uint32)
-        self.encoded = self.placed if keeps_places else self.tokens.ids
+        self.triples = Buffer(np.uint32)
+        self.encoded = self.triples if with_offsets else self.tokens.ids
 
     def expect(self, size: int) -> None:
         """Make room for the words of this much text, since growing by steps takes longer."""
@@ -70,29 +77,20 @@ class WordCache:
 
     def is_full(self, count: intp_t) -> bint:
         """Whether the queue must be emptied before this many words, or a token, are added."""
-        words: intp_t = self.table.count + self.waiting.count + count
+        words: intp_t = self.table.count + self.deferred.count + count
         would_move: bint = 2 * words > self.table.capacity
         return would_move or self.queued >= QUEUED_WORDS or self.token_count == QUEUED_TOKENS
 
-    def add_words(
-        self,
-        piece: pointer[Piece],
-        starts: pointer[int64_t],
-        ends: pointer[int64_t],
-        kinds: pointer[int32_t],
-        count: intp_t,
-    ) -> int_t:
-        if count == 0:
+    def add_words(self, words: WordSpans) -> int_t:
+        if words.count == 0:
             return 0
         place = self.queued
-        self.queued += count
-        if count < FEW_WORDS:
-            if hold(address(self.waiting), piece.data, starts, ends, kinds, count, place):
+        self.queued += words.count
+        if words.count < FEW_WORDS:
+            if _defer(address(self.deferred), words, place):
                 return 0
-            _look_up_waiting(self)
-        return _look_up(
-            self, piece.data, piece.length, starts, ends, kinds, count, self.queue + place
-        )
+            _look_up_deferred(self)
+        return _look_up(self, words, self.queue + place)
 
     def add_token(self, token: uint32_t) -> void:
         slot = self.tokens_as_words + self.token_count
@@ -104,7 +102,7 @@ class WordCache:
 
     def fill(self) -> int_t:
         """Give the new words in the queue their tokens."""
-        _look_up_waiting(self)
+        _look_up_deferred(self)
         if self.unfilled_count:
             _run_model(self)
             _store(self)
@@ -167,26 +165,20 @@ class WordCache:
 @cython.cfunc
 @cython.nogil
 @cython.exceptval(-1, check=False)
-def _look_up(
-    cache: WordCache,
-    data: bytes_t,
-    length: intp_t,
-    starts: pointer[int64_t],
-    ends: pointer[int64_t],
-    kinds: pointer[int32_t],
-    count: intp_t,
-    found: pointer[pointer[Slot]],
-) -> int_t:
+def _look_up(cache: WordCache, words: WordSpans, found: pointer[pointer[Slot]]) -> int_t:
     """Find each word's slot, and send the new words towards the model."""
+    data, starts, ends = words.data, words.starts, words.ends
+    fresh: pointer[int_t] = cache.fresh
+    new_count = cache.table.lookup(data, words.length, starts, ends, words.count, found, fresh)
     index: intp_t
-    for index in range(cache.table.lookup(data, length, starts, ends, count, found, cache.fresh)):
-        span = cache.fresh[index]
-        if kinds[span] < cache.refined_kinds:
+    for index in range(new_count):
+        span = fresh[index]
+        if words.kinds[span] < cache.refined_kinds:
             _send(cache, cache.back, data + starts[span], ends[span] - starts[span], 0)
         else:
-            _send(cache, cache.shortcut, data + starts[span], ends[span] - starts[span], 0)
+            _send(cache, cache.after_refining, data + starts[span], ends[span] - starts[span], 0)
         cache.unfilled[cache.unfilled_count] = found[span]
-        cache.word_counts[cache.unfilled_count] = cache.words.stored.size
+        cache.word_counts[cache.unfilled_count] = cache.words.entries.size
         cache.unfilled_count += 1
     return 0
 
@@ -194,20 +186,42 @@ def _look_up(
 @cython.cfunc
 @cython.nogil
 @cython.exceptval(-1, check=False)
-def _look_up_waiting(cache: WordCache) -> int_t:
-    waiting = address(cache.waiting)
-    found = cache.waiting_slots
-    count = waiting.count
+def _look_up_deferred(cache: WordCache) -> int_t:
+    held = address(cache.deferred)
+    count = held.count
     index: intp_t
     if count:
-        length = waiting.size + SLACK
-        _look_up(
-            cache, waiting.data, length, waiting.starts, waiting.ends, waiting.kinds, count, found
-        )
+        # Field by field, since the constructor would copy the arrays and not point at them.
+        words = declare(WordSpans)
+        words.data, words.length, words.count = held.data, held.size + SLACK, count
+        words.starts, words.ends, words.kinds = held.starts, held.ends, held.kinds
+        _look_up(cache, words, cache.deferred_slots)
         for index in range(count):
-            cache.queue[waiting.places[index]] = found[index]
-        waiting.size = waiting.count = 0
+            cache.queue[held.places[index]] = cache.deferred_slots[index]
+        held.size = held.count = 0
     return 0
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+def _defer(held: pointer[DeferredWords], words: WordSpans, place: int32_t) -> bint:
+    """Copy some words, whose places in the queue run from `place` on, if there is room."""
+    size: intp_t = words.ends[words.count - 1] - words.starts[0]
+    if held.count + words.count > DEFERRED_WORDS or held.size + size > DEFERRED_BYTES:
+        return False
+    memcpy(held.data + held.size, words.data + words.starts[0], size)
+    shift: int64_t = held.size - words.starts[0]
+    first = held.count
+    index: intp_t
+    for index in range(words.count):
+        held.starts[first + index] = words.starts[index] + shift
+        held.ends[first + index] = words.ends[index] + shift
+        held.kinds[first + index] = words.kinds[index]
+        held.places[first + index] = place + index
+    held.size += size
+    held.count += words.count
+    return True
 
 
 @cython.cfunc
@@ -226,12 +240,12 @@ def _copy_overflow(target: pointer[uint32_t], source: pointer[uint32_t], size: i
 @cython.nogil
 @cython.exceptval(-1, check=False)
 def _send(cache: WordCache, step: Step, data: bytes_t, length: intp_t, opening: intp_t) -> int_t:
-    """Send a word on its way; if places are kept, the origin of each byte is its place in it."""
+    """Send a word on its way; with offsets, the origin of each byte is its place in it."""
     word: Piece = Piece(data, length, NULL, NO_ID, opening)
     if length > LONGEST_PIECE // 4:
         with cython.gil:
             raise InputError("the text has a word of more than 512 MiB; cut it up")
-    if cache.keeps_places:
+    if cache.with_offsets:
         while cache.positions.size < length:
             position: uint32_t = cache.positions.size
             cache.positions.append(address(position), 1)
@@ -245,26 +259,25 @@ def _send(cache: WordCache, step: Step, data: bytes_t, length: intp_t, opening: 
 def _run_model(cache: WordCache) -> int_t:
     cache.tokens.clear()
     cache.model.encode(cache.words, cache.tokens)
-    if not cache.keeps_places:
+    if not cache.with_offsets:
         return 0
-    cache.placed.size = 0
-    size = PLACED_VALUES * cache.tokens.ids.size
-    placed = cache.placed.reserve_uint32s(size)
-    cache.placed.size = size
-    stored = cast(pointer[Stored], cache.words.stored.data)
+    cache.triples.size = 0
+    size = TRIPLE * cache.tokens.ids.size
+    triples = cache.triples.reserve_uint32s(size)
+    cache.triples.size = size
+    entries = cast(pointer[PieceEntry], cache.words.entries.data)
     ids = cache.tokens.ids.uint32s
     bounds = cache.tokens.bounds.uint32s
     word_ends = cache.tokens.word_ends.int64s
     token: intp_t = 0
     index: intp_t
-    for index in range(cache.words.stored.size):
-        origins = cache.words.origins.uint32s
-        origins += stored[index].start
+    for index in range(cache.words.entries.size):
+        origins = cache.words.origins.uint32s + entries[index].start
         while token < word_ends[index]:
-            placed[0] = ids[token]
-            placed[1] = origins[bounds[2 * token]]
-            placed[2] = origins[bounds[2 * token + 1] - 1]
-            placed += PLACED_VALUES
+            triples[0] = ids[token]
+            triples[1] = origins[bounds[2 * token]]
+            triples[2] = origins[bounds[2 * token + 1] - 1]
+            triples += TRIPLE
             token += 1
     return 0
 
@@ -275,7 +288,7 @@ def _run_model(cache: WordCache) -> int_t:
 def _store(cache: WordCache) -> int_t:
     values = cache.encoded.uint32s
     word_ends = cache.tokens.word_ends.int64s
-    stride: intp_t = PLACED_VALUES if cache.keeps_places else 1
+    stride: intp_t = TRIPLE if cache.with_offsets else 1
     start: int64_t = 0
     index: intp_t
     for index in range(cache.unfilled_count):

@@ -30,62 +30,56 @@ LINES_FETCHED = declare(int_t, 48)
 @cython.final
 @cython.cclass
 class Encoder:
-    """The steps run from `front` to `words`. `frame` holds the ids before and after a text."""
+    """The steps run from `front` to `words`. `template` has the special tokens around a text."""
 
     front: Step
     words: Words
     before: cython.const[uint32_t][::1]
     after: cython.const[uint32_t][::1]
-    numbers: list[int | None]  # the `int` of each id, made once
+    id_objects: list[int | None]  # the `int` of each id, made once
     utf8: Buffer
     origins: Buffer
     characters: intp_t  # how many were last numbered
     longest_text = declare(intp_t, visibility="readonly")
 
-    def __init__(
-        self,
-        front: Step,
-        words: Words,
-        frame: tuple[list[int], list[int]],
-        numbers: list[int | None],
-    ) -> None:
+    def __init__(self, front: Step, words: Words, template: Any, id_objects: Any) -> None:
         self.front = front
         self.words = words
-        self.before = np.array(frame[0], np.uint32)
-        self.after = np.array(frame[1], np.uint32)
-        self.numbers = numbers
+        self.before = np.array(template[0], np.uint32)
+        self.after = np.array(template[1], np.uint32)
+        self.id_objects = id_objects
         self.utf8 = Buffer(np.uint8)
         self.origins = Buffer(np.uint32)
 
-    def encode(self, text: object, framed: bint) -> list[int]:
-        count = self.count(text, framed)
+    def encode(self, text: object, add_special_tokens: bint) -> list[int]:
+        count = self.count(text, add_special_tokens)
         ids = self.words.ids.uint32s
         result: list[int] = PyList_New(count)
         index: intp_t
         for index in range(count):
-            number: Any = self.numbers[ids[index]]
+            number: Any = self.id_objects[ids[index]]
             if number is None:
                 number = ids[index]
-                self.numbers[ids[index]] = number
+                self.id_objects[ids[index]] = number
             Py_INCREF(number)
             PyList_SET_ITEM(result, index, number)
         return result
 
     @cython.ccall
-    def count(self, text: object, framed: bint) -> intp_t:
+    def count(self, text: object, add_special_tokens: bint) -> intp_t:
         whole: Text = view(text)
         self.words.ids.size = 0
         if whole.length < WORTH_RELEASING:
-            self.add_text(address(whole), framed)
+            self.add_text(address(whole), add_special_tokens)
             self.words.flush()
         else:
             self.expect(whole.length)
             with cython.nogil:
-                self.add_text(address(whole), framed)
+                self.add_text(address(whole), add_special_tokens)
                 self.words.flush()
         return self.words.ids.size
 
-    def encode_texts(self, texts: Texts, framed: bint, ids: Buffer, total: int) -> Any:
+    def encode_texts(self, texts: Texts, add_special_tokens: bint, ids: Buffer, total: int) -> Any:
         """Add the texts' ids to `ids`, and return its size after each.
 
         `total` is about how much text this encoder will be given in all.
@@ -96,8 +90,8 @@ class Encoder:
         index: intp_t
         with cython.nogil:
             for index in range(texts.count):
-                _fetch(texts.items + min(index + 1, texts.count - 1))
-                self.add_text(texts.items + index, framed)
+                _prefetch_text(texts.items + min(index + 1, texts.count - 1))
+                self.add_text(texts.items + index, add_special_tokens)
                 self.words.end_row()
             self.words.flush()
         self.words.ids = own
@@ -105,7 +99,7 @@ class Encoder:
         return self.words.row_ends.finish()
 
     def scan(self, text: object) -> tuple[Any, Any, Any]:
-        """The ids, starts and ends. The cache must be one that keeps places."""
+        """The ids, starts and ends. The cache must be one that keeps offsets."""
         likely = view(text).length // 2 + 16
         self.words.ids.reserve(likely)
         self.words.starts.reserve(likely)
@@ -123,18 +117,18 @@ class Encoder:
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(-1, check=False)
-    def add_text(self, text: pointer[Text], framed: bint) -> int_t:
+    def add_text(self, text: pointer[Text], add_special_tokens: bint) -> int_t:
         encoded = declare(Text)
         as_utf8(text, self.utf8, address(encoded))
         self.longest_text = max(self.longest_text, encoded.length)
         piece: Piece = Piece(encoded.data, encoded.length, NULL, NO_ID, 1)
-        if self.words.cache.keeps_places:
+        if self.words.cache.with_offsets:
             self.number_characters(address(piece))
         index: intp_t
-        for index in range(self.before.shape[0] if framed else 0):
+        for index in range(self.before.shape[0] if add_special_tokens else 0):
             self.words.add_token(self.before[index])
         self.front.feed(address(piece))
-        for index in range(self.after.shape[0] if framed else 0):
+        for index in range(self.after.shape[0] if add_special_tokens else 0):
             self.words.add_token(self.after[index])
         return 0
 
@@ -178,7 +172,7 @@ def _widen_surrogate_pairs(text: Any, starts: Any, ends: Any) -> None:
 @cython.cfunc
 @cython.nogil
 @cython.exceptval(check=False)
-def _fetch(text: pointer[Text]) -> void:
+def _prefetch_text(text: pointer[Text]) -> void:
     """The processor cannot guess where the next text lies."""
     line: intp_t
     for line in range(min(text.length * text.width // CACHE_LINE + 1, LINES_FETCHED)):
@@ -186,7 +180,6 @@ def _fetch(text: pointer[Text]) -> void:
 
 
 def extend(ids: Buffer, more: cython.const[uint32_t][::1]) -> None:
-    if more.shape[0] == 0:
-        return
-    with cython.nogil:
-        ids.append(address(more[0]), more.shape[0])
+    if more.shape[0]:
+        with cython.nogil:
+            ids.append(address(more[0]), more.shape[0])

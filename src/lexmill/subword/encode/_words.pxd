@@ -2,8 +2,9 @@ from lexmill.core._buffer cimport Buffer
 from lexmill.core.typedefs cimport *
 from lexmill.subword._steps cimport Step
 from lexmill.subword.encode._cache cimport WordCache
+from lexmill.subword.encode.structs cimport QUEUE_ROOM
 from lexmill.subword.pretokenize._split cimport Split
-from lexmill.subword.structs cimport QUEUE_ROOM, Piece
+from lexmill.subword.structs cimport Piece
 
 cdef class Words(Step):
     cdef Split split
@@ -13,8 +14,8 @@ cdef class Words(Step):
     cdef Buffer starts
     cdef Buffer ends
     cdef Buffer row_ends
-    cdef uint32_t* word_origins[QUEUE_ROOM]
-    cdef intp_t rows_written
+    cdef uint32_t* word_origins[QUEUE_ROOM]  # beside the cache's queue
+    cdef intp_t rows_written  # later `row_ends` are still places in the queue
 
     cdef int feed(self, Piece* piece) except -1 nogil
     cdef int add_token(self, uint32_t token) except -1 nogil

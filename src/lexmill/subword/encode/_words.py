@@ -1,4 +1,4 @@
-"""The last step: cuts pieces into words, and writes out the tokens that the cache has for them."""
+"""The last step: splits pieces into words, and writes out the cache's tokens for them."""
 
 from typing import Any
 
@@ -9,15 +9,8 @@ from cython.cimports.lexmill.core._buffer import Buffer
 from cython.cimports.lexmill.core.typedefs import *
 from cython.cimports.lexmill.subword._steps import Step
 from cython.cimports.lexmill.subword.encode._cache import WordCache
-from cython.cimports.lexmill.subword.structs import (
-    FEW_WORDS,
-    INLINE_VALUES,
-    NO_ID,
-    PLACED_VALUES,
-    VALUE_COUNT,
-    Piece,
-    Placed,
-)
+from cython.cimports.lexmill.subword.encode.structs import *
+from cython.cimports.lexmill.subword.structs import NO_ID, Piece
 
 
 class Words(Step):
@@ -41,7 +34,7 @@ class Words(Step):
             return 0
         if piece.token != NO_ID or self.split is None:
             return _add_uncached(self, piece, piece.length)
-        self.split.open(piece, 0)
+        self.split.open(piece)
         count = self.split.read()
         while count:
             first: intp_t = 0
@@ -75,8 +68,8 @@ class Words(Step):
             done = row_ends[row]
             row_ends[row] = self.ids.size
         self.rows_written = self.row_ends.size
-        if self.cache.keeps_places:
-            _copy_placed(self)
+        if self.cache.with_offsets:
+            _copy_with_offsets(self)
         else:
             self.cache.copy_ids(done, self.cache.queued, self.ids)
         self.cache.release()
@@ -95,7 +88,8 @@ def _add_cached(words: Words, piece: pointer[Piece], first: intp_t, count: intp_
     if piece.origins:
         for index in range(count):
             words.word_origins[words.cache.queued + index] = piece.origins + starts[index]
-    words.cache.add_words(piece, starts, ends, words.split.reader.kinds + first, count)
+    kinds = words.split.reader.kinds + first
+    words.cache.add_words(WordSpans(piece.data, piece.length, starts, ends, kinds, count))
     # With nothing to wait for, the slots are read while the processor still has them at hand.
     return words.flush() if count >= FEW_WORDS and not words.cache.unfilled_count else 0
 
@@ -103,7 +97,7 @@ def _add_cached(words: Words, piece: pointer[Piece], first: intp_t, count: intp_
 @cython.cfunc
 @cython.nogil
 @cython.exceptval(-1, check=False)
-def _copy_placed(words: Words) -> int_t:
+def _copy_with_offsets(words: Words) -> int_t:
     overflow = words.cache.overflow.uint32s
     queue = words.cache.queue
     size: intp_t = 0
@@ -112,13 +106,13 @@ def _copy_placed(words: Words) -> int_t:
         payload = queue[index].payload
         prefetch(overflow + payload[0] * (payload[VALUE_COUNT] > INLINE_VALUES))
         size += payload[VALUE_COUNT]
-    out = declare(Placed)
+    out = declare(TokenCursor)
     _make_room(words, size, address(out))
     for index in range(words.cache.queued):
         payload = queue[index].payload
         size = payload[VALUE_COUNT]
         values: pointer[uint32_t] = overflow + payload[0] if size > INLINE_VALUES else payload
-        out = _write_placed(out, values, size, words.word_origins[index])
+        out = _write_with_offsets(out, values, size, words.word_origins[index])
     return 0
 
 
@@ -132,15 +126,15 @@ def _add_uncached(words: Words, piece: pointer[Piece], length: int64_t) -> int_t
     words.flush()
     added = declare(uint32_t[3], [piece.token, 0, piece.length - 1])
     values = added
-    size = PLACED_VALUES
+    size = TRIPLE
     if piece.token == NO_ID:
         size = words.cache.encode_once(piece, length)
         values = words.cache.encoded.uint32s
     if not piece.origins:
         return words.ids.append(values, size)
-    out = declare(Placed)
+    out = declare(TokenCursor)
     _make_room(words, size, address(out))
-    _write_placed(out, values, size, piece.origins)
+    _write_with_offsets(out, values, size, piece.origins)
     return 0
 
 
@@ -148,10 +142,10 @@ def _add_uncached(words: Words, piece: pointer[Piece], length: int64_t) -> int_t
 @cython.inline
 @cython.nogil
 @cython.exceptval(-1, check=False)
-def _make_room(words: Words, size: intp_t, out: pointer[Placed]) -> int_t:
+def _make_room(words: Words, size: intp_t, out: pointer[TokenCursor]) -> int_t:
     """Add as many tokens as `size` values stand for, and say where to write them."""
-    count = size // PLACED_VALUES
-    out[0] = Placed(
+    count = size // TRIPLE
+    out[0] = TokenCursor(
         words.ids.reserve_uint32s(count),
         words.starts.reserve_int64s(count),
         words.ends.reserve_int64s(count),
@@ -166,14 +160,14 @@ def _make_room(words: Words, size: intp_t, out: pointer[Placed]) -> int_t:
 @cython.inline
 @cython.nogil
 @cython.exceptval(check=False)
-def _write_placed(
-    out: Placed, values: pointer[uint32_t], size: intp_t, origins: pointer[uint32_t]
-) -> Placed:
+def _write_with_offsets(
+    out: TokenCursor, values: pointer[uint32_t], size: intp_t, origins: pointer[uint32_t]
+) -> TokenCursor:
     end = values + size
     while values < end:
         out.ids[0] = values[0]
         out.starts[0] = origins[values[1]]
         out.ends[0] = origins[values[2]] + 1
-        values += PLACED_VALUES
-        out = Placed(out.ids + 1, out.starts + 1, out.ends + 1)
+        values += TRIPLE
+        out = TokenCursor(out.ids + 1, out.starts + 1, out.ends + 1)
     return out

@@ -13,17 +13,24 @@ from lexmill.core.batches import text_batches
 from lexmill.core.threads import map_in_order, thread_count
 from lexmill.subword.encode._encoder import Encoder, extend
 from lexmill.subword.encode.pipeline import Pipeline
-from lexmill.subword.encode.split_points import SplitPoints
+from lexmill.subword.encode.split_points import Fragment, SplitPoints
 
 Ids: TypeAlias = NDArray[np.uint32]
 
 BATCH_SIZE = 1 << 18
-# A text this long is shared among the threads.
+# A text this long is divided among the threads.
 HUGE_TEXT = 1 << 21
 
 
 class IdBatch:
-    """Rows of ids, end to end: row `i` is `ids[offsets[i]:offsets[i + 1]]`."""
+    """What `Tokenizer.encode_batch` returns: a row of ids for each text, in one NumPy array.
+
+    Row `i` is `ids[offsets[i]:offsets[i + 1]]`. Indexing and iterating give such views.
+
+    >>> batch = lm.Tokenizer.train(["low lower"], vocab_size=259).encode_batch(["low", "slow"])
+    >>> batch.tolist(), batch.offsets.tolist()
+    ([[258], [83, 258]], [0, 1, 3])
+    """
 
     __module__ = "lexmill"
     __slots__ = ("ids", "offsets")
@@ -34,6 +41,7 @@ class IdBatch:
 
     @property
     def lengths(self) -> NDArray[np.int64]:
+        """The number of ids in each row."""
         return np.diff(self.offsets)
 
     def __len__(self) -> int:
@@ -53,6 +61,7 @@ class IdBatch:
         return (self.ids[start:end] for start, end in pairwise(self.offsets.tolist()))
 
     def tolist(self) -> list[list[int]]:
+        """A copy of the rows as Python lists."""
         return [row.tolist() for row in self]
 
     def to_arrow(self) -> Any:
@@ -69,7 +78,7 @@ class IdBatch:
 
 
 def encode_all(
-    pipeline: Pipeline, documents: Iterable[Any], framed: bool, threads: int | None
+    pipeline: Pipeline, documents: Iterable[Any], add_special_tokens: bool, threads: int | None
 ) -> IdBatch:
     threads = thread_count(threads)
     batches: list[Any] = list(text_batches(documents, BATCH_SIZE))
@@ -78,25 +87,24 @@ def encode_all(
     ids = Buffer(np.uint32, max(min(size, 1 << 28), size // 3) + 2 * sum(map(len, batches)))
     offsets = [np.zeros(1, np.int64)]
     if threads == 1 or size < 2 * BATCH_SIZE:
-        offsets += [
-            pipeline.run(Encoder.encode_texts, batch, framed, ids, size) for batch in batches
-        ]
+        for batch in batches:
+            offsets.append(pipeline.run(Encoder.encode_texts, batch, add_special_tokens, ids, size))
         return IdBatch(ids.finish(), np.concatenate(offsets))
 
     def encode(batch: Any) -> tuple[list[Ids], NDArray[np.int64]]:
-        ends: list[NDArray[np.int64]] = []
-        own = Buffer(np.uint32, batch.size // 2)
-        huge = batch.size >= HUGE_TEXT
-        if huge:
+        if huge := batch.size >= HUGE_TEXT:
             # A batch ends with the text that fills it, so only its last can be huge.
             last, batch = batch.source[-1], Texts(batch.source[:-1])
-        ends.append(pipeline.run(Encoder.encode_texts, batch, framed, own, size // threads))
+        own = Buffer(np.uint32, batch.size // 2)
+        ends = pipeline.run(Encoder.encode_texts, batch, add_special_tokens, own, size // threads)
         parts = [own.finish()]
         if huge:
             text = last if isinstance(last, str) else last.as_py()
-            parts += _encode_fragments(pipeline, text, framed, threads)
-            ends.append(np.array([sum(map(len, parts))]))
-        return parts, np.concatenate(ends)
+            template = pipeline.template if add_special_tokens else ([], [])
+            before, after = (np.array(side, np.uint32) for side in template)
+            parts += [before, *_encode_fragments(pipeline, text, threads), after]
+            ends = np.append(ends, sum(map(len, parts)))
+        return parts, ends
 
     for parts, ends in map_in_order(encode, batches, threads):
         offsets.append(ends + ids.size)
@@ -106,14 +114,14 @@ def encode_all(
 
 
 def split_points(pipeline: Pipeline) -> SplitPoints:
-    return SplitPoints([*pipeline.front, *filter(None, [pipeline.cut]), *pipeline.back])
+    return SplitPoints([*pipeline.front, *filter(None, [pipeline.split]), *pipeline.back])
 
 
-def _encode_fragments(pipeline: Pipeline, text: str, framed: bool, threads: int) -> list[Ids]:
-    """One text's ids, in parts."""
+def _encode_fragments(pipeline: Pipeline, text: str, threads: int) -> list[Ids]:
+    """One text's ids, in parts, without special tokens."""
 
     def encode(fragment: str) -> Ids:
-        lead = getattr(fragment, "lead", "")
+        lead = fragment.lead if isinstance(fragment, Fragment) else ""
         ids = Buffer(np.uint32, len(fragment) // 2)
         texts = Texts([lead + fragment if lead else fragment])
         pipeline.run(Encoder.encode_texts, texts, False, ids, len(text) // threads)
@@ -121,5 +129,4 @@ def _encode_fragments(pipeline: Pipeline, text: str, framed: bool, threads: int)
         return own
 
     fragments = split_points(pipeline).fragments([text], BATCH_SIZE)
-    before, after = (np.array(ids if framed else [], np.uint32) for ids in pipeline.frame)
-    return [before, *map_in_order(encode, fragments, threads), after]
+    return list(map_in_order(encode, fragments, threads))

@@ -1,14 +1,32 @@
-"""Arranges a tokenizer's stages around the word cache, and lends each thread an encoder.
+"""Arranges a tokenizer's stages around the word cache, and lends each thread an encoder. Plainly:
 
-The stages in `front` see whole texts. One `cut` then finds the words that are cached, and the
-stages in `back` and the model see only words that are new.
+    pieces = [text]
+    for stage in [added_tokens, *normalizers, *pre_tokenizers]:
+        pieces = [part for piece in pieces for part in stage(piece)]
+    return [token for word in pieces for token in model(word)]
+
+`plan` picks one pre-tokenizer `split`, whose words are cached. The stages in `front` of it see
+whole texts. Those in `back`, and the model, see only new words, so work is moved there if it can
+be. With no special token allowed, there is no search for added tokens in either of these:
+
+             GPT-2                                BERT, uncased
+    stages   SplitStage, SpelledBytes             Mapped, SplitStage
+    front    none                                 Mapped: "The cat!" to "the cat!"
+    split    "The", " cat", "!"                   "the", " cat", "!"
+    back     none                                 Stripped: " cat" to "cat"
+    model    BPE on raw bytes                     WordPiece
+
+GPT-2's `SpelledBytes`, which writes a space as Ġ, is dropped for a model that takes bytes as they
+are. BERT's split is replaced by its `cached_as`, which leaves each space on the word after it. A
+tokenizer with no split, such as Llama 2's, gets one at the places that no token reaches across.
 """
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from itertools import pairwise, takewhile
-from typing import TypeVar
+from typing import Any, TypeVar
 
+from lexmill.core._pool import Pool
 from lexmill.subword._steps import Pieces
 from lexmill.subword.definition import Definition
 from lexmill.subword.encode._cache import WordCache
@@ -30,33 +48,26 @@ class Pipeline:
     """Words of a kind below `refined_kinds` go through `refining` before `back`."""
 
     front: list[Stage]
-    cut: SplitStage | None
+    split: SplitStage | None
     refining: list[Stage]
     refined_kinds: int
     back: list[Stage]
     model: Model
     with_offsets: bool
-    frame: tuple[list[int], list[int]]
-    numbers: list[int | None]
-    # `pop` and `append` are atomic, so there is no lock that a fork could leave held.
-    idle: list[Encoder] = field(default_factory=list)
+    template: tuple[list[int], list[int]]  # the special tokens before and after a text
+    id_objects: list[int | None]
+    idle: Pool = field(default_factory=Pool, init=False)
 
-    def encode(self, text: str, framed: bool) -> list[int]:
+    def encode(self, text: str, add_special_tokens: bool) -> list[int]:
         """`run` for one text of ordinary length, without the cost of passing arguments on."""
-        try:
-            encoder = self.idle.pop()
-        except IndexError:
-            encoder = self.new_encoder()
-        ids = encoder.encode(text, framed)
+        encoder: Encoder = self.idle.take() or self.new_encoder()
+        ids = encoder.encode(text, add_special_tokens)
         self.idle.append(encoder)
         return ids
 
     def run(self, work: Callable[..., Result], *arguments: object) -> Result:
         """Call `work(encoder, *arguments)`. An encoder that an error interrupts is dropped."""
-        try:
-            encoder = self.idle.pop()
-        except IndexError:
-            encoder = self.new_encoder()
+        encoder: Encoder = self.idle.take() or self.new_encoder()
         result = work(encoder, *arguments)
         if encoder.longest_text <= LONGEST_TEXT_KEPT:
             self.idle.append(encoder)
@@ -64,12 +75,12 @@ class Pipeline:
 
     def new_encoder(self) -> Encoder:
         words = Pieces()
-        shortcut = chain(self.back, words)
-        back = chain(self.refining, shortcut)
-        cache = WordCache(self.model, back, shortcut, self.refined_kinds, words, self.with_offsets)
+        rest = chain(self.back, words)
+        back = chain(self.refining, rest)
+        cache = WordCache(self.model, back, rest, self.refined_kinds, words, self.with_offsets)
         start_matters = any(isinstance(s, Prefixed) and s.only_at_start for s in self.back)
-        end = Words(self.cut.step() if self.cut else None, cache, start_matters)
-        return Encoder(chain(self.front, end), end, self.frame, self.numbers)
+        end = Words(self.split.step() if self.split else None, cache, start_matters)
+        return Encoder(chain(self.front, end), end, self.template, self.id_objects)
 
 
 def plan(definition: Definition, allowed: frozenset[str], with_offsets: bool) -> Pipeline:
@@ -78,28 +89,26 @@ def plan(definition: Definition, allowed: frozenset[str], with_offsets: bool) ->
     model = definition.model.byte_kernel(with_offsets) if back[-1:] == [SpelledBytes()] else None
     if model is not None:
         back.pop()
-    while back and not isinstance(back[0], SplitStage) and not _marks_last(back):
+    while back and not isinstance(back[0], SplitStage):
+        if len(back) == 1 and isinstance(back[0], MarkedSpaces):
+            break  # Words are shorter to cache with a space than with its marker.
         front.append(back.pop(0))
     if len(back) == 1 and isinstance(back[0], SplitStage):
         back = list(back[0].cached_as or back)
 
-    cuts = [
-        stage
-        for stage in takewhile(lambda s: isinstance(s, SplitStage), back)
-        if isinstance(stage, SplitStage)
-    ]
-    cut, joined = _one_pass(cuts) if cuts else (None, 0)
-    # Whole phrases seldom recur, so cuts that leave them go before the cache.
-    while cut and cuts[joined:] and not _finds_words(cut) and any(map(_finds_words, cuts[joined:])):
+    splits: list[Any] = list(takewhile(lambda stage: isinstance(stage, SplitStage), back))
+    split, joined = _one_pass(splits) if splits else (None, 0)
+    # Whole phrases seldom recur, so splits that leave them go before the cache.
+    while split and any(map(_finds_words, splits[joined:])) and not _finds_words(split):
         front.append(back.pop(0))
-        del cuts[0]
-        cut, joined = _one_pass(cuts)
+        del splits[0]
+        split, joined = _one_pass(splits)
     refining, back = back[1:joined], back[joined:]
-    if not (cut or model) and (pattern := definition.word_pattern(space_marker(front + back))):
-        cut = SplitStage((pattern,), well_formed=True)
+    if not (split or model) and (pattern := definition.word_pattern(space_marker(front + back))):
+        split = SplitStage((pattern,), well_formed=True)
     return Pipeline(
         front,
-        cut,
+        split,
         refining,
         max(joined - 1, 0),
         back,
@@ -116,26 +125,22 @@ def space_marker(stages: list[Stage]) -> str:
     return last.marker if isinstance(last, MarkedSpaces) else " "
 
 
-def _finds_words(cut: SplitStage) -> bool:
-    return len(cut.scanner.scan("one two three")) >= 3
-
-
-def _marks_last(stages: list[Stage]) -> bool:
-    return len(stages) == 1 and isinstance(stages[0], MarkedSpaces)
+def _finds_words(split: SplitStage) -> bool:
+    return len(split.scanner.scan("one two three")) >= 3
 
 
 def _around_added_tokens(
     definition: Definition, barred: frozenset[str]
 ) -> tuple[list[Stage], list[Stage]]:
     """The stages up to the last search for added tokens, and those after it."""
-    normalizing, cutting = list(definition.normalizers), list(definition.pre_tokenizers)
+    normalizing, splitting = list(definition.normalizers), list(definition.pre_tokenizers)
     last = normalizing[-1] if normalizing else None
     late = finders(definition.normalized_tokens, barred)
     if isinstance(last, MarkedSpaces):
-        first = cutting[0] if cutting and last.marker != " " else None
+        first = splitting[0] if splitting and last.marker != " " else None
         if isinstance(first, SplitStage) and first.patterns == (" ",) and first.keep_gaps:
-            del cutting[0]  # Gemma splits at spaces when none is left.
-        blind = not any(
+            del splitting[0]  # Gemma splits at spaces when none is left.
+        indifferent = not any(
             " " in spelling
             or last.marker in spelling
             or token.lstrip
@@ -143,27 +148,25 @@ def _around_added_tokens(
             or token.single_word
             for spelling, token in definition.normalized_tokens.items()
         )
-        if blind or not late:
-            cutting.insert(0, normalizing.pop())
-    return [*finders(definition.raw_tokens, barred), *normalizing, *late], cutting
+        if indifferent or not late:
+            splitting.insert(0, normalizing.pop())
+    return [*finders(definition.raw_tokens, barred), *normalizing, *late], splitting
 
 
-def _one_pass(cuts: list[SplitStage]) -> tuple[SplitStage, int]:
-    """One cut that does the work of as many of these as it can, and their number.
+def _one_pass(splits: list[SplitStage]) -> tuple[SplitStage, int]:
+    """One split that does the work of as many of these as it can, and their number.
 
-    Cuts that isolate runs of one set can go first in a scanner whose later rules stop at that set.
-    Only the runs themselves, which are few, are then left for the later cuts to refine.
+    Those that isolate runs of one set can go first in a scanner whose later rules stop at that set.
+    Only the runs themselves, which are few, are then left for the later splits to refine.
     """
-    rules = [cuts[0].patterns[0]]
+    rules = [splits[0].patterns[0]]
     barriers: list[str] = []
-    for earlier, later in pairwise(cuts):
-        isolating = earlier == SplitStage(earlier.patterns[:1]) and later == SplitStage(
-            later.patterns[:1]
-        )
+    for earlier, later in pairwise(splits):
+        isolating = all(stage == SplitStage(stage.patterns[:1]) for stage in (earlier, later))
         if not (isolating and (members := patterns.run_of(earlier.patterns[0]))):
             break
         barriers.append(members)
         if not (rule := patterns.stopped_by(later.patterns[0], "|".join(barriers))):
             break
         rules.append(rule)
-    return (cuts[0] if len(rules) == 1 else SplitStage(tuple(rules))), len(rules)
+    return (splits[0] if len(rules) == 1 else SplitStage(tuple(rules))), len(rules)

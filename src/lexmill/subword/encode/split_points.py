@@ -98,7 +98,7 @@ class SplitPoints:
                 yield _fragment([*held, block[start:place]], lead, is_last=False)
                 # The proof of this split point needs its window whole, in the next fragment.
                 held, length, start, size = [], 0, place, max(size, self._context)
-                lead = block[place - self._context : place] if self._minds_start else ""
+                lead = block[place - self._context : place] if self._start_matters else ""
             held.append(block[start:])
             length += len(held[-1])
             if limit and length > limit:
@@ -157,7 +157,7 @@ class SplitPoints:
         return CONTEXT + sum(max(map(len, search.spellings)) for search in searches)
 
     @cached_property
-    def _minds_start(self) -> bool:
+    def _start_matters(self) -> bool:
         return any(isinstance(stage, Prefixed | Stripped) for stage in self._stages)
 
 
@@ -166,7 +166,7 @@ def _scanner(stage: SplitStage | Scanner) -> Scanner:
 
 
 def _rewritten(stage: Stage, left: str, right: str) -> Window:
-    """What is sure to stand around the place after a stage that does not cut there."""
+    """What is sure to stand around the place after a stage that does not split there."""
     match stage:
         case Found():
             return _clear_of(stage.spellings, left, right)
@@ -219,7 +219,7 @@ def _between(is_bound: Callable[[str, str], bool], left: str, right: str) -> Win
 
 
 def _within_gap(scanner: Scanner, left: str, right: str) -> Window:
-    """The unmatched text around the place, which a later stage may yet cut."""
+    """The unmatched text around the place, which a later stage may yet split."""
     left, right = _between(partial(is_boundary, scanner.tables), left, right)
     spans = scanner.scan(left + right)
     for start, end in zip(spans.starts.tolist(), spans.ends.tolist(), strict=True):

@@ -1,7 +1,8 @@
-"""Batches for a Unigram `.model` file: drafted through the word cache, and then settled."""
+"""Batches for a Unigram `.model` file: through the word cache, and then the tie resolver."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import pairwise
 from typing import Any
 
@@ -22,15 +23,17 @@ WORTH_CACHING = 4096
 @dataclass(frozen=True)
 class UnigramCache:
     pipeline: Pipeline
-    settler: TieResolver
+    resolver: TieResolver
 
-    def encode_all(self, texts: Iterable[Any], framed: bool, threads: int | None) -> IdBatch:
-        drafts = encode_all(self.pipeline, texts, framed, threads)
-        rows = np.searchsorted(drafts.offsets, np.arange(BATCH_SIZE, len(drafts.ids), BATCH_SIZE))
-        shares = [drafts.offsets[a : b + 1] for a, b in pairwise([0, *rows, len(drafts)])]
-        settled = map_in_order(lambda ends: self.settler.settle(drafts.ids, ends), shares, threads)
+    def encode_all(
+        self, texts: Iterable[Any], add_special_tokens: bool, threads: int | None
+    ) -> IdBatch:
+        cached = encode_all(self.pipeline, texts, add_special_tokens, threads)
+        rows = np.searchsorted(cached.offsets, np.arange(BATCH_SIZE, len(cached.ids), BATCH_SIZE))
+        partitions = [cached.offsets[a : b + 1] for a, b in pairwise([0, *rows, len(cached)])]
+        resolved = map_in_order(partial(self.resolver.resolve, cached.ids), partitions, threads)
         ids, offsets, size = [], [np.zeros(1, np.int64)], 0
-        for part, ends in settled:
+        for part, ends in resolved:
             ids.append(part)
             offsets.append(ends + size)
             size += len(part)
@@ -40,9 +43,9 @@ class UnigramCache:
 def plan_unigram_cache(definition: Definition, exact: Pipeline) -> UnigramCache | None:
     """None unless the model needs it, and no token reaches across the start of a word."""
     model = definition.model
-    if not isinstance(model, RoundedUnigram) or exact.cut or definition.size > FIRST_MARK:
+    if not isinstance(model, RoundedUnigram) or exact.split or definition.size > FIRST_MARK:
         return None
     if space_marker(exact.front + exact.back) != "▁" or not (kernels := model.drafting()):
         return None
     words = SplitStage(("[ ▁]*[^ ▁]+|[ ▁]+",))
-    return UnigramCache(replace(exact, cut=words, model=kernels[0], idle=[]), kernels[1])
+    return UnigramCache(replace(exact, split=words, model=kernels[0]), kernels[1])

@@ -19,7 +19,7 @@ from cython.cimports.libc.stdlib import calloc, free
 def as_pieces(words: WordList) -> Pieces:
     pieces: Pieces = Pieces()
     pieces.data.reserve(words.data.size)
-    pieces.stored.reserve(words.count)
+    pieces.entries.reserve(words.count)
     index: intp_t
     for index in range(words.count):
         word: Text = words.word(index)
@@ -88,7 +88,7 @@ class UnionFind:
 
     parents: pointer[int32_t]  # plus one, so that pages without a member stay untouched
     members: Buffer
-    before_space = declare(set, visibility="readonly")
+    before_space = declare(set, visibility="readonly")  # characters that a space follows
 
     def __init__(self, words: WordList, marker: cython.Py_UCS4) -> None:
         self.parents = cast(pointer[int32_t], calloc(CODE_POINTS, sizeof(int32_t)))
@@ -104,7 +104,7 @@ class UnionFind:
         free(self.parents)
 
     def groups(self) -> list[list[str]]:
-        """The families, largest first."""
+        """The disjoint sets, largest first."""
         groups: dict[int, list[str]] = {}
         members = self.members.int32s
         index: intp_t

@@ -18,4 +18,4 @@ cdef class Tokens:
 
 cdef class Model:
     cdef int encode(self, Pieces words, Tokens out) except -1 nogil
-    cdef int encode_word(self, const unsigned char* data, intp_t length, Tokens out) except -1 nogil
+    cdef int encode_word(self, bytes_t data, intp_t length, Tokens out) except -1 nogil

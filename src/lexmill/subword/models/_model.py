@@ -57,7 +57,7 @@ class Model:
 
     def encode(self, words: Pieces, out: Tokens) -> int_t:
         index: intp_t
-        for index in range(words.stored.size):
+        for index in range(words.entries.size):
             word: Piece = words.piece(index)
             self.encode_word(word.data, word.length, out)
             out.end_word()

@@ -1,4 +1,4 @@
-"""A double-array trie from byte strings to ids; layout.pxd describes its nodes."""
+"""A double-array trie from byte strings to ids; _trie.pxd describes its nodes."""
 
 import cython
 import numpy as np
@@ -6,15 +6,7 @@ from cython import address, bint, cast, declare, pointer, sizeof
 from cython.cimports.lexmill.core._buffer import Buffer, address_of
 from cython.cimports.lexmill.core.typedefs import *
 from cython.cimports.lexmill.subword._steps import Pieces
-from cython.cimports.lexmill.subword.structs import (
-    LABEL_BITS,
-    LABEL_MASK,
-    MAX_NODES,
-    NO_ID,
-    Branch,
-    Node,
-    Piece,
-)
+from cython.cimports.lexmill.subword.structs import NO_ID, Piece
 
 from lexmill.core.errors import InputError
 from lexmill.core.huge_pages import on_huge_pages
@@ -25,9 +17,11 @@ BYTES = declare(int_t, 256)
 class Trie:
     """Node 0 is the root. Of equal keys the last counts; one whose value is NO_ID is left out."""
 
-    def __init__(self, keys: Pieces, values: cython.const[int32_t][::1]) -> None:
-        if len(keys) != len(values):
-            raise InputError("each key needs a value")
+    def __init__(self, keys: Pieces, values: cython.const[int32_t][::1] = None) -> None:
+        """Without `values`, the keys are numbered from 0."""
+        if values is None:
+            values = np.arange(len(keys), dtype=np.int32)
+        assert len(keys) == len(values), "each key needs a value"
         builder: _Builder = _Builder(keys, values)
         builder.build()
         self.memory = on_huge_pages(builder.nodes.size, np.uint64)
@@ -70,18 +64,18 @@ class Trie:
 @cython.final
 @cython.cclass
 class _Builder:
-    """Goes depth first. The keys under a node are a linked list, dealt out by their next byte."""
+    """Goes depth first. The keys under a node are a linked list, distributed by their next byte."""
 
     keys: Pieces
     values: cython.const[int32_t][::1]
     next_key: int32_t[::1]
-    pending: Buffer
+    pending: Buffer  # a stack of branches
     nodes: Buffer
     base_taken: Buffer
     first_free: intp_t
     last_base: intp_t
-    heads: int32_t[256]
-    labels: uint8_t[256]
+    heads: int32_t[256]  # the first key for each next byte, or -1
+    labels: uint8_t[256]  # the bytes that have one
     label_count: int_t
 
     def __init__(self, keys: Pieces, values: cython.const[int32_t][::1]) -> None:
@@ -89,8 +83,8 @@ class _Builder:
         self.values = values
         self.next_key = np.arange(-1, len(keys), dtype=np.int32)
         self.pending = Buffer(np.dtype(f"V{sizeof(Branch)}"))
-        self.nodes = Buffer(np.uint64, keys.size // 2)
-        self.base_taken = Buffer(np.uint8, keys.size // 2)
+        self.nodes = Buffer(np.uint64, keys.data.size // 2)
+        self.base_taken = Buffer(np.uint8, keys.data.size // 2)
         self.first_free = 1
         self.heads = np.full(BYTES, -1).tolist()
 
@@ -103,7 +97,7 @@ class _Builder:
         while self.pending.size:
             self.pending.size -= 1
             branch = cast(pointer[Branch], self.pending.data)[self.pending.size]
-            value = self.deal(branch)
+            value = self.distribute(branch)
             base: intp_t = self.find_base() if self.label_count else 0
             nodes = cast(pointer[Node], self.nodes.data)
             nodes[branch.node].link |= base << LABEL_BITS
@@ -118,7 +112,7 @@ class _Builder:
         return 0
 
     @cython.cfunc
-    def deal(self, branch: Branch) -> int32_t:
+    def distribute(self, branch: Branch) -> int32_t:
         """Sort a node's keys into `heads`, and return the value of the one that ends there."""
         self.label_count = 0
         ending: int32_t = -1
@@ -144,7 +138,7 @@ class _Builder:
     def find_base(self) -> intp_t:
         """A base of its own, at which every label has a free node. Base 0 is for the childless."""
         lone: bint = self.label_count == 1
-        # Lone children fill the holes; a family looks only near the end, which bounds the search.
+        # Lone children fill the holes; siblings look only near the end, which bounds the search.
         base = self.first_free - self.labels[0]
         base = max(base if lone else self.last_base - 32, 1)
         index: int_t

@@ -9,15 +9,8 @@ from cython.cimports.lexmill.core._utf8 import read_character
 from cython.cimports.lexmill.core.structs import CODE_POINTS, NEWLINE, Character
 from cython.cimports.lexmill.core.typedefs import *
 from cython.cimports.lexmill.subword._steps import Step
-from cython.cimports.lexmill.subword.structs import (
-    HOLDS_ON,
-    LOOSE,
-    MAPPED_BYTES,
-    NOT_SIMPLE,
-    STANDS_ALONE,
-    Mapped,
-    Piece,
-)
+from cython.cimports.lexmill.subword.normalize.structs import *
+from cython.cimports.lexmill.subword.structs import Piece
 from cython.cimports.libc.stdint import int8_t
 from cython.cimports.libc.stdlib import calloc, free
 from cython.cimports.libc.string import memcpy, memset
@@ -30,32 +23,32 @@ PRINTABLE = range(ord(" "), ord("~") + 1)
 @cython.final
 @cython.cclass
 class CharacterMap(Step):
-    """Runs a `normalizers.Rule`, which it asks about each character once.
+    """Runs a `character_rules.Rule`, which it asks about each character once.
 
-    A character depends on the one before if that one's `trail` is above its own `lead`. The
-    cluster around such a pair, which is rare, is handed to the rule whole.
+    Where combining classes say that two characters interact, as `e` and U+0301 do in NFC, the
+    cluster around them is handed to the rule whole. That is rare.
     """
 
     rule: Any
-    entries: pointer[Mapped]
+    entries: pointer[Mapping]  # by code point
     simple: uint8_t[256]  # what an ASCII byte becomes, if that is one byte whatever came before
-    least_opening: uint8_t
-    in_bulk: bint  # whether printable ASCII is simple, and at most its case changes
+    least_opening: uint8_t  # 1 if a text still has its start when its first character is dropped
+    uses_simd: bint  # whether printable ASCII is simple, and at most its case changes
     case_shift: uint8_t
 
     def __init__(self, rule: Any) -> None:
         self.rule = rule
         self.least_opening = rule.keeps_start
-        self.entries = cast(pointer[Mapped], calloc(CODE_POINTS, sizeof(Mapped)))
+        self.entries = cast(pointer[Mapping], calloc(CODE_POINTS, sizeof(Mapping)))
         if not self.entries:
             raise MemoryError
         memset(self.simple, NOT_SIMPLE, 256)
         for point in [NEWLINE, *PRINTABLE]:
             _learn(self, point)
         self.case_shift = self.simple[ord("A")] - ord("A")
-        self.in_bulk = self.simple[NEWLINE] != NOT_SIMPLE
+        self.uses_simd = self.simple[NEWLINE] != NOT_SIMPLE
         for point in PRINTABLE:
-            self.in_bulk &= self.simple[point] == _in_bulk(point, self.case_shift, 0)
+            self.uses_simd &= self.simple[point] == _simple_byte(point, self.case_shift, 0)
 
     def __dealloc__(self) -> None:
         free(self.entries)
@@ -86,7 +79,7 @@ class CharacterMap(Step):
 @cython.nogil
 @cython.exceptval(-1, check=False)
 def _map_stretch(
-    step: CharacterMap, piece: pointer[Piece], position: intp_t, tracked: bint
+    step: CharacterMap, piece: pointer[Piece], position: intp_t, with_offsets: bint
 ) -> intp_t:
     """Map whole clusters from `position` on, for as long as there is room; return how far."""
     data: bytes_t = piece.data
@@ -94,7 +87,7 @@ def _map_stretch(
     limit = min(position + STRETCH, piece.length)
     room = (limit - position) * MAPPED_BYTES
     step.data.reserve(max(room, piece.length - position))
-    step.origins.reserve(room if tracked else 0)
+    step.origins.reserve(room if with_offsets else 0)
     out = step.data.data
     origins = step.origins.uint32s
     size: intp_t = step.data.size
@@ -106,40 +99,40 @@ def _map_stretch(
     while position < limit:
         found: Character = read_character(data + position, piece.length - position)
         entry = step.entries + found.point
-        if entry.trail == 0:
+        if entry.trail_class == 0:
             _learn(step, found.point)
-        if trail > entry.lead or entry.length > MAPPED_BYTES:
+        if trail > entry.lead_class or entry.length > MAPPED_BYTES:
             break
-        if entry.lead >= STANDS_ALONE:
+        if entry.lead_class >= STARTER:
             cluster_start = position
             cluster_size = size
-        memcpy(out + size, entry, sizeof(Mapped))
-        if tracked:
+        memcpy(out + size, entry, sizeof(Mapping))
+        if with_offsets:
             for index in range(MAPPED_BYTES):
                 origins[size + index] = piece.origins[position]
         size += entry.length
-        trail = entry.trail
+        trail = entry.trail_class
         position += found.size
-        if trail > LOOSE or position >= limit or simple[data[position]] == NOT_SIMPLE:
+        if trail > SIMPLE_CLASS or position >= limit or simple[data[position]] == NOT_SIMPLE:
             continue
-        if step.in_bulk and position + 1 < limit and data[position + 1] < 0x80:
-            index = _map_in_bulk(step, data + position, limit - position, out + size)
-            if tracked:
+        if step.uses_simd and position + 1 < limit and data[position + 1] < 0x80:
+            index = _map_simd(step, data + position, limit - position, out + size)
+            if with_offsets:
                 memcpy(origins + size, piece.origins + position, index * sizeof(uint32_t))
             size += index
             position += index
         while position < limit and simple[data[position]] != NOT_SIMPLE:
             out[size] = simple[data[position]]
-            if tracked:
+            if with_offsets:
                 origins[size] = piece.origins[position]
             size += 1
             position += 1
         cluster_start = position - 1
         cluster_size = size - 1
-        trail = step.entries[data[position - 1]].trail
+        trail = step.entries[data[position - 1]].trail_class
     finished: bint = position == piece.length
     step.data.size = size if finished else cluster_size
-    step.origins.size = step.data.size if tracked else 0
+    step.origins.size = step.data.size if with_offsets else 0
     if finished:
         return position
     # The stretch ran out, so the next one can begin with its last cluster.
@@ -152,7 +145,7 @@ def _map_stretch(
 @cython.inline
 @cython.nogil
 @cython.exceptval(check=False)
-def _in_bulk(byte: uint8_t, case_shift: uint8_t, newline: uint8_t) -> uint8_t:
+def _simple_byte(byte: uint8_t, case_shift: uint8_t, newline: uint8_t) -> uint8_t:
     """What `simple` has for a printable byte or a newline, by arithmetic; else NOT_SIMPLE."""
     value: int8_t = byte
     capital: uint8_t = -((value >= ord("A")) & (value <= ord("Z")))
@@ -165,10 +158,8 @@ def _in_bulk(byte: uint8_t, case_shift: uint8_t, newline: uint8_t) -> uint8_t:
 @cython.inline
 @cython.nogil
 @cython.exceptval(check=False)
-def _map_in_bulk(
-    step: CharacterMap, data: bytes_t, length: intp_t, out: pointer[uint8_t]
-) -> intp_t:
-    """Map 32 bytes at a time, in a form that becomes vector code; return how many were simple."""
+def _map_simd(step: CharacterMap, data: bytes_t, length: intp_t, out: pointer[uint8_t]) -> intp_t:
+    """Map 32 bytes at a time, in a form that compiles to SIMD; return how many were simple."""
     given = declare(uint8_t[32])
     quarters = declare(uint64_t[4])
     case_shift = step.case_shift
@@ -178,7 +169,7 @@ def _map_in_bulk(
     while done + 32 <= length:
         memcpy(given, data + done, 32)
         for index in range(32):
-            out[done + index] = _in_bulk(given[index], case_shift, newline)
+            out[done + index] = _simple_byte(given[index], case_shift, newline)
         memcpy(quarters, out + done, 32)
         for index in range(4):
             if quarters[index] & TOP_BITS:
@@ -192,15 +183,15 @@ def _map_in_bulk(
 @cython.exceptval(-1, check=False)
 def _map_cluster(step: CharacterMap, piece: pointer[Piece], start: intp_t, end: intp_t) -> intp_t:
     """Have the rule map from `start` to the end of the cluster that reaches `end`."""
-    trail = HOLDS_ON
+    trail = COMBINES_FORWARD
     while end < piece.length:
         found: Character = read_character(piece.data + end, piece.length - end)
         entry = step.entries + found.point
-        if entry.trail == 0:
+        if entry.trail_class == 0:
             _learn(step, found.point)
-        if entry.lead >= STANDS_ALONE and trail <= entry.lead:
+        if entry.lead_class >= STARTER and trail <= entry.lead_class:
             break
-        trail = entry.trail
+        trail = entry.trail_class
         end += found.size
     place: intp_t
     with cython.gil:
@@ -216,9 +207,9 @@ def _map_cluster(step: CharacterMap, piece: pointer[Piece], start: intp_t, end: 
 def _learn(step: CharacterMap, point: uint32_t) -> int_t:
     entry = step.entries + point
     mapped: bytes
-    mapped, entry.lead, entry.trail = step.rule.character(point)
+    mapped, entry.lead_class, entry.trail_class = step.rule.character(point)
     entry.length = min(len(mapped), MAPPED_BYTES + 1)
     memcpy(entry.data, cast(p_char, mapped), min(len(mapped), MAPPED_BYTES))
-    if point < 0x80 and entry.length == 1 and entry.trail <= LOOSE <= entry.lead:
+    if point < 0x80 and entry.length == 1 and entry.trail_class <= SIMPLE_CLASS <= entry.lead_class:
         step.simple[point] = entry.data[0]
     return 0

@@ -1,4 +1,4 @@
-"""The step that finds added tokens, such as `<|endoftext|>`, before any other cutting."""
+"""The step that finds added tokens, such as `<|endoftext|>`, before any other split."""
 
 from collections.abc import Callable
 from typing import Any
@@ -8,22 +8,11 @@ import numpy as np
 from cython import address, bint, cast, declare, pointer
 from cython.cimports.lexmill.core._utf8 import read_character
 from cython.cimports.lexmill.core.typedefs import *
-from cython.cimports.lexmill.subword._steps import (
-    Pieces,
-    Step,
-    previous_character,
-    run_end,
-    run_start,
-)
+from cython.cimports.lexmill.subword import _steps as steps
+from cython.cimports.lexmill.subword._steps import Pieces, Step
 from cython.cimports.lexmill.subword.models._trie import Trie
-from cython.cimports.lexmill.subword.structs import (
-    IGNORED,
-    NO_ID,
-    SINGLE_WORD,
-    STRIPS_LEFT,
-    STRIPS_RIGHT,
-    Piece,
-)
+from cython.cimports.lexmill.subword.pretokenize.structs import *
+from cython.cimports.lexmill.subword.structs import NO_ID, Piece
 from cython.cimports.libc.string import memchr
 
 FEW_FIRST_BYTES = declare(int_t, 3)
@@ -37,7 +26,7 @@ class AddedTable:
     trie: Trie
     ids: cython.const[int32_t][::1]
     options: cython.const[uint8_t][::1]
-    spaces: cython.const[uint8_t][::1]
+    spaces: cython.const[uint8_t][::1]  # a flag for each code point
     is_word: Any
     rare_firsts: cython.const[uint8_t][::1]  # every first byte, if a search for each pays
     beginnings: cython.const[uint8_t][:, ::1]  # by first and second byte
@@ -50,7 +39,7 @@ class AddedTable:
         spaces: bytes,
         is_word: Callable[[str], object],
     ) -> None:
-        self.trie = Trie(Pieces(spellings), np.arange(len(spellings), dtype=np.int32))
+        self.trie = Trie(Pieces(spellings))
         self.ids = np.array(ids, np.int32)
         self.options = np.array(options, np.uint8)
         self.spaces = spaces
@@ -70,7 +59,8 @@ class AddedTokens(Step):
     """Takes the leftmost and then longest spelling, and sends on it and the text around it."""
 
     table: AddedTable
-    sightings: intp_t[3]  # the next place of each of the rare first bytes
+    done: intp_t  # how much of the piece has been sent on
+    next_places: intp_t[3]  # the next place of each of the rare first bytes
 
     def __init__(self, table: AddedTable) -> None:
         self.table = table
@@ -80,18 +70,18 @@ class AddedTokens(Step):
     @cython.exceptval(-1, check=False)
     def take(self, piece: pointer[Piece]) -> int_t:
         number = declare(int32_t)
-        done: intp_t = 0
+        self.done = 0
         for number in range(FEW_FIRST_BYTES):
-            self.sightings[number] = -1
+            self.next_places[number] = -1
         start = _candidate(self, piece, 0)
         while start < piece.length:
             length = self.table.trie.longest(
                 0, piece.data + start, piece.length - start, address(number)
             )
             if length:
-                done = _found(self, piece, done, start, start + length, number)
+                _found(self, piece, start, start + length, number)
             start = _candidate(self, piece, start + max(length, 1))
-        return self.send_part(piece, done, piece.length, NO_ID)
+        return self.send_part(piece, self.done, piece.length, NO_ID)
 
 
 @cython.cfunc
@@ -110,11 +100,11 @@ def _candidate(step: AddedTokens, piece: pointer[Piece], start: intp_t) -> intp_
     nearest = piece.length
     index: intp_t
     for index in range(step.table.rare_firsts.shape[0]):
-        if step.sightings[index] < start:
+        if step.next_places[index] < start:
             byte = step.table.rare_firsts[index]
             at = cast(bytes_t, memchr(data + start, byte, piece.length - start))
-            step.sightings[index] = at - data if at else piece.length
-        nearest = min(nearest, step.sightings[index])
+            step.next_places[index] = at - data if at else piece.length
+        nearest = min(nearest, step.next_places[index])
     return nearest
 
 
@@ -122,29 +112,24 @@ def _candidate(step: AddedTokens, piece: pointer[Piece], start: intp_t) -> intp_
 @cython.nogil
 @cython.exceptval(-1, check=False)
 def _found(
-    step: AddedTokens,
-    piece: pointer[Piece],
-    done: intp_t,
-    start: intp_t,
-    end: intp_t,
-    number: int32_t,
-) -> intp_t:
-    """Send on the text since `done` and this token, if it counts here; return the new `done`."""
+    step: AddedTokens, piece: pointer[Piece], start: intp_t, end: intp_t, number: int32_t
+) -> int_t:
+    """Send on the text before this token and the token, if it counts here."""
     options = step.table.options[number]
     if options & IGNORED:
-        return done
+        return 0
     if options & SINGLE_WORD:
-        if start > 0 and _in_word(step.table, piece, previous_character(piece, start)):
-            return done
+        if start > 0 and _in_word(step.table, piece, steps.previous_character(piece, start)):
+            return 0
         if end < piece.length and _in_word(step.table, piece, end):
-            return done
+            return 0
     if options & STRIPS_LEFT:
-        start = run_start(piece, start, done, step.table.spaces)
+        start = steps.run_start(piece, start, step.done, step.table.spaces)
     if options & STRIPS_RIGHT:
-        end = run_end(piece, max(end, done), step.table.spaces)
-    step.send_part(piece, done, start, NO_ID)
-    step.send_part(piece, start, end, step.table.ids[number])
-    return end
+        end = steps.run_end(piece, max(end, step.done), step.table.spaces)
+    step.send_part(piece, step.done, start, NO_ID)
+    step.done = end
+    return step.send_part(piece, start, end, step.table.ids[number])
 
 
 @cython.cfunc

@@ -8,9 +8,9 @@ cdef class Split(Step):
     cdef int behavior
     cdef int delimiter
     cdef intp_t length
-    cdef intp_t held_start
+    cdef intp_t held_start  # of the span being joined, or -1
     cdef bint after_delimiter
 
     cdef int take(self, Piece* piece) except -1 nogil
-    cdef int open(self, Piece* piece, intp_t position) except -1 nogil
+    cdef int open(self, Piece* piece) except -1 nogil
     cdef intp_t read(self) except -1 nogil

@@ -1,4 +1,4 @@
-"""The step behind every pre-tokenizer that cuts."""
+"""The step behind every pre-tokenizer that splits."""
 
 import cython
 from cython import bint, pointer
@@ -7,17 +7,12 @@ from cython.cimports.lexmill.core.typedefs import *
 from cython.cimports.lexmill.scanner.run._reader import Reader
 from cython.cimports.lexmill.scanner.run._tables import Tables
 from cython.cimports.lexmill.subword._steps import Step
-from cython.cimports.lexmill.subword.structs import (
-    AS_SCANNED,
-    MERGED_WITH_NEXT,
-    MERGED_WITH_PREVIOUS,
-    NO_ID,
-    Piece,
-)
+from cython.cimports.lexmill.subword.pretokenize.structs import *
+from cython.cimports.lexmill.subword.structs import NO_ID, Piece
 
 
 class Split(Step):
-    """Cuts a piece into a scanner's spans; a `behavior` joins those of kind `delimiter` to others.
+    """Splits a piece into a scanner's spans; `behavior` joins those of kind `delimiter` to others.
 
     As a step it sends each part on. `open` and `read` give a block of them in `reader` instead.
     """
@@ -28,7 +23,7 @@ class Split(Step):
         self.delimiter = delimiter
 
     def take(self, piece: pointer[Piece]) -> int_t:
-        self.open(piece, 0)
+        self.open(piece)
         index: intp_t
         count = self.read()
         while count:
@@ -37,9 +32,8 @@ class Split(Step):
             count = self.read()
         return 0
 
-    def open(self, piece: pointer[Piece], position: intp_t) -> int_t:
+    def open(self, piece: pointer[Piece]) -> int_t:
         self.reader.open(Text(piece.data, piece.length, 1, True, False))
-        self.reader.position = position
         self.length = piece.length
         self.held_start = -1
         return 0

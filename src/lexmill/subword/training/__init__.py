@@ -5,12 +5,4 @@ from lexmill.subword.training.outlines import check_savable
 from lexmill.subword.training.settings import MODELS, Settings
 from lexmill.subword.training.trainer import Trained, learn
 
-__all__ = [
-    "MODELS",
-    "Settings",
-    "Trained",
-    "WordCounts",
-    "check_savable",
-    "count_words",
-    "learn",
-]
+__all__ = ["MODELS", "Settings", "Trained", "WordCounts", "check_savable", "count_words", "learn"]

@@ -15,7 +15,7 @@ from cython.cimports.lexmill.wordtable._counter import WordCounter
 @cython.final
 @cython.cclass
 class CountingStep(Step):
-    """Counts the words that `split` cuts each piece into. `text_bytes` is the size of the texts."""
+    """Counts the words that `split` finds in each piece. `text_bytes` is the size of the texts."""
 
     split: Split
     counter = declare(WordCounter, visibility="readonly")
@@ -41,7 +41,7 @@ class CountingStep(Step):
     @cython.nogil
     @cython.exceptval(-1, check=False)
     def take(self, piece: pointer[Piece]) -> int_t:
-        self.split.open(piece, 0)
+        self.split.open(piece)
         count = self.split.read()
         while count:
             starts = self.split.reader.starts

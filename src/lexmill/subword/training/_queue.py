@@ -1,4 +1,4 @@
-"""Pairs in order: the highest count first, and of equal counts the lowest symbols."""
+"""A priority queue of pairs: the highest count first, and of equal counts the lowest symbols."""
 
 import cython
 import numpy as np

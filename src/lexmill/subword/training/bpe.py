@@ -18,15 +18,9 @@ def learn(
 ) -> tuple[dict[str, Any], int]:
     symbols = np.array([1 + ALPHABET.index(letter) for letter in BYTE_CHARACTERS], np.uint32)
     data, bounds = counted.words.arrays()
-    merged = merge_pairs(
-        Spelling(data, bounds, ALPHABET, symbols, symbols),
-        counted.counts,
-        settings.room_beside(ALPHABET),
-        min_frequency=settings.min_frequency,
-        longest_token=settings.longest_token,
-        reserved=settings.special_tokens,
-        progress=progress,
-    )
+    spelling = Spelling(data, bounds, ALPHABET, symbols, symbols, settings.longest_token)
+    room = settings.room_beside(ALPHABET)
+    merged = merge_pairs(spelling, counted.counts, room, settings, progress)
     tokens = [*settings.special_tokens, *ALPHABET, *merged.tokens]
     ids = dict(zip(tokens, range(len(tokens)), strict=True))
     model = {"type": "BPE", "vocab": ids, "merges": merged.parts}

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from lexmill.core._texts import Texts
 from lexmill.core.batches import BATCH_SIZE, text_batches
+from lexmill.core.progress import with_progress
 from lexmill.core.protocols import is_document_source
 from lexmill.core.threads import PerThread
 from lexmill.jobs.counting import Count, run_count
@@ -20,7 +21,6 @@ from lexmill.subword.pretokenize.pre_tokenizers import pre_tokenizer_stages
 from lexmill.subword.stages import Prefixed, SplitStage, chain
 from lexmill.subword.training._counter import CountingStep
 from lexmill.subword.training.outlines import outline
-from lexmill.subword.training.progress import shown
 from lexmill.subword.training.settings import Settings
 from lexmill.wordtable._counter import joined
 from lexmill.wordtable._words import WordList
@@ -49,7 +49,7 @@ def count_words(
 
 
 def _stages(settings: Settings) -> list[Any]:
-    """Up to the last cut. What follows only respells each word, which is left to the trainer."""
+    """Up to the last split. What follows only respells each word, which is left to the trainer."""
     spec = outline(settings)
     stages = normalizer_stages(spec["normalizer"]) + pre_tokenizer_stages(spec["pre_tokenizer"])
     while not isinstance(stages[-1], SplitStage):
@@ -82,12 +82,12 @@ class _WordCount(Count[WordCounts]):
     def __init__(self, settings: Settings, progress: bool) -> None:
         self._settings = settings
         self._progress = progress
-        *stages, cut = _stages(settings)
+        *stages, split = _stages(settings)
         unprefixed = [stage for stage in stages if not isinstance(stage, Prefixed)]
         self._has_prefix = unprefixed != stages
 
         def new_chains() -> _Chains:
-            last = CountingStep(cut.step())
+            last = CountingStep(split.step())
             return _Chains(chain(stages, last), chain(unprefixed, last), last)
 
         # One is made now, so that a bad pattern is refused before any text is read.
@@ -97,7 +97,8 @@ class _WordCount(Count[WordCounts]):
     def batches(self, documents: Any) -> Iterable[Any]:
         # What `lexmill.read` gives has a bar of its own, which knows the total.
         wanted = self._progress and not is_document_source(documents)
-        return shown(self._bounded_batches(documents), "Counting", wanted, attrgetter("size"))
+        batches = self._bounded_batches(documents)
+        return with_progress(batches, "Counting", wanted, attrgetter("size"))
 
     def _bounded_batches(self, documents: Any) -> Iterator[Texts]:
         batch: Any

@@ -1,15 +1,16 @@
 """Byte-pair merging, from which all three models get their tokens."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from lexmill.core.progress import with_progress
 from lexmill.subword.training._merger import Merger
 from lexmill.subword.training._symbols import lay_out
 from lexmill.subword.training.counting import WordCounts
-from lexmill.subword.training.progress import shown
+from lexmill.subword.training.settings import Settings
 
 # Pairs too rare to be merged are most of all pairs. The first guess at "too rare" is the text's
 # letters for each merge, divided by this. A guess that proves too high costs time, and no more.
@@ -30,7 +31,9 @@ class Spelling(NamedTuple):
     alphabet: list[str]
     first_symbols: NDArray[np.uint32]
     later_symbols: NDArray[np.uint32]
+    longest_token: int | None  # in letters
     prefix: str = ""
+    reserved: Sequence[str] = ()  # tokens that no merge may make
 
 
 class Merged(NamedTuple):
@@ -50,27 +53,20 @@ def code_points(counted: WordCounts) -> tuple[NDArray[np.uint32], NDArray[np.int
 
 
 def merge_pairs(
-    spelling: Spelling,
-    counts: NDArray[np.int64],
-    wanted: int,
-    *,
-    min_frequency: int,
-    longest_token: int | None,
-    reserved: tuple[str, ...],
-    progress: bool,
+    spelling: Spelling, counts: NDArray[np.int64], wanted: int, settings: Settings, progress: bool
 ) -> Merged:
-    """Up to `wanted` tokens, none of them in `reserved`, and no two spelled alike."""
-    letters, bounds, alphabet, first_symbols, later_symbols, prefix = spelling
+    """Up to `wanted` tokens, none of them special or reserved, and no two spelled alike."""
+    letters, bounds, alphabet, first_symbols, later_symbols, longest, prefix, reserved = spelling
     tokens = ["", *alphabet]
-    cells = lay_out(letters, bounds, counts, first_symbols, later_symbols)
-    wanted = min(wanted, len(cells), MAX_SYMBOLS - len(tokens))
-    merger = Merger(cells, len(tokens), len(tokens) + wanted, longest_token or len(cells))
+    text = lay_out(letters, bounds, counts, first_symbols, later_symbols)
+    wanted = min(wanted, len(text), MAX_SYMBOLS - len(tokens))
+    merger = Merger(text, len(tokens), len(tokens) + wanted, longest or len(text))
     floor = int(counts @ np.diff(bounds)) // (FIRST_FLOOR_DIVISOR * wanted + 1)
-    pairs = _best_pairs(merger, floor, min_frequency)
-    taken = {*reserved, *alphabet}
+    pairs = _best_pairs(merger, floor, settings.min_frequency)
+    taken = {*settings.special_tokens, *reserved, *alphabet}
     skipped = len(prefix)
     parts, made = [], []
-    for _ in shown(range(wanted), "Merging", progress):
+    for _ in with_progress(range(wanted), "Merging", progress):
         for left, right in pairs:
             token = tokens[left] + tokens[right][skipped:]
             if token not in taken:

@@ -1,4 +1,4 @@
-"""What WordPiece and Unigram share: too many tokens are merged, and the least useful dropped."""
+"""What WordPiece and Unigram part: too many tokens are merged, and the least useful dropped."""
 
 import operator
 from collections.abc import Callable
@@ -15,17 +15,17 @@ from lexmill.subword.models._model import Model
 WORDS_AT_ONCE = 1 << 15
 
 
-class Text:
+class DistinctWords:
     """The training text as its distinct words, ready to be encoded again and again."""
 
     def __init__(self, words: list[str], counts: NDArray[np.int64], threads: int | None) -> None:
-        shares = (slice(n, n + WORDS_AT_ONCE) for n in range(0, len(words), WORDS_AT_ONCE))
-        self._shares = [(Pieces(words[share]), counts[share]) for share in shares]
+        slices = (slice(n, n + WORDS_AT_ONCE) for n in range(0, len(words), WORDS_AT_ONCE))
+        self._parts = [(Pieces(words[part]), counts[part]) for part in slices]
         self._threads = threads
 
     def total(self, measure: Callable[[Pieces, Any], NDArray[np.int64]]) -> NDArray[np.int64]:
-        """The sum of `measure(words, counts)` over the shares, which is alike in any order."""
-        results = map_in_order(lambda share: measure(*share), self._shares, self._threads)
+        """The sum of `measure(words, counts)` over the parts, which is alike in any order."""
+        results = map_in_order(lambda part: measure(*part), self._parts, self._threads)
         return reduce(operator.add, results)
 
     def uses(self, model: Model, size: int) -> NDArray[np.int64]:

@@ -23,7 +23,7 @@ UNKNOWN_TOKENS = ("[UNK]", "<unk>")
 
 @dataclass(frozen=True)
 class Settings:
-    """`pattern` is a name, a regular expression, or None for the model's own way to cut words."""
+    """`pattern` is a name, a regular expression, or None for the model's own way to split words."""
 
     model: str
     vocab_size: int

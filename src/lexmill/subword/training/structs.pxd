@@ -1,12 +1,11 @@
-
 from lexmill.core.typedefs cimport *
 
-# The distinct words lie end to end, a cell for each letter, with an EDGE between two words. A cell
-# holds a symbol above its word's weight, which is one byte of the word's count and that byte's
-# place: so a word is laid out once for each byte of its count that is not zero. A symbol of
-# several letters is written in its first cell and its last.
+# The distinct words lie end to end, an entry for each letter, with a SEPARATOR between two words.
+# An entry holds a symbol above its word's weight, which is one byte of the word's count and that
+# byte's place: so a word seen 0x0305 times is laid out twice, with the weights 0x05 and 0x0300.
+# A symbol of several letters is written in its first entry and its last.
 cdef enum:
-    EDGE = 0
+    SEPARATOR = 0
     WEIGHT_BITS = 11  # which leaves room for 2**21 symbols
     WEIGHT_MASK = (1 << WEIGHT_BITS) - 1
 
@@ -22,13 +21,14 @@ cdef struct Pair:
     int64_t start
     int64_t size
 
-# One place of a pair whose one symbol is known: where it starts, and the other symbol's cell.
-cdef struct Sighting:
+# One place of a pair whose one symbol is known: where it starts, and the other symbol's entry.
+cdef struct Occurrence:
     uint32_t position
     uint32_t neighbour
 
-# The sightings beside one neighbour, and then where the next of them goes in the pool.
-cdef struct Tally:
+# For a counting sort of occurrences by neighbour: their weight and number. Then `count` is where
+# the next of them goes in the pool, and `step` is 0 if the pair is not kept.
+cdef struct Bucket:
     int64_t count
     uint32_t size
     uint32_t step

@@ -6,14 +6,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from lexmill.core.progress import with_progress
 from lexmill.subword._steps import Pieces
 from lexmill.subword.models._trie import Trie
 from lexmill.subword.models.base import BYTE_TOKENS
 from lexmill.subword.models.unigram._viterbi import Unigram
 from lexmill.subword.training.counting import WordCounts
 from lexmill.subword.training.merging import Spelling, code_points, merge_pairs
-from lexmill.subword.training.progress import shown
-from lexmill.subword.training.pruning import Text, best, falling_sizes
+from lexmill.subword.training.pruning import DistinctWords, best, falling_sizes
 from lexmill.subword.training.settings import Settings
 
 LONGEST_PIECE = 32
@@ -30,24 +30,16 @@ NEVER = -1e9
 def learn(
     counted: WordCounts, settings: Settings, threads: int | None, progress: bool
 ) -> tuple[dict[str, Any], int]:
-    spelling = _spelling(counted)
+    spelling = _spelling(counted, settings.longest_token or LONGEST_PIECE)
     room = settings.room_beside([*BYTE_TOKENS, *spelling.alphabet])
-    merged = merge_pairs(
-        spelling,
-        counted.counts,
-        int(room * SURPLUS),
-        min_frequency=settings.min_frequency,
-        longest_token=settings.longest_token or LONGEST_PIECE,
-        reserved=(*BYTE_TOKENS, *settings.special_tokens),
-        progress=progress,
-    )
+    merged = merge_pairs(spelling, counted.counts, int(room * SURPLUS), settings, progress)
     fixed = len(spelling.alphabet)
     pieces = spelling.alphabet + merged.tokens
     # Equal scores choose the fewest pieces. Starting from counts would favour letters for good.
     uses = np.ones(len(pieces), np.int64)
-    text = Text(counted.words.strings(), counted.counts, threads)
+    text = DistinctWords(counted.words.strings(), counted.counts, threads)
     sizes = [*falling_sizes(len(merged.tokens), room, ROUNDS), room]
-    for size in shown(sizes, "Pruning", progress):
+    for size in with_progress(sizes, "Pruning", progress):
         scores = _scores(uses)
         model = _kernel(pieces, scores)
         uses = text.uses(model, len(pieces) + 1)[:-1]
@@ -60,7 +52,7 @@ def learn(
     return _model(pieces, scores, settings), token_count
 
 
-def _spelling(counted: WordCounts) -> Spelling:
+def _spelling(counted: WordCounts, longest_token: int) -> Spelling:
     points, bounds = code_points(counted)
     counts = np.bincount(points, counted.counts.repeat(np.diff(bounds))).astype(np.int64)
     seen = np.flatnonzero(counts)
@@ -70,7 +62,8 @@ def _spelling(counted: WordCounts) -> Spelling:
     letters = np.setdiff1d(seen, uncovered)
     symbols = np.zeros(len(counts), np.uint32)
     symbols[letters] = 1 + np.arange(len(letters))
-    return Spelling(points, bounds, list(map(chr, letters)), symbols, symbols)
+    alphabet = list(map(chr, letters))
+    return Spelling(points, bounds, alphabet, symbols, symbols, longest_token, reserved=BYTE_TOKENS)
 
 
 def _scores(uses: NDArray[np.int64]) -> NDArray[np.float64]:
@@ -83,7 +76,7 @@ def _scores(uses: NDArray[np.int64]) -> NDArray[np.float64]:
 def _kernel(pieces: list[str], scores: NDArray[np.float64]) -> Unigram:
     """It sees later changes to `scores`. The id after the last piece's is for every byte piece."""
     return Unigram(
-        Trie(Pieces(pieces), np.arange(len(pieces), dtype=np.int32)),
+        Trie(Pieces(pieces)),
         scores,
         unknown=len(pieces),
         unknown_score=0.0,

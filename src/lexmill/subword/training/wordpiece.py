@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from lexmill.core.progress import with_progress
 from lexmill.subword._steps import Pieces
 from lexmill.subword.models import read_model
 from lexmill.subword.models._trie import Trie
@@ -16,8 +17,7 @@ from lexmill.subword.training._savings import savings
 from lexmill.subword.training.counting import WordCounts
 from lexmill.subword.training.merging import Spelling, code_points, merge_pairs
 from lexmill.subword.training.outlines import CONTINUATION
-from lexmill.subword.training.progress import shown
-from lexmill.subword.training.pruning import Text, best, falling_sizes
+from lexmill.subword.training.pruning import DistinctWords, best, falling_sizes
 from lexmill.subword.training.settings import Settings
 
 LONGEST_WORD = 100
@@ -30,24 +30,16 @@ ROUNDS = 3
 def learn(
     counted: WordCounts, settings: Settings, threads: int | None, progress: bool
 ) -> tuple[dict[str, Any], int]:
-    spelling = _spelling(counted)
+    spelling = _spelling(counted, min(settings.longest_token or LONGEST_WORD, LONGEST_WORD))
     room = settings.room_beside(spelling.alphabet)
-    merged = merge_pairs(
-        spelling,
-        counted.counts,
-        int(room * SURPLUS),
-        min_frequency=settings.min_frequency,
-        longest_token=min(settings.longest_token or LONGEST_WORD, LONGEST_WORD),
-        reserved=settings.special_tokens,
-        progress=progress,
-    )
+    merged = merge_pairs(spelling, counted.counts, int(room * SURPLUS), settings, progress)
     fixed = settings.vocab_size - room
     tokens = [*settings.special_tokens, *spelling.alphabet, *merged.tokens]
-    text = Text(counted.words.strings(), counted.counts, threads)
+    text = DistinctWords(counted.words.strings(), counted.counts, threads)
     made = np.array([0] * fixed + merged.counts)
     sizes = falling_sizes(len(merged.tokens), room, ROUNDS)
-    for size in shown(sizes, "Pruning", progress):
-        trie = Trie(Pieces(tokens), np.arange(len(tokens), dtype=np.int32))
+    for size in with_progress(sizes, "Pruning", progress):
+        trie = Trie(Pieces(tokens))
         saved = text.total(partial(savings, trie, len(tokens), CONTINUATION.encode()))
         kept = best(saved + STEP_WORTH * made, fixed, size)
         tokens, made = [tokens[index] for index in kept.tolist()], made[kept]
@@ -56,7 +48,7 @@ def learn(
     return model, int(text.uses(kernel, len(tokens)).sum())
 
 
-def _spelling(counted: WordCounts) -> Spelling:
+def _spelling(counted: WordCounts, longest_token: int) -> Spelling:
     """Every character is a token, and so is its continuation if the text has it inside a word."""
     points, bounds = code_points(counted)
     anywhere = np.bincount(points)
@@ -66,7 +58,7 @@ def _spelling(counted: WordCounts) -> Spelling:
     symbols[0, seen] = 1 + np.arange(len(seen))
     symbols[1, later] = 1 + len(seen) + np.arange(len(later))
     alphabet = [*map(chr, seen), *(CONTINUATION + chr(point) for point in later)]
-    return Spelling(points, bounds, alphabet, symbols[0], symbols[1], CONTINUATION)
+    return Spelling(points, bounds, alphabet, symbols[0], symbols[1], longest_token, CONTINUATION)
 
 
 def _model(tokens: list[str], settings: Settings) -> dict[str, Any]:

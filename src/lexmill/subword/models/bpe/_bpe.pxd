@@ -10,8 +10,8 @@ cdef class Bpe(Model):
     cdef public Trie whole_words
     cdef public Shortcuts shortcuts
     cdef int32_t byte_symbols[256]
-    cdef int32_t* characters
-    cdef bint affixed
+    cdef int32_t* characters  # by variant and code point; NULL if words start from bytes
+    cdef bint affixed  # whether `characters` has all four variants
     cdef int32_t unknown
     cdef bint fuse_unknown
 

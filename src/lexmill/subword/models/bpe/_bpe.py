@@ -1,4 +1,11 @@
-"""BPE: a word's bytes or characters become symbols, and the symbols are merged."""
+"""BPE: a word's bytes or characters become symbols, and the symbols are merged. Plainly:
+
+    ids = merge([byte_symbols[byte] for byte in word])
+
+`_fill_lane` makes "lower" the symbols `l o w e r`, _pairs.py merges them with those of up to 255
+other words, and `_flush` writes out `low er`. _shortcuts.py spares the first look-ups, and a word
+of more than 62 symbols, too long for a lane, goes to _tournament.py.
+"""
 
 from collections.abc import Sequence
 
@@ -11,15 +18,8 @@ from cython.cimports.lexmill.subword._steps import Pieces
 from cython.cimports.lexmill.subword.models._model import Model, Tokens
 from cython.cimports.lexmill.subword.models.bpe._pairs import Merges
 from cython.cimports.lexmill.subword.models.bpe._tournament import merge_long
-from cython.cimports.lexmill.subword.structs import (
-    ASCII,
-    LANE_COUNT,
-    LANE_SYMBOLS,
-    NO_ID,
-    Lane,
-    Piece,
-    Whole,
-)
+from cython.cimports.lexmill.subword.models.bpe.structs import *
+from cython.cimports.lexmill.subword.structs import NO_ID, Piece
 from cython.cimports.libc.stdlib import calloc, free
 
 # A character's symbol may depend on its place in the word; `characters` has a table for each.
@@ -62,11 +62,11 @@ class Bpe(Model):
         free(self.characters)
 
     def encode(self, words: Pieces, out: Tokens) -> int_t:
-        room: intp_t = min(words.stored.size, LANE_COUNT) * sizeof(Lane)
+        room: intp_t = min(words.entries.size, LANE_COUNT) * sizeof(Lane)
         lanes = cast(pointer[Lane], out.scratch.reserve(room))
         count: intp_t = 0
         index: intp_t
-        for index in range(words.stored.size):
+        for index in range(words.entries.size):
             word: Piece = words.piece(index)
             _fill_lane(self, address(word), lanes + count)
             count += 1
@@ -89,7 +89,8 @@ def _fill_lane(model: Bpe, word: pointer[Piece], lane: pointer[Lane]) -> void:
         and _fill_with_ascii(model, word.data, word.length, lane)
     )
     if not lane.keyed:
-        lane.count = max(_symbols(model, word, lane.symbols + 1, lane.ends + 1, LANE_SYMBOLS), 0)
+        out: Symbols = Symbols(address(lane.symbols[1]), address(lane.ends[1]), LANE_SYMBOLS)
+        lane.count = max(_symbols(model, word, out), 0)
 
 
 @cython.cfunc
@@ -172,7 +173,7 @@ def _encode_long(model: Bpe, word: pointer[Piece], out: Tokens) -> int_t:
     symbols = cast(pointer[uint32_t], tree + 2 * room)
     ends = symbols + room
     sizes = ends + room
-    count = _symbols(model, word, symbols, ends, room)
+    count = _symbols(model, word, Symbols(symbols, ends, room))
     if count:
         merge_long(model.merges, symbols, count, sizes, tree)
     place: intp_t = 0
@@ -186,57 +187,46 @@ def _encode_long(model: Bpe, word: pointer[Piece], out: Tokens) -> int_t:
 @cython.inline
 @cython.nogil
 @cython.exceptval(check=False)
-def _symbols(
-    model: Bpe,
-    word: pointer[Piece],
-    symbols: pointer[uint32_t],
-    ends: pointer[uint32_t],
-    room: intp_t,
-) -> intp_t:
+def _symbols(model: Bpe, word: pointer[Piece], out: Symbols) -> intp_t:
     """Write each symbol and the byte at which it ends. Return their number; -1 past `room`."""
     if model.whole_words is not None:
         node = model.whole_words.walk(word.data, word.length)
         if node >= 0 and model.whole_words.nodes[node].value != NO_ID:
-            symbols[0] = model.whole_words.nodes[node].value
-            ends[0] = word.length
+            out.ids[0] = model.whole_words.nodes[node].value
+            out.ends[0] = word.length
             return 1
     if model.characters:
-        return _character_symbols(model, word, symbols, ends, room)
-    return _byte_symbols(model, word, symbols, ends, room)
+        return _character_symbols(model, word, out)
+    return _byte_symbols(model, word, out)
 
 
 @cython.cfunc
 @cython.inline
 @cython.nogil
 @cython.exceptval(check=False)
-def _byte_symbols(
-    model: Bpe,
-    word: pointer[Piece],
-    symbols: pointer[uint32_t],
-    ends: pointer[uint32_t],
-    room: intp_t,
-) -> intp_t:
+def _byte_symbols(model: Bpe, word: pointer[Piece], out: Symbols) -> intp_t:
     data = word.data
     length = word.length
     count: intp_t = 0
     position: intp_t = 0
     while position < length:
-        if count == room:
+        if count == out.room:
             return -1
         symbol: int32_t = model.byte_symbols[data[position]]
         size: intp_t = 1
         if data[position] >= 0xC0 and model.shortcuts is not None:
             found: Character = read_character(data + position, length - position)
-            whole: Whole = model.shortcuts.wholes[found.point if found.point < BASIC_PLANE else 0]
+            point: uint32_t = found.point if found.point < BASIC_PLANE else 0
+            own: CharacterToken = model.shortcuts.character_tokens[point]
             end = position + found.size
             before: uint64_t = model.shortcuts.left_class[data[position - 1]] if position else 0
             after: uint32_t = model.shortcuts.right_class[data[end]] if end < length else 0
-            if whole.symbol and not (whole.left_thieves & before) | (whole.right_thieves & after):
-                symbol = whole.symbol - 1
+            if own.symbol and not (own.left_conflicts & before) | (own.right_conflicts & after):
+                symbol = own.symbol - 1
                 size = found.size
         position += size
-        symbols[count] = symbol
-        ends[count] = position
+        out.ids[count] = symbol
+        out.ends[count] = position
         count += symbol != NO_ID
     return count
 
@@ -244,13 +234,7 @@ def _byte_symbols(
 @cython.cfunc
 @cython.nogil
 @cython.exceptval(check=False)
-def _character_symbols(
-    model: Bpe,
-    word: pointer[Piece],
-    symbols: pointer[uint32_t],
-    ends: pointer[uint32_t],
-    room: intp_t,
-) -> intp_t:
+def _character_symbols(model: Bpe, word: pointer[Piece], out: Symbols) -> intp_t:
     data = word.data
     length = word.length
     count: intp_t = 0
@@ -262,25 +246,25 @@ def _character_symbols(
         found: Character = Character(data[position], 1)
         if found.point >= 0x80:
             found = read_character(data + position, length - position)
-        if count + found.size > room:
+        if count + found.size > out.room:
             return -1
         end = position + found.size
         if model.affixed:
             found.point += CODE_POINTS * (CONTINUING * (position > 0) + FINAL * (end == length))
         symbol: int32_t = model.characters[found.point] - 1
         if symbol != NO_ID:
-            symbols[count] = symbol
-            ends[count] = end - dropped
+            out.ids[count] = symbol
+            out.ends[count] = end - dropped
             count += 1
         elif _has_bytes(model, data + position, found.size):
             for index in range(position, end):
-                symbols[count] = model.byte_symbols[data[index]]
-                ends[count] = index + 1 - dropped
+                out.ids[count] = model.byte_symbols[data[index]]
+                out.ends[count] = index + 1 - dropped
                 count += 1
         elif model.unknown != NO_ID:
             count -= model.fuse_unknown and unknown_end == position
-            symbols[count] = model.unknown
-            ends[count] = end
+            out.ids[count] = model.unknown
+            out.ends[count] = end
             count += 1
             unknown_end = end
         else:

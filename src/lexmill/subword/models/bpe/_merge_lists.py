@@ -134,7 +134,7 @@ def derive_merges(
         parts = out.ids.uint32s
         ends = out.word_ends.int64s
         start: int64_t = 0
-        for index in range(batch.stored.size):
+        for index in range(batch.entries.size):
             token = shortest_first[first + index]
             if ends[index] - start == 2:
                 model.merges.add(parts[start], parts[start + 1], ranks[token], ids[token])
@@ -142,7 +142,7 @@ def derive_merges(
             if 1 <= ends[index] - start <= 2:
                 halves[token, 0] = parts[start]
             start = ends[index]
-        first += batch.stored.size
+        first += batch.entries.size
     return result
 
 

@@ -1,14 +1,14 @@
 cimport cython
 from lexmill.core.typedefs cimport *
-from lexmill.subword.structs cimport Lane, PairTable
+from lexmill.subword.models.bpe.structs cimport Lane, PairTable
 
 @cython.final
 cdef class Merges:
     cdef PairTable ranks
-    cdef PairTable tied_results
-    cdef uint32_t* results
+    cdef PairTable tied_results  # for the pairs whose entry in `results` is TIED
+    cdef uint32_t* results  # by rank
     cdef intp_t rank_count
-    cdef list arrays
+    cdef list arrays  # they own the memory of the tables
 
     cdef int add(self, uint32_t left, uint32_t right, uint32_t rank, uint32_t result) except -1
     cdef uint32_t rank(self, uint32_t left, uint32_t right) noexcept nogil

@@ -1,33 +1,33 @@
-"""BPE's merges, and the loop that applies them to many short words at once.
+"""BPE's merges, and the loop that applies them to many short words at once. Plainly, it is:
 
-Merging one word is a chain of cache misses and unpredictable branches. Here a step has no branch,
-and all the words take it together, so that their loads overlap.
+    while mergeable := [(ranks[p], i) for i, p in enumerate(pairwise(symbols)) if p in ranks]:
+        rank, i = min(mergeable)
+        symbols[i : i + 2] = [results[rank]]
+
+For one word that is a chain of cache misses and unpredictable branches. So each word gets a `Lane`,
+and all the lanes take each step together, without a branch, so that their loads overlap. No symbol
+moves: a merge clears the right one's bit in `alive`. Each place has a key, which is its pair's rank
+above its own number, so the least key is the next merge, and the leftmost of equals.
+
+With the ranks `l o` 0, `e r` 1 and `lo w` 2, here are each symbol of "lower" and its key's rank:
+
+    place    1      2      3      4      5
+             l:0    o      w      e:1    r       the least is rank 0, at place 1
+             lo:2   .      w      e:1    r       rank 1, at place 4
+             lo:2   .      w      er     .       rank 2, at place 1
+             low    .      .      er     .       no rank is left, so the lane drops out
+
+In each round `_choose` finds the least keys, by SIMD, and `_merge_chosen` merges. Only the two
+pairs around the new symbol change. `_ask` prefetches their slots in the hash table, and `_answer`
+reads them once every lane has asked. Lanes are grouped by width, so a short word scans few keys.
 """
 
 import cython
 import numpy as np
 from cython import address, bint, cast, declare, pointer, void
 from cython.cimports.lexmill.core.typedefs import *
-from cython.cimports.lexmill.subword.structs import (
-    ID_BITS,
-    KEY_BIAS,
-    KEY_PADDING,
-    LANE_PLACES,
-    MOST_QUERIES,
-    NARROW_PLACES,
-    NO_KEY,
-    NO_RANK,
-    NO_SYMBOL,
-    PLACE_BITS,
-    RANK_BITS,
-    SECOND_WINDOW,
-    TIED,
-    Lane,
-    LaneList,
-    PairTable,
-    Queries,
-    Query,
-)
+from cython.cimports.lexmill.subword.models.bpe.structs import *
+from cython.cimports.lexmill.subword.structs import ID_BITS, NO_SYMBOL
 
 from lexmill.core.errors import InputError
 from lexmill.core.huge_pages import on_huge_pages
@@ -158,7 +158,7 @@ def _choose(
 @cython.nogil
 @cython.exceptval(check=False)
 def _find_least(lane: pointer[Lane], places: intp_t) -> void:
-    """The least key in each of four columns, in a form that compilers turn into vector code."""
+    """The least key in each of four columns, in a form that compiles to SIMD."""
     keys = cast(pointer[float32_t], lane.keys)
     least = declare(float32_t[4])
     column: intp_t

@@ -15,16 +15,8 @@ from cython import address, bint, cast, declare, pointer, sizeof
 from cython.cimports.lexmill.core.structs import BASIC_PLANE
 from cython.cimports.lexmill.core.typedefs import *
 from cython.cimports.lexmill.subword.models.bpe._pairs import Merges
-from cython.cimports.lexmill.subword.structs import (
-    ASCII,
-    KEY_BIAS,
-    LEFT_CLASSES,
-    NO_ID,
-    NO_RANK,
-    PLACE_BITS,
-    RIGHT_CLASSES,
-    Whole,
-)
+from cython.cimports.lexmill.subword.models.bpe.structs import *
+from cython.cimports.lexmill.subword.structs import NO_ID
 from cython.cimports.libc.stdlib import calloc, free
 
 LEFT = declare(int_t, 0)
@@ -32,8 +24,6 @@ RIGHT = declare(int_t, 1)
 
 
 class Shortcuts:
-    """`ascii_keys` holds the lane key of each pair of ASCII bytes; `wholes` is by code point."""
-
     def __init__(self, merges: Merges, byte_symbols: Sequence[int], rows: Any, size: int) -> None:
         """`rows` lists each merge's left, right and resulting id, which are below `size`."""
         symbols: int32_t[::1] = np.array(byte_symbols, np.int32)
@@ -51,10 +41,11 @@ class Shortcuts:
                 self.left_class[byte] = cast(uint64_t, 4) << byte % (LEFT_CLASSES - 2)
             else:
                 self.right_class[byte] = cast(uint32_t, 2) << byte % (RIGHT_CLASSES - 1)
-        self.wholes = cast(pointer[Whole], calloc(BASIC_PLANE, sizeof(Whole)))
-        if not self.wholes:
+        memory = calloc(BASIC_PLANE, sizeof(CharacterToken))
+        self.character_tokens = cast(pointer[CharacterToken], memory)
+        if not self.character_tokens:
             raise MemoryError
-        _Survey(self, merges, symbols, rows, size).fill_wholes()
+        _Conflicts(self, merges, symbols, rows, size).fill_tokens()
         for byte in range(256):
             if symbols[byte] == NO_ID:
                 # Such a byte is dropped, so the real neighbour could be any.
@@ -62,46 +53,41 @@ class Shortcuts:
                 self.right_class[byte] = ~cast(uint32_t, 0)
 
     def __dealloc__(self) -> None:
-        free(self.wholes)
+        free(self.character_tokens)
 
 
 @cython.final
 @cython.cclass
-class _Survey:
+class _Conflicts:
     """For each token of one or two bytes, its earliest merge with each class of neighbour."""
 
     tables: Shortcuts
     merges: Merges
     byte_symbols: int32_t[::1]
     earliest: uint32_t[::1]  # the lowest rank at which each token merges with any other
-    rows: int32_t[::1]  # each short token's row of `thefts`
-    thefts: uint32_t[:, :, ::1]
+    rows: int32_t[::1]  # each short token's row of `ranks`
+    ranks: uint32_t[:, :, ::1]  # by row, side and class of neighbour
 
     def __init__(
-        self,
-        tables: Shortcuts,
-        merges: Merges,
-        byte_symbols: int32_t[::1],
-        rows: int32_t[:, ::1],
-        size: int,
+        self, tables: Shortcuts, merges: Merges, symbols: Any, rows: int32_t[:, ::1], size: int
     ) -> None:
         self.tables = tables
         self.merges = merges
-        self.byte_symbols = byte_symbols
+        self.byte_symbols = symbols
         self.earliest = np.full(size, NO_RANK, np.uint32)
         edges: int32_t[:, ::1] = self.edge_bytes(rows, size)
         short = np.asarray(edges[:, 2]) <= 2
         short &= np.asarray(edges[:, LEFT]) >= ASCII
         self.rows = np.where(short, short.cumsum(), 0).astype(np.int32)
-        self.thefts = np.full((short.sum() + 1, 2, LEFT_CLASSES), NO_RANK, np.uint32)
+        self.ranks = np.full((short.sum() + 1, 2, LEFT_CLASSES), NO_RANK, np.uint32)
         index: intp_t
         for index in range(len(rows)):
             left = rows[index, 0]
             right = rows[index, 1]
             if edges[left, 2] and edges[right, 2]:
                 rank = merges.rank(left, right)
-                self.note(right, LEFT, tables.left_class[edges[left, RIGHT]], rank)
-                self.note(left, RIGHT, tables.right_class[edges[right, LEFT]], rank)
+                self.record(right, LEFT, tables.left_class[edges[left, RIGHT]], rank)
+                self.record(left, RIGHT, tables.right_class[edges[right, LEFT]], rank)
 
     @cython.cfunc
     def edge_bytes(self, rows: int32_t[:, ::1], size: int) -> object:
@@ -127,23 +113,23 @@ class _Survey:
         return result
 
     @cython.cfunc
-    def note(self, token: int32_t, side: int_t, bit: uint64_t, rank: uint32_t) -> int_t:
+    def record(self, token: int32_t, side: int_t, bit: uint64_t, rank: uint32_t) -> int_t:
         self.earliest[token] = min(self.earliest[token], rank)
         if bit:
-            theft = address(self.thefts[self.rows[token], side, trailing_zeros(bit)])
-            theft[0] = min(theft[0], rank)
+            lowest = address(self.ranks[self.rows[token], side, trailing_zeros(bit)])
+            lowest[0] = min(lowest[0], rank)
         return 0
 
     @cython.cfunc
-    def thieves(self, token: int32_t, side: int_t, until: uint32_t) -> uint64_t:
+    def conflicts(self, token: int32_t, side: int_t, until: uint32_t) -> uint64_t:
         classes: uint64_t = 0
         index: int_t
         for index in range(LEFT_CLASSES):
-            classes |= cast(uint64_t, self.thefts[self.rows[token], side, index] <= until) << index
+            classes |= cast(uint64_t, self.ranks[self.rows[token], side, index] <= until) << index
         return classes
 
     @cython.ccall
-    def fill_wholes(self) -> int_t:
+    def fill_tokens(self) -> int_t:
         point: int_t
         for point in range(0x80, 0x800):
             lead = self.byte_symbols[0xC0 | point >> 6]
@@ -180,13 +166,13 @@ class _Survey:
         rank = max(rank, earlier_rank)
         if self.earliest[symbol] <= rank:
             return 0
-        left = self.thieves(head, LEFT, rank)
-        right = self.thieves(tail, RIGHT, rank)
+        left = self.conflicts(head, LEFT, rank)
+        right = self.conflicts(tail, RIGHT, rank)
         if earlier_head != NO_ID:
-            left |= self.thieves(earlier_head, LEFT, earlier_rank)
+            left |= self.conflicts(earlier_head, LEFT, earlier_rank)
         if earlier_tail != NO_ID:
-            right |= self.thieves(earlier_tail, RIGHT, earlier_rank)
-        self.tables.wholes[point] = Whole(left, right, symbol + 1)
+            right |= self.conflicts(earlier_tail, RIGHT, earlier_rank)
+        self.tables.character_tokens[point] = CharacterToken(left, right, symbol + 1)
         return 0
 
 

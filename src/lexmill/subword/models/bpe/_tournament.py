@@ -1,11 +1,11 @@
-"""BPE for a word of any length, in O(n log n)."""
+"""BPE for a word of any length, by a tournament tree, in O(n log n)."""
 
 import cython
 from cython import address, cast, declare, pointer, void
 from cython.cimports.lexmill.core._signals import check_signals
 from cython.cimports.lexmill.core.typedefs import *
 from cython.cimports.lexmill.subword.models.bpe._pairs import Merges
-from cython.cimports.lexmill.subword.structs import NO_RANK
+from cython.cimports.lexmill.subword.models.bpe.structs import NO_RANK
 
 WORK_OF_A_MERGE = declare(int_t, 16)
 

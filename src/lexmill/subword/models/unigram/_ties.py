@@ -2,7 +2,8 @@
 
 That library keeps one sum for a whole text, in single precision, so a near tie within a word may
 fall either way. `Drafter` gives a word its tokens only if no rounding could change them, and else
-its bytes, as marks. `TieResolver` then follows the sum through a text and searches those words again.
+a mark for each of its bytes: the id FIRST_MARK + byte. That is what is cached. `TieResolver` then
+follows the sum through a text, and searches the marked words again.
 """
 
 from typing import Any
@@ -14,43 +15,44 @@ from cython.cimports.lexmill.core._signals import check_signals
 from cython.cimports.lexmill.core.structs import Text
 from cython.cimports.lexmill.core.typedefs import *
 from cython.cimports.lexmill.subword.models._model import Model, Tokens
-from cython.cimports.lexmill.subword.models.unigram._viterbi import LARGEST_SUM, Unigram
-from cython.cimports.lexmill.subword.structs import NO_ID, NO_SYMBOL, Path
+from cython.cimports.lexmill.subword.models.unigram._viterbi import LARGEST_SUM, Path, Unigram
+from cython.cimports.lexmill.subword.structs import NO_ID, NO_SYMBOL
 from cython.cimports.lexmill.wordtable._words import WordList
 from cython.cimports.libc.math import INFINITY, fabs
 from cython.cimports.libc.string import memcmp
 
-# Half the last place of a sum near LARGEST_SUM, and a little for the draft's own rounding.
+# Half the last place of a sum near LARGEST_SUM, and a little for the first search's own rounding.
 ROUNDING = 2**-8 + 2**-14
 FIRST_MARK = NO_SYMBOL - 256
 
 _ROUNDING = declare(float64_t, ROUNDING)
 _FIRST_MARK = declare(uint32_t, FIRST_MARK)
-# No partial sum within a drafted word is larger, so none reaches LARGEST_SUM from a safe one.
+# No partial sum within an unmarked word is larger, so none reaches LARGEST_SUM from a safe one.
 REACH = declare(float64_t, 500)
 SAFE_SUM = declare(float64_t, LARGEST_SUM - 4 * REACH)
 MARKER = declare(bytes, "▁".encode())
 _MARKER = declare(cython.p_const_char, MARKER)
 MARKER_SIZE = declare(int_t, 3)
+ids_t = cython.typedef(pointer[cython.const[uint32_t]])
 
 
 @cython.final
 @cython.cclass
 class Drafter(Model):
-    """`generous` is the model with ROUNDING added to every score."""
+    """`inflated` is the model with ROUNDING added to every score."""
 
-    generous: Unigram
+    inflated: Unigram
 
-    def __init__(self, generous: Unigram) -> None:
-        self.generous = generous
+    def __init__(self, inflated: Unigram) -> None:
+        self.inflated = inflated
 
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(-1, check=False)
     def encode_word(self, data: bytes_t, length: intp_t, out: Tokens) -> int_t:
-        paths = self.generous.search(data, length, 0, out)
+        paths = self.inflated.search(data, length, 0, out)
         if _is_sure(paths, cast(pointer[float32_t], out.spare.data), length):
-            return self.generous.add_best(data, length, paths, out)
+            return self.inflated.add_best(data, length, paths, out)
         index: intp_t
         for index in range(length):
             out.add(_FIRST_MARK + data[index], index, index + 1)
@@ -60,7 +62,7 @@ class Drafter(Model):
 @cython.cfunc
 @cython.nogil
 @cython.exceptval(check=False)
-def _is_sure(paths: pointer[Path], rivals: pointer[float32_t], length: intp_t) -> bint:
+def _is_sure(paths: pointer[Path], runners_up: pointer[float32_t], length: intp_t) -> bint:
     """Whether the best path wins everywhere, though each of its tokens be rounded down."""
     end: intp_t
     for end in range(length + 1):
@@ -72,7 +74,7 @@ def _is_sure(paths: pointer[Path], rivals: pointer[float32_t], length: intp_t) -
     while end > 0:
         if paths[end].token == NO_ID:
             return False
-        allowance = min(allowance, (paths[end].score - rivals[end]) / (2 * _ROUNDING)) - 1
+        allowance = min(allowance, (paths[end].score - runners_up[end]) / (2 * _ROUNDING)) - 1
         end -= paths[end].length
     return allowance > 0
 
@@ -91,8 +93,8 @@ class TieResolver:
         self.spellings = spellings
         self.own = own
 
-    def settle(
-        self, drafts: cython.const[uint32_t][::1], offsets: cython.const[int64_t][::1]
+    def resolve(
+        self, ids: cython.const[uint32_t][::1], offsets: cython.const[int64_t][::1]
     ) -> tuple[Any, Any]:
         """The ids of the rows between these offsets, and their number up to the end of each."""
         out: Tokens = Tokens()
@@ -102,33 +104,31 @@ class TieResolver:
             for row in range(offsets.shape[0] - 1):
                 count: intp_t = offsets[row + 1] - offsets[row]
                 if count:
-                    self.settle_row(address(drafts[offsets[row]]), count, word, out)
+                    self.resolve_row(address(ids[offsets[row]]), count, word, out)
                 out.end_word()
         return out.ids.finish(), out.word_ends.finish()
 
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(-1, check=False)
-    def settle_row(
-        self, drafts: pointer[cython.const[uint32_t]], count: intp_t, word: Buffer, out: Tokens
-    ) -> int_t:
+    def resolve_row(self, ids: ids_t, count: intp_t, word: Buffer, out: Tokens) -> int_t:
         total: float32_t = 0
         work: intp_t = 0
         index: intp_t = 0
         while index < count:
             start = index
-            while index < count and self.is_own(drafts[index]):
-                if fabs(total) > SAFE_SUM and (index == start or self.begins_word(drafts + index)):
+            while index < count and self.is_own(ids[index]):
+                if fabs(total) > SAFE_SUM and (index == start or self.begins_word(ids + index)):
                     break
-                total += cast(float32_t, self.model.scores[drafts[index]])
+                total += cast(float32_t, self.model.scores[ids[index]])
                 index += 1
-            while index < count and drafts[index] < _FIRST_MARK and not self.is_own(drafts[index]):
+            while index < count and ids[index] < _FIRST_MARK and not self.is_own(ids[index]):
                 total = 0
                 index += 1
             if index > start:
-                out.ids.append(drafts + start, index - start)
+                out.ids.append(ids + start, index - start)
             else:
-                index += self.spell(drafts + index, count - index, word)
+                index += self.spell(ids + index, count - index, word)
                 paths = self.model.search(word.data, word.size, total, out)
                 total = paths[word.size].score
                 self.model.add_best(word.data, word.size, paths, out)
@@ -138,22 +138,22 @@ class TieResolver:
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(-1, check=False)
-    def spell(self, drafts: pointer[cython.const[uint32_t]], count: intp_t, word: Buffer) -> intp_t:
+    def spell(self, ids: ids_t, count: intp_t, word: Buffer) -> intp_t:
         """Put the text of the first word in `word`, and return how many ids it has."""
         word.size = 0
         index: intp_t = 0
-        if drafts[0] >= _FIRST_MARK:
-            while index < count and drafts[index] >= _FIRST_MARK:
+        if ids[0] >= _FIRST_MARK:
+            while index < count and ids[index] >= _FIRST_MARK:
                 index += 1
             data = cast(pointer[uint8_t], word.reserve(index))
             for count in range(index):
-                data[count] = drafts[count] - _FIRST_MARK
+                data[count] = ids[count] - _FIRST_MARK
             word.size = index
             return index
-        while index < count and self.is_own(drafts[index]):
-            if index and self.begins_word(drafts + index):
+        while index < count and self.is_own(ids[index]):
+            if index and self.begins_word(ids + index):
                 break
-            spelling: Text = self.spellings.word(drafts[index])
+            spelling: Text = self.spellings.word(ids[index])
             word.append(spelling.data, spelling.length)
             index += 1
         return index
@@ -168,7 +168,7 @@ class TieResolver:
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(check=False)
-    def begins_word(self, token: pointer[cython.const[uint32_t]]) -> bint:
+    def begins_word(self, token: ids_t) -> bint:
         """Whether it begins with the marker, and the token before it does not end with one."""
         this: Text = self.spellings.word(token[0])
         last: Text = self.spellings.word((token - 1)[0])

@@ -1,7 +1,12 @@
 from lexmill.core.typedefs cimport *
 from lexmill.subword.models._model cimport Model, Tokens
 from lexmill.subword.models._trie cimport Trie
-from lexmill.subword.structs cimport Path
+
+# The best way found to a place in a word: its score and its last token.
+cdef struct Path:
+    double score
+    int32_t token
+    uint32_t length
 
 cdef enum:
     LARGEST_SUM = 100_000  # past this, sentencepiece starts its sums again from zero

@@ -5,14 +5,14 @@ from cython import NULL, address, bint, cast, declare, pointer, sizeof, void
 from cython.cimports.lexmill.core._signals import check_signals
 from cython.cimports.lexmill.core.typedefs import *
 from cython.cimports.lexmill.subword.models._model import Model, Tokens
-from cython.cimports.lexmill.subword.models._trie import Trie
-from cython.cimports.lexmill.subword.models.unigram._viterbi import LARGEST_SUM
-from cython.cimports.lexmill.subword.structs import LABEL_BITS, LABEL_MASK, NO_ID, Node, Path
+from cython.cimports.lexmill.subword.models._trie import LABEL_BITS, LABEL_MASK, Node, Trie
+from cython.cimports.lexmill.subword.models.unigram._viterbi import LARGEST_SUM, Path
+from cython.cimports.lexmill.subword.structs import NO_ID
 from cython.cimports.libc.math import INFINITY, fabs
 
 from lexmill.core.errors import InputError
 
-HEEDED_BYTES = declare(intp_t, 1 << 16)
+SIGNAL_CHECK_BYTES = declare(intp_t, 1 << 16)
 WORK_OF_A_BYTE = declare(intp_t, 4)
 
 
@@ -51,8 +51,8 @@ class Unigram(Model):
         paths = cast(pointer[Path], out.scratch.reserve((length + 1) * sizeof(Path)))
         paths[0] = Path(so_far, NO_ID, 1)
         if self.single_precision:
-            rivals = out.spare.reserve((length + 1) * sizeof(float32_t))
-            _search(self, data, length, paths, cast(pointer[float32_t], rivals), True)
+            runners_up = out.spare.reserve((length + 1) * sizeof(float32_t))
+            _search(self, data, length, paths, cast(pointer[float32_t], runners_up), True)
         else:
             _search(self, data, length, paths, NULL, False)
         return paths
@@ -99,7 +99,7 @@ def _search(
     data: bytes_t,
     length: intp_t,
     paths: pointer[Path],
-    rivals: pointer[float32_t],
+    runners_up: pointer[float32_t],
     single_precision: bint,
 ) -> int_t:
     """Find the best path to the end of each character. Of equal ones the first found stays."""
@@ -109,10 +109,10 @@ def _search(
     for index in range(1, length + 1):
         paths[index] = Path(-INFINITY, NO_ID, 1)
         if single_precision:
-            rivals[index] = -INFINITY
+            runners_up[index] = -INFINITY
     start: intp_t = 0
     work_done: intp_t = 0
-    next_heed = HEEDED_BYTES
+    next_check = SIGNAL_CHECK_BYTES
     while start < length:
         so_far = paths[start].score
         if single_precision and fabs(so_far) > LARGEST_SUM:
@@ -134,17 +134,17 @@ def _search(
                 known |= index + 1 - start == size
                 score = so_far + scores[node.value]
                 if single_precision:
-                    score = _rounded(score, paths + index + 1, rivals + index + 1)
-                _offer(paths + index + 1, score, node.value, index + 1 - start)
+                    score = _rounded(score, paths + index + 1, runners_up + index + 1)
+                _relax(paths + index + 1, score, node.value, index + 1 - start)
         if not known:
             score = so_far + model.unknown_score
             if single_precision:
-                score = _rounded(score, paths + start + size, rivals + start + size)
-            _offer(paths + start + size, score, NO_ID, size)
+                score = _rounded(score, paths + start + size, runners_up + start + size)
+            _relax(paths + start + size, score, NO_ID, size)
         start += size
-        if start >= next_heed:
-            next_heed += HEEDED_BYTES
-            check_signals(address(work_done), HEEDED_BYTES * WORK_OF_A_BYTE)
+        if start >= next_check:
+            next_check += SIGNAL_CHECK_BYTES
+            check_signals(address(work_done), SIGNAL_CHECK_BYTES * WORK_OF_A_BYTE)
     return 0
 
 
@@ -152,10 +152,10 @@ def _search(
 @cython.inline
 @cython.nogil
 @cython.exceptval(check=False)
-def _rounded(score: float32_t, path: pointer[Path], rival: pointer[float32_t]) -> float32_t:
-    """The score in single precision. Of it and the path's, the loser may be the new `rival`."""
+def _rounded(score: float32_t, path: pointer[Path], runner_up: pointer[float32_t]) -> float32_t:
+    """The score in single precision. The lower of it and the path's may be the `runner_up`."""
     loser: float32_t = min(score, cast(float32_t, path.score))
-    rival[0] = max(rival[0], loser)
+    runner_up[0] = max(runner_up[0], loser)
     return score
 
 
@@ -163,7 +163,7 @@ def _rounded(score: float32_t, path: pointer[Path], rival: pointer[float32_t]) -
 @cython.inline
 @cython.nogil
 @cython.exceptval(check=False)
-def _offer(path: pointer[Path], score: float64_t, token: int32_t, length: uint32_t) -> void:
+def _relax(path: pointer[Path], score: float64_t, token: int32_t, length: uint32_t) -> void:
     better = -cast(int32_t, score > path.score)
     path.score = score if score > path.score else path.score
     path.token ^= (path.token ^ token) & better
