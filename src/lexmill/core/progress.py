@@ -18,7 +18,7 @@ class Progress:
         self, total: int | None, wanted: bool, title: str = "Reading", unit: str = "B"
     ) -> None:
         self.wanted = wanted and sys.stderr is not None and sys.stderr.isatty()
-        self.style = {"desc": title, "total": total, "unit": unit, "unit_scale": unit == "B"}
+        self.style: Any = {"desc": title, "total": total, "unit": unit, "unit_scale": unit == "B"}
         self.start = time.monotonic()
         self.bar: Any = None
 

@@ -8,6 +8,8 @@ cdef enum:
     NO_SYMBOL = (1 << ID_BITS) - 1  # every id is below this
     LONGEST_PIECE = 0x7FFFFFFF  # in bytes, for a word and for a text whose offsets are wanted
 
+ctypedef const uint32_t* ids_t  # ids that are only read
+
 # A stretch of UTF-8 on its way to the model: a text, a part of one, or a word.
 cdef struct Piece:
     bytes_t data

@@ -42,7 +42,13 @@ class Encoder:
     characters: intp_t  # how many were last numbered
     longest_text = declare(intp_t, visibility="readonly")
 
-    def __init__(self, front: Step, words: Words, template: Any, id_objects: Any) -> None:
+    def __init__(
+        self,
+        front: Step,
+        words: Words,
+        template: tuple[list[int], list[int]],
+        id_objects: list[Any],
+    ) -> None:
         self.front = front
         self.words = words
         self.before = np.array(template[0], np.uint32)

@@ -10,14 +10,14 @@ whole texts. Those in `back`, and the model, see only new words, so work is move
 be. With no special token allowed, there is no search for added tokens in either of these:
 
              GPT-2                                BERT, uncased
-    stages   SplitStage, SpelledBytes             Mapped, SplitStage
-    front    none                                 Mapped: "The cat!" to "the cat!"
+    stages   split, byte-level alphabet           normalizer, split
+    front    none                                 normalizer: "The cat!" to "the cat!"
     split    "The", " cat", "!"                   "the", " cat", "!"
-    back     none                                 Stripped: " cat" to "cat"
+    back     none                                 strip: " cat" to "cat"
     model    BPE on raw bytes                     WordPiece
 
-GPT-2's `SpelledBytes`, which writes a space as Ġ, is dropped for a model that takes bytes as they
-are. BERT's split is replaced by its `cached_as`, which leaves each space on the word after it. A
+GPT-2's last stage, which writes a space as Ġ, is dropped for a model that takes bytes as they are.
+BERT's split is replaced by its `cached_as`, which leaves each space on the word after it. A
 tokenizer with no split, such as Llama 2's, gets one at the places that no token reaches across.
 """
 
@@ -45,7 +45,10 @@ LONGEST_TEXT_KEPT = 1 << 24
 
 @dataclass
 class Pipeline:
-    """Words of a kind below `refined_kinds` go through `refining` before `back`."""
+    """`split` may stand for several, as for DeepSeek's three; see `_one_pass`.
+
+    What its first `refined_kinds` rules match, such as digits, goes through `refining` and `back`.
+    """
 
     front: list[Stage]
     split: SplitStage | None

@@ -22,6 +22,8 @@ WORTH_CACHING = 4096
 
 @dataclass(frozen=True)
 class UnigramCache:
+    """../models/unigram/_ties.py says why `pipeline` leaves some words to `resolver`."""
+
     pipeline: Pipeline
     resolver: TieResolver
 

@@ -16,7 +16,7 @@ from cython.cimports.lexmill.core.structs import Text
 from cython.cimports.lexmill.core.typedefs import *
 from cython.cimports.lexmill.subword.models._model import Model, Tokens
 from cython.cimports.lexmill.subword.models.unigram._viterbi import LARGEST_SUM, Path, Unigram
-from cython.cimports.lexmill.subword.structs import NO_ID, NO_SYMBOL
+from cython.cimports.lexmill.subword.structs import NO_ID, NO_SYMBOL, ids_t
 from cython.cimports.lexmill.wordtable._words import WordList
 from cython.cimports.libc.math import INFINITY, fabs
 from cython.cimports.libc.string import memcmp
@@ -33,7 +33,6 @@ SAFE_SUM = declare(float64_t, LARGEST_SUM - 4 * REACH)
 MARKER = declare(bytes, "▁".encode())
 _MARKER = declare(cython.p_const_char, MARKER)
 MARKER_SIZE = declare(int_t, 3)
-ids_t = cython.typedef(pointer[cython.const[uint32_t]])
 
 
 @cython.final
