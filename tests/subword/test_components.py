@@ -14,7 +14,7 @@ from tokenizers import pre_tokenizers as p
 
 import lexmill as lm
 from lexmill.subword.characters import BYTE_CHARACTERS
-from lexmill.subword.formats import usage
+from lexmill.subword.formats import metadata
 from lexmill.subword.normalize.normalizers import normalizer_stages
 from lexmill.subword.patterns.named import NAMED_PATTERNS
 from lexmill.subword.stages import run
@@ -348,7 +348,7 @@ TEMPLATE = processors.TemplateProcessing(
 def test_model_inputs(post_processor, max_length):
     source = build("bytes", pre_tokenizer=p.ByteLevel(), post_processor=post_processor)
     spec = json.loads(source)
-    spec["model"][usage.EMBEDDED] = {"model_input_names": usage.INPUT_NAMES}
+    spec["model"][metadata.EMBEDDED] = {"model_input_names": metadata.INPUT_NAMES}
     ours, oracle = lm.Tokenizer(spec), oracle_for(source)
     texts, pairs = random_texts(100, 4), random_texts(100, 5)
     if max_length:

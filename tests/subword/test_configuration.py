@@ -103,7 +103,7 @@ def test_every_family_has_the_inputs_that_transformers_gives_it(tmp_path):
 
 
 @pytest.mark.parametrize("model", MODELS)
-def test_without_a_configuration_only_berts_frame_has_token_types(model):
+def test_without_a_configuration_only_berts_template_has_token_types(model):
     assert ("token_type_ids" in inputs(small_tokenizer(model))) == (model == "wordpiece")
 
 
@@ -218,7 +218,7 @@ def sentencepiece_model(model_type, *symbols):
     return model.getvalue()
 
 
-def assert_same_frames(folder, texts):
+def assert_same_templates(folder, texts):
     ours, oracle = lm.Tokenizer.load(folder), auto(folder)
     ours.save(folder / "saved.json")
     for copy in [ours, lm.Tokenizer.load(folder / "saved.json")]:
@@ -231,18 +231,18 @@ def assert_same_frames(folder, texts):
 @pytest.mark.parametrize("start", [False, True])
 @pytest.mark.parametrize("end", [False, True])
 @pytest.mark.parametrize("space", [False, True])
-def test_switches_of_the_frame(start, end, space, tmp_path):
+def test_switches_of_the_template(start, end, space, tmp_path):
     settings = {"add_bos_token": start, "add_eos_token": end, "add_prefix_space": space}
     llama = {**settings, "tokenizer_class": "LlamaTokenizer", "legacy": False}
     folder = write(tmp_path / "llama", {"tokenizer_config.json": llama})
     (folder / "tokenizer.model").write_bytes(sentencepiece_model("bpe"))
-    assert_same_frames(folder, [*TEXTS, "a</s>b", " a</s> b", "<s>the mill", ""])
+    assert_same_templates(folder, [*TEXTS, "a</s>b", " a</s> b", "<s>the mill", ""])
 
     model = small_tokenizer("bpe").to_dict()["model"]
     gpt2 = {**settings, "tokenizer_class": "GPT2Tokenizer", "eos_token": "<|new|>"}
     files = {"vocab.json": model["vocab"], "merges.txt": "\n".join(map(" ".join, model["merges"]))}
     folder = write(tmp_path / "gpt2", {**files, "tokenizer_config.json": gpt2})
-    assert_same_frames(folder, [*TEXTS, "a<|endoftext|>b", " a"])
+    assert_same_templates(folder, [*TEXTS, "a<|endoftext|>b", " a"])
 
 
 @pytest.mark.parametrize("model_type", ["bpe", "unigram"])
@@ -367,14 +367,14 @@ def test_add_eos_token_beside_a_tokenizer_json(writer, tmp_path):
     old_folder("gpt2", tmp_path)
     plain = lm.Tokenizer.load(tmp_path)
     write(tmp_path, {"tokenizer_config.json": {"add_eos_token": True}})
-    assert_same_frames(tmp_path, TEXTS)
+    assert_same_templates(tmp_path, TEXTS)
     if writer == "lexmill":
         lm.Tokenizer.load(tmp_path).save(tmp_path)
     elif writer == "transformers":
         auto(tmp_path).save_pretrained(tmp_path)
     else:
         write(tmp_path, {"tokenizer.json": plain.to_dict()})
-    assert_same_frames(tmp_path, TEXTS)
+    assert_same_templates(tmp_path, TEXTS)
     ended = lm.Tokenizer.load(tmp_path).encode("tea") != plain.encode("tea")
     assert ended == (writer != "before the setting")
 

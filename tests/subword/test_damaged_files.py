@@ -40,7 +40,7 @@ def test_random_damage(number, tmp_path):
     assert all(message.startswith(str(tmp_path)) and "; " in message for message in refusals)
 
 
-@pytest.mark.parametrize("fault", [TypeError, IndexError, KeyError, AttributeError])
+@pytest.mark.parametrize("fault", [TypeError, IndexError, KeyError, AttributeError, ValueError])
 def test_a_fault_of_ours_is_not_blamed_on_the_file(fault, monkeypatch, tmp_path):
     write_folder(tmp_path / "sound", sound_folders()[0])
     monkeypatch.setattr("lexmill.subword.definition.read_model", Mock(side_effect=fault))
@@ -85,20 +85,20 @@ def split(pattern):
         (split("(a"), "pre_tokenizer: the pattern is malformed"),
         (split("[" * 50 + "a]"), "a set is empty or not closed"),
         (split("[" * 3000 + "a" + "]" * 3000), "pre_tokenizer"),
-        ({"pre_tokenizer": {"type": "Digits"}}, "pre_tokenizer: 'individual_digits' is missing"),
+        ({"pre_tokenizer": {"type": "Digits"}}, "pre_tokenizer: .*field `individual_digits`"),
         (changed(dropout=0.1), "dropout is not supported"),
         (changed(merges=["a c"]), "merge 1, 'a c', needs 'c'"),
-        (changed(merges=["a b", 7]), r"model.merges\[1\]: Expected `str \| array`"),
-        (changed(vocab={"a": -1}), r"model.vocab\['a'\]: Expected `int` >= 0"),
-        (changed(vocab={"a": 2**40}), r"model.vocab\['a'\]: Expected `int` <= 2097150"),
+        (changed(merges=["a b", 7]), r"model: merges\[1\]: Expected `str \| array`"),
+        (changed(vocab={"a": -1}), r"model: vocab\['a'\]: Expected `int` >= 0"),
+        (changed(vocab={"a": 2**40}), r"model: vocab\['a'\]: Expected `int` <= 2097150"),
         (changed(vocab={"a": 0, "b": 0, "ab": 1}), "id 0 is given to two tokens"),
         (changed(unk_token="?"), "unknown token '\\?' is not in"),
-        (unigram(["a", "low"]), r"model.vocab\[1\]\[1\]: Expected `float`"),
+        (unigram(["a", "low"]), r"model: vocab\[1\]\[1\]: Expected `float`"),
         (unigram(["a", -1e308]), "token 1 has the score"),
         (unigram(["a", None]), "token 1 has the score nan"),
         (normalizers([{"type": "Strip", "strip_left": 2**40}]), r"normalizers\[0\].strip_left"),
         (normalizers([], depth=100), "nested more than 16 deep"),
-        (normalizers([{"type": "NFC"}] * 50_000), "length <= 256"),
+        (normalizers([{"type": "NFC"}] * 50_000), "more than 256 steps"),
         (normalizers(DOUBLING), "1,000 times as long"),
         (normalizers([{"type": "ByteLevel"}] * 40), "1,000 times as long"),
         ({"decoder": {"type": "Sequence", "decoders": DOUBLING}}, "1,000 times as long"),

@@ -61,10 +61,10 @@ def assert_decodes_like_sentencepiece(path):
     for ours in (loaded, lm.Tokenizer(loaded.to_dict())):
         assert ours.decode_batch(rows) == expected
         for row, text in zip(rows, expected, strict=True):
-            framed = [1, *row, 2]
-            assert ours.decode(np.array(framed), skip_special_tokens=True) == text, row
+            with_specials = [1, *row, 2]
+            assert ours.decode(np.array(with_specials), skip_special_tokens=True) == text, row
             stream = ours.decode_stream(skip_special_tokens=True)
-            assert "".join(map(stream.step, framed)) + stream.finish() == text, row
+            assert "".join(map(stream.step, with_specials)) + stream.finish() == text, row
             assert "\ufffd" in text or ours.decode_bytes(row) == text.encode(), row
 
 

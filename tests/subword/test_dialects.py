@@ -10,9 +10,9 @@ import tiktoken
 import tokenizers
 
 import lexmill as lm
-from lexmill.subword.patterns.dialects import read_pattern, to_oniguruma
+from lexmill.subword.patterns.dialects import from_oniguruma, to_oniguruma
 from lexmill.subword.patterns.named import NAMED_PATTERNS
-from lexmill.subword.stages import Replaced, run
+from lexmill.subword.stages import ReplaceStage, run
 
 LETTERS = [
     *"aabeEfiIkKlpLsssStt19_ \n\n\r\t-^]&<{},.#\x08\x1b\x1c\x85\xa0\u2028",
@@ -67,7 +67,7 @@ def random_texts(seed):
 
 def ours_marked(pattern, texts):
     """Each text with a bar in the place of each match."""
-    stage = Replaced(read_pattern({"Regex": pattern}), "|")
+    stage = ReplaceStage(from_oniguruma(pattern), "|")
     return ["".join(pieces) for pieces in run([stage], texts)]
 
 
@@ -78,7 +78,7 @@ def oniguruma_marked(pattern, texts):
 
 
 def ours_matches(pattern, texts):
-    scanner = Replaced(read_pattern({"Regex": pattern}), "").scanner
+    scanner = ReplaceStage(from_oniguruma(pattern), "").scanner
     spans = map(scanner.scan, texts)
     return [[s.text[a:b] for a, b in zip(s.starts, s.ends, strict=True)] for s in spans]
 

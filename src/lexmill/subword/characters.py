@@ -8,6 +8,8 @@ from pathlib import Path
 
 import numpy as np
 
+from lexmill.scanner.compile.charsets import merge_ranges
+
 WHITESPACE = (
     "\t\n\v\f\r \x85\xa0\u1680\u2000\u2001\u2002\u2003\u2004\u2005\u2006\u2007\u2008\u2009\u200a"
     "\u2028\u2029\u202f\u205f\u3000"
@@ -60,13 +62,9 @@ def flags_of(characters: str) -> bytes:
 
 def set_source(ranges: Iterable[tuple[int, int]]) -> str:
     """What goes between a pattern's brackets to match these ranges of code points."""
-    merged: list[list[int]] = []
-    for first, last in sorted(ranges):
-        if merged and first <= merged[-1][1] + 1:
-            merged[-1][1] = max(last, merged[-1][1])
-        else:
-            merged.append([first, last])
-    return "".join(rf"\U{first:08X}-\U{last:08X}" for first, last in merged)
+    bounds = merge_ranges(ranges)
+    pairs = zip(bounds[::2], bounds[1::2], strict=True)
+    return "".join(rf"\U{first:08X}-\U{end - 1:08X}" for first, end in pairs)
 
 
 def source_of(characters: Iterable[str]) -> str:

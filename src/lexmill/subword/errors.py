@@ -1,7 +1,14 @@
+"""The error for a tokenizer that cannot be read, and helpers that word it."""
+
+import binascii
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+import msgspec
+
 from lexmill.core.errors import InputError
+
+_FILE_FAULTS = InputError, msgspec.DecodeError, binascii.Error, UnicodeError, RecursionError
 
 
 class TokenizerError(InputError):
@@ -19,10 +26,10 @@ def unsupported(what: str) -> TokenizerError:
 
 @contextmanager
 def reading(part: str) -> Iterator[None]:
-    """Name the part in a refusal. A TypeError or the like is a fault of ours, and passes."""
+    """Name the part in a refusal. Any other error is a fault of ours, and passes."""
     try:
         yield
-    except (ValueError, RecursionError) as error:
+    except _FILE_FAULTS as error:
         # An error with a semicolon already gives its remedy.
         remedy = "" if "; " in str(error) else "; mend the file, or get it again"
         cause = error.__cause__ if isinstance(error, TokenizerError) else error

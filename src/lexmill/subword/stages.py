@@ -1,4 +1,8 @@
-"""What a normalizer or pre-tokenizer comes down to: immutable stages that make kernel steps."""
+"""Stages: the plain, immutable descriptions that normalizers and pre-tokenizers come down to.
+
+A stage says what to do, and threads share it. Its `step()` makes the compiled `Step` of `_steps.py`
+that does it, which holds buffers and so belongs to one thread.
+"""
 
 import functools
 from collections.abc import Iterable, Iterator
@@ -49,7 +53,7 @@ def _scanner(
 
 @dataclass(frozen=True)
 class SplitStage:
-    """Cuts at the matches of `patterns`; see `Scanner` and the kernel `Split` for the rest."""
+    """Splits at the matches of `patterns`; see `Scanner` and the kernel `Split` for the rest."""
 
     patterns: tuple[str, ...]
     skip: tuple[int, ...] = ()
@@ -68,7 +72,9 @@ class SplitStage:
 
 
 @dataclass(frozen=True)
-class Mapped:
+class MapStage:
+    """Rewrites each character by a rule, such as NFC or lower-casing."""
+
     rule: Rule
 
     def step(self) -> Step:
@@ -76,7 +82,7 @@ class Mapped:
 
 
 @dataclass(frozen=True)
-class Replaced:
+class ReplaceStage:
     pattern: str
     content: str
 
@@ -89,7 +95,9 @@ class Replaced:
 
 
 @dataclass(frozen=True)
-class Prefixed:
+class PrefixStage:
+    """Puts `prefix` before each piece that begins with no character of `unless`."""
+
     prefix: str
     unless: str = ""
     only_at_start: bool = False
@@ -99,7 +107,9 @@ class Prefixed:
 
 
 @dataclass(frozen=True)
-class Stripped:
+class StripStage:
+    """Takes the characters of `left` off the start of each piece, and of `right` off its end."""
+
     left: str
     right: str
 
@@ -108,7 +118,7 @@ class Stripped:
 
 
 @dataclass(frozen=True)
-class MarkedSpaces:
+class MarkSpacesStage:
     """Writes each space as `marker`, which is one character."""
 
     marker: str
@@ -120,7 +130,7 @@ class MarkedSpaces:
 
 
 @dataclass(frozen=True)
-class SpelledBytes:
+class ByteLevelStage:
     """Writes each byte as its character in the byte-level alphabet."""
 
     def step(self) -> Step:
@@ -132,12 +142,12 @@ def check_growth(stages: Iterable[Stage]) -> None:
     growths: dict[str, int] = {}  # by the text that a stage writes
     overall = 1
     for stage in stages:
-        if isinstance(stage, Replaced):
+        if isinstance(stage, ReplaceStage):
             fed = [growth for text, growth in growths.items() if len(stage.scanner.scan(text))]
             growths[stage.content] = max(fed, default=1) * len(stage.content)
-        elif isinstance(stage, Prefixed):
+        elif isinstance(stage, PrefixStage):
             growths[stage.prefix] = len(stage.prefix)
-        elif isinstance(stage, SpelledBytes):
+        elif isinstance(stage, ByteLevelStage):
             overall *= 2
         if overall * max(growths.values(), default=1) > MOST_GROWTH:
             raise TokenizerError(

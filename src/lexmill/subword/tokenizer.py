@@ -9,36 +9,34 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lexmill.chunks import Chunk, chunk
-from lexmill.core.errors import InputError
 from lexmill.core.threads import cached_property
 from lexmill.scanner import Pattern, Spans
-from lexmill.subword import formats
 from lexmill.subword._constants import NO_ID
-from lexmill.subword.decode.decoder import Decoder, DecodeStream
-from lexmill.subword.definition import NO_TOKENS, Definition
+from lexmill.subword.decode.detokenizer import DecodeStream, Detokenizer
+from lexmill.subword.definition import Definition
 from lexmill.subword.encode._encoder import Encoder
-from lexmill.subword.encode.batch import HUGE_TEXT, IdBatch, encode_all, split_points
-from lexmill.subword.encode.pipeline import Pipeline, plan
+from lexmill.subword.encode.batch import HUGE_TEXT, IdBatch, split_points
 from lexmill.subword.encode.split_points import SplitPoints
-from lexmill.subword.encode.unigram_cache import WORTH_CACHING, UnigramCache, plan_unigram_cache
+from lexmill.subword.encode.unigram_cache import WORTH_CACHING
 from lexmill.subword.errors import TokenizerError, reading
-from lexmill.subword.formats import saving
-from lexmill.subword.formats.usage import MASK, TYPES, doubt, input_names, padding_id, split_usage
+from lexmill.subword.formats import loading, saving
+from lexmill.subword.formats.metadata import Metadata, split_metadata
+from lexmill.subword.formats.options import Options
 from lexmill.subword.models.unigram.model import RoundedUnigram
-from lexmill.subword.postprocess.inputs import padded
+from lexmill.subword.pipelines import Pipelines
+from lexmill.subword.postprocess import inputs
 from lexmill.subword.postprocess.offsets import Trimmer
-from lexmill.subword.pretokenize.added_tokens import AllowSpecial, allowed_spellings
-
-# Each choice of allowed tokens has word caches of its own.
-MOST_PIPELINES = 16
+from lexmill.subword.pretokenize.added_tokens import AllowSpecial
 
 
 class Tokenizer:
     """Turns text into a language model's ids, and back.
 
-    Get one from `Tokenizer.load`, or pass the content of a tokenizer.json as a dict.
-    A special token's spelling in a text is ordinary text, unless a call's `allow_special` is
-    True, or a set that holds it.
+    Get one from `Tokenizer.load` or `Tokenizer.train`, or pass the content of a tokenizer.json as
+    a dict. It pickles, and threads can share it. The methods' examples use these two:
+
+    >>> bpe = lm.Tokenizer.train(["low lower lowest"], vocab_size=260)
+    >>> bert = lm.Tokenizer.train(["low low"], model="wordpiece", vocab_size=12)
     """
 
     __module__ = "lexmill"
@@ -49,18 +47,16 @@ class Tokenizer:
                 f"expected the content of a tokenizer.json, not {definition!r}; "
                 "use Tokenizer.load for a name or a path"
             )
-        spec, self._usage = split_usage(definition)
+        spec, stated = split_metadata(definition)
         self._definition = Definition(spec)
-        self._pipelines: dict[tuple[frozenset[str], bool], Pipeline] = {}
-        self._draftings: dict[frozenset[str], UnigramCache | None] = {}
-        drafted = isinstance(self._definition.model, RoundedUnigram)
-        self._long_text = WORTH_CACHING if drafted else HUGE_TEXT
+        self._metadata = Metadata(self._definition, stated)
         with reading("decoder"):
-            self._decoder = Decoder(self._definition)
-        with reading("model"):
-            self._plain = self._pipeline(NO_TOKENS)
-        with reading("normalizer or pre_tokenizer"):
-            self._plain.idle.append(self._plain.new_encoder())
+            self._decoder = Detokenizer(self._definition)
+        self._pipelines = Pipelines(self._definition)
+        self._plain = self._pipelines.plain
+        # From this length on, a text is encoded as a batch.
+        rounded = isinstance(self._definition.model, RoundedUnigram)
+        self._long_text = WORTH_CACHING if rounded else HUGE_TEXT
 
     @classmethod
     def load(
@@ -77,13 +73,13 @@ class Tokenizer:
         `pattern` and `special_tokens` complete a rank file or a vocab.json, and `lowercase` a
         vocab.txt. `revision` is a branch, tag or commit on the hub.
         """
-        options = formats.Options.checked(pattern, special_tokens, lowercase)
-        spec, usage, origin = formats.read(os.fspath(source), options, revision)
+        options = Options.checked(pattern, special_tokens, lowercase)
+        spec, stated, origin = loading.read(os.fspath(source), options, revision)
         try:
             tokenizer = cls(spec)
         except TokenizerError as error:
             raise TokenizerError(f"{origin}: {error}") from error.__cause__
-        tokenizer._usage |= usage
+        tokenizer._metadata.stated |= stated
         return tokenizer
 
     @classmethod
@@ -102,11 +98,13 @@ class Tokenizer:
         progress: bool = True,
         scheduler: Any = None,
     ) -> "Tokenizer":
-        """Learn a `bpe`, `wordpiece` or `unigram` vocabulary, in one pass over the texts.
+        """Learn `vocab_size` tokens for a `bpe`, `wordpiece` or `unigram` model, in one pass.
 
-        `pattern` says what a word is, by name or as a regular expression. `longest_token` counts
-        bytes for BPE, and else characters. docs/training.md has each model's defaults.
-        `scheduler` is a Dask address or `Client`, whose workers then count what `read` names.
+        `pattern` says what a word is, by name or as a regular expression. `special_tokens` replace
+        the model's usual ones, and `lowercase` holds for encoding too. A token must be seen
+        `min_frequency` times. `longest_token` counts bytes for BPE, and else characters. `threads`
+        is all cores by default, and `progress` shows a bar on a terminal. `scheduler` is a Dask
+        address or `Client`, whose workers then count what `read` names.
 
         >>> lm.Tokenizer.train(["low lower lowest"], vocab_size=260).split("low slow")
         ['low', 'Ġ', 's', 'low']
@@ -130,37 +128,41 @@ class Tokenizer:
 
         A name that ends in .tiktoken gets a rank file instead, which only byte-level BPE has.
         """
-        saving.save(self._definition, self._usage, path)
+        saving.save(self._metadata, path)
 
     def to_dict(self) -> dict[str, Any]:
-        """The content of a tokenizer.json: all that decides the ids."""
-        content: dict[str, Any] = msgspec.json.decode(
-            msgspec.json.encode(self._definition.to_json())
-        )
-        return content
+        """The content of a tokenizer.json: all that decides the ids. `Tokenizer` reads it back."""
+        return msgspec.json.decode(msgspec.json.encode(self._definition.to_json()), type=dict)
 
     def encode(
         self, text: str, *, add_special_tokens: bool = True, allow_special: AllowSpecial = False
     ) -> list[int]:
-        """The ids, inside the model's own frame unless `add_special_tokens=False`.
+        """The ids of `text`, in the model's special-token template if `add_special_tokens`.
 
-        `allow_special` is the set of special tokens that the text may spell, or True for all.
+        A special token's spelling in the text is ordinary text, so that a document cannot end a
+        prompt, unless `allow_special` is True or a set that holds it.
+
+        >>> bpe.encode("lower"), bpe.encode("<|endoftext|>", allow_special=True)
+        ([258, 69, 82], [0])
+        >>> bert.encode("low"), bert.encode("low", add_special_tokens=False)
+        ([2, 11, 3], [11])
         """
         if (len(text) if type(text) is str else _length(text)) < self._long_text:
-            pipeline = self._plain if allow_special is False else self._allowing(allow_special)
-            return pipeline.encode(text, add_special_tokens)
-        ids: list[int] = self._batch([text], add_special_tokens, allow_special).ids.tolist()
-        return ids
+            if allow_special is False:
+                return self._plain.encode(text, add_special_tokens)
+            return self._pipelines.allowing(allow_special).encode(text, add_special_tokens)
+        return self._pipelines.encode_batch([text], add_special_tokens, allow_special).tolist()[0]
 
     def count(
         self, text: str, *, add_special_tokens: bool = True, allow_special: AllowSpecial = False
     ) -> int:
-        """`len(encode(text))`, without making the list."""
+        """`len(encode(...))` for the same arguments, without making the list."""
         if _length(text) < self._long_text:
-            pipeline = self._plain if allow_special is False else self._allowing(allow_special)
+            plain = allow_special is False
+            pipeline = self._plain if plain else self._pipelines.allowing(allow_special)
             count: int = pipeline.run(Encoder.count, text, add_special_tokens)
             return count
-        return len(self._batch([text], add_special_tokens, allow_special).ids)
+        return len(self._pipelines.encode_batch([text], add_special_tokens, allow_special).ids)
 
     def encode_batch(
         self,
@@ -170,27 +172,47 @@ class Tokenizer:
         allow_special: AllowSpecial = False,
         threads: int | None = None,
     ) -> IdBatch:
-        """The ids of each text in an iterable or an Arrow, pandas or Polars column."""
-        return self._batch(texts, add_special_tokens, allow_special, threads)
+        """`encode` for each text of an iterable or an Arrow, pandas or Polars column.
+
+        A missing value is an empty text. `threads` is all cores by default.
+
+        >>> bpe.encode_batch(["lower", None]).tolist()
+        [[258, 69, 82], []]
+        """
+        return self._pipelines.encode_batch(texts, add_special_tokens, allow_special, threads)
 
     def scan(self, text: str, *, allow_special: AllowSpecial = False) -> Spans:
-        """Each token's id and its place in `text`. Tokens of one character all span that one."""
+        """Each token's id and its place in `text`, with no template. See `encode` for the option.
+
+        Tokens that share a character all span it.
+
+        >>> spans = bpe.scan("slower")
+        >>> spans.starts.tolist(), spans.ends.tolist()
+        ([0, 1, 4, 5], [1, 4, 5, 6])
+        """
         _length(text)
-        pipeline = self._pipeline(self._allowed(allow_special), with_offsets=True)
+        pipeline = self._pipelines.allowing(allow_special, with_offsets=True)
         spans = Spans(text, *pipeline.run(Encoder.scan, text))
         if self._definition.templates.trims:
             self._trimmer.trim(spans)
         return spans
 
     def split(self, text: str, *, allow_special: AllowSpecial = False) -> list[str]:
-        """The tokens as the vocabulary spells them, such as `##ing`."""
+        """The tokens as the vocabulary spells them, with no template. See `encode` for the option.
+
+        >>> bpe.split("low lower")
+        ['low', 'Ġlow', 'e', 'r']
+        """
         ids = self.encode(text, add_special_tokens=False, allow_special=allow_special)
         return list(map(self.types.__getitem__, ids))
 
     def chunk(self, text: str, max_tokens: int = 256, *, overlap: int = 0) -> list[Chunk]:
-        """Pieces of `text` that each encode to at most `max_tokens` ids, frame included.
+        """Pieces of `text` that each encode to at most `max_tokens` ids, template included.
 
         They end at paragraphs, else sentences, else words, and repeat up to `overlap` tokens.
+
+        >>> [piece.text for piece in bpe.chunk("low low low", max_tokens=2)]
+        ['low low', ' low']
         """
         return self._plain.run(lambda encoder: chunk(encoder.count, text, max_tokens, overlap))
 
@@ -206,63 +228,66 @@ class Tokenizer:
         allow_special: AllowSpecial = False,
         threads: int | None = None,
     ) -> dict[str, NDArray[np.int64]]:
-        """The arrays that the model takes, with a row for each text or pair.
+        """The arrays that the model takes, with a row for each text, or each text and its pair.
 
         They are `input_ids` and `attention_mask`, and `token_type_ids` for a model such as BERT.
-        Rows are cut to `max_length`, frame included; of a pair, the longer text is cut first.
+        Rows are truncated to `max_length`, template included; of a pair, the longer text first.
+        They are filled up to the length that `padding` names, on the `padding_side`, with `pad_id`
+        or else the model's own. `allow_special` and `threads` are as for `encode_batch`.
+
+        >>> bert.model_inputs(["low low", "low"])["attention_mask"].tolist()
+        [[1, 1, 1, 1], [1, 1, 1, 0]]
         """
-        if padding not in ("longest", "max_length") or padding_side not in ("left", "right"):
-            raise InputError(
-                "padding must be 'longest' or 'max_length', and padding_side 'left' or 'right'"
-            )
-        if padding == "max_length" and max_length is None:
-            raise InputError("padding='max_length' needs a length; pass max_length=")
+        inputs.check_options(max_length, padding, padding_side)
         columns = [texts] if pairs is None else [texts, pairs]
-        allowed = self._allowed(allow_special)
-        batches = [self._batch(column, False, allowed or False, threads) for column in columns]
-        frames = self._definition.templates
-        template = frames.single if pairs is None else frames.pair
-        fault = self._doubt if pad_id is None else None
-        if pad_id is None:
-            pad_id = 0 if fault else self._pad_id
-        arrays = padded(batches, template, max_length, pad_id, padding, padding_side)
-        if fault and not arrays[MASK].all():
-            raise TokenizerError(f"the padding token is unknown, so pass pad_id=, or mend {fault}")
-        for name in self._unused_inputs:
-            del arrays[name]
-        return arrays
+        allowed = self._pipelines.allowed(allow_special) or False
+        batches = [
+            self._pipelines.encode_batch(column, False, allowed, threads) for column in columns
+        ]
+        return inputs.padded(batches, self._metadata, max_length, pad_id, padding, padding_side)
 
     def decode(self, ids: Iterable[int], *, skip_special_tokens: bool = False) -> str:
-        """The text of some ids. Bytes that make no character become U+FFFD."""
+        """The text of a list or an array of ids; with `skip_special_tokens`, of the others only.
+
+        Bytes that make no character become U+FFFD. An id that the vocabulary lacks is an error.
+
+        >>> bert.decode(bert.encode("low")), bert.decode([2, 11], skip_special_tokens=True)
+        ('[CLS] low [SEP]', 'low')
+        """
         return self._decoder.text(ids, skip_special_tokens)
 
     def decode_batch(
         self, rows: Iterable[Iterable[int]], *, skip_special_tokens: bool = False
     ) -> list[str]:
-        """The text of each row of an `IdBatch`, a two-dimensional array or a list of lists."""
-        texts: list[str] = []
-        try:
-            for ids in np.asarray(rows) if hasattr(rows, "__array__") else rows:
-                texts.append(self._decoder.text(ids, skip_special_tokens))
-        except ValueError as error:
-            raise InputError(f"row {len(texts)}: {error}") from None
-        return texts
+        """`decode` for each row of an `IdBatch`, a two-dimensional array or a list of lists."""
+        return self._decoder.texts(rows, skip_special_tokens)
 
     def decode_bytes(self, ids: Iterable[int], *, skip_special_tokens: bool = False) -> bytes:
+        """`decode` as UTF-8, in which the bytes of an unfinished character stay as they are."""
         return self._decoder.data(ids, skip_special_tokens)
 
     def decode_stream(self, *, skip_special_tokens: bool = False) -> DecodeStream:
-        """A decoder for ids that come one at a time, which never gives half a character."""
+        """`decode` for ids that come one at a time. `DecodeStream` has an example."""
         return DecodeStream(self._decoder, skip_special_tokens)
 
     def token_to_id(self, token: str) -> int | None:
+        """The id of a token as the vocabulary spells it, or None.
+
+        >>> bpe.token_to_id("Ġlow"), bpe.token_to_id(" low")
+        (259, None)
+        """
         return self._definition.id_of(token)
 
     def id_to_token(self, token_id: int) -> str | None:
+        """The token as the vocabulary spells it, such as `Ġthe`, or None if the id has none."""
         return self._definition.tokens[token_id] if 0 <= token_id < self.vocab_size else None
 
     def id_to_bytes(self, token_id: int) -> bytes | None:
-        """What a token's spelling is a code for, as `Ġthe` and `<0x0A>` are; else its UTF-8."""
+        """The bytes that a token such as `Ġthe` or `<0x0A>` stands for; None for no token.
+
+        >>> bpe.id_to_bytes(bpe.token_to_id("Ġlow"))
+        b' low'
+        """
         token = self.id_to_token(token_id)
         return None if token is None else self._decoder.to_bytes(token)
 
@@ -279,9 +304,9 @@ class Tokenizer:
 
     @property
     def special_tokens(self) -> dict[str, int]:
-        return {
-            n: token.id for n, token in self._definition.added_by_content.items() if token.special
-        }
+        """The id of each token that is marked as special, such as `[CLS]`, by its spelling."""
+        added = self._definition.added_by_content
+        return {name: token.id for name, token in added.items() if token.special}
 
     @property
     def control_tokens(self) -> dict[str, int]:
@@ -296,60 +321,21 @@ class Tokenizer:
 
     def split_points(self, allow_special: AllowSpecial = False) -> SplitPoints:
         """For lexmill's own use; no part of the public interface."""
-        return split_points(self._allowing(allow_special))
+        return split_points(self._pipelines.allowing(allow_special))
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), (self._definition.spec,), {"_usage": self._usage}
+        return type(self), (self._definition.spec,), self._metadata.stated
+
+    def __setstate__(self, stated: dict[str, Any]) -> None:
+        self._metadata = Metadata(self._definition, dict(stated))
 
     def __repr__(self) -> str:
         kind = self._definition.spec["model"]["type"].replace("Ranks", "BPE")
         return f"<Tokenizer: {kind} with {self.vocab_size:,} ids>"
 
-    def _allowed(self, allow_special: AllowSpecial) -> frozenset[str]:
-        definition = self._definition
-        return allowed_spellings(allow_special, definition.guarded, definition.added_by_content)
-
-    def _allowing(self, allow_special: AllowSpecial) -> Pipeline:
-        return self._pipeline(self._allowed(allow_special))
-
-    def _pipeline(self, allowed: frozenset[str], with_offsets: bool = False) -> Pipeline:
-        key = allowed, with_offsets
-        if (pipeline := self._pipelines.get(key)) is None:
-            if len(self._pipelines) >= MOST_PIPELINES:
-                self._pipelines, self._draftings = {(NO_TOKENS, False): self._plain}, {}
-            pipeline = self._pipelines[key] = plan(self._definition, *key)
-        return pipeline
-
-    def _batch(
-        self,
-        texts: Iterable[Any],
-        framed: bool,
-        allow_special: AllowSpecial,
-        threads: int | None = None,
-    ) -> IdBatch:
-        allowed = self._allowed(allow_special)
-        pipeline, draftings = self._pipeline(allowed), self._draftings
-        if allowed not in draftings:
-            draftings[allowed] = plan_unigram_cache(self._definition, pipeline)
-        if drafting := draftings[allowed]:
-            return drafting.encode_all(texts, framed, threads)
-        return encode_all(pipeline, texts, framed, threads)
-
     @cached_property
     def _trimmer(self) -> Trimmer:
         return Trimmer(self._definition)
-
-    @cached_property
-    def _pad_id(self) -> int | None:
-        return padding_id(self._definition, self._usage)
-
-    @cached_property
-    def _doubt(self) -> str | None:
-        return doubt(self._definition, self._usage)
-
-    @cached_property
-    def _unused_inputs(self) -> set[str]:
-        return {TYPES, MASK}.difference(input_names(self._definition, self._usage))
 
 
 def _length(text: str) -> int:

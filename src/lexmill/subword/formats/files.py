@@ -1,7 +1,17 @@
-import codecs
-from pathlib import Path
+"""Reading a tokenizer's files, and the checks that all formats share."""
 
-from lexmill.subword.errors import TokenizerError
+import codecs
+import json
+from pathlib import Path
+from typing import Any
+
+import msgspec
+import numpy as np
+
+from lexmill.subword.configuration import convert
+from lexmill.subword.errors import TokenizerError, reading
+from lexmill.wordtable._index import WordIndex
+from lexmill.wordtable._words import WordList
 
 LARGEST_FILE = 1 << 30
 
@@ -20,3 +30,26 @@ def text_of(data: bytes) -> str:
             f"byte {error.start} is not UTF-8, and this is no SentencePiece model; "
             "save a tokenizer's text files as UTF-8"
         ) from None
+
+
+def read_object(path: Path) -> dict[str, Any]:
+    """The content of a file that Python's `json` wrote, which may hold `Infinity`; if any."""
+    if not path.is_file():
+        return {}
+    with reading(path.name):
+        try:
+            content: dict[str, Any] = json.loads(text_of(content_of(path)))
+        except ValueError as error:
+            raise TokenizerError(str(error)) from error
+        msgspec.json.encode(content)  # Refuses half a surrogate pair.
+    convert(path.name, content, dict)
+    return content
+
+
+def check_distinct(tokens: WordList) -> None:
+    numbers = WordIndex(len(tokens)).add(tokens)
+    if len(numbers) and numbers[-1] != len(numbers) - 1:
+        second = np.flatnonzero(numbers != np.arange(len(numbers)))[0]
+        raise TokenizerError(
+            f"tokens {numbers[second]} and {second}, counting from 0, are the same; remove one"
+        )

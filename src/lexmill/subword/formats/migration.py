@@ -5,9 +5,12 @@ import re
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from lexmill.subword.patterns.dialects import read_pattern
-from lexmill.subword.patterns.first_dialect import MARK, first_reading, parts_of
-from lexmill.subword.pretokenize.added_tokens import guarded_spellings
+from lexmill.core.errors import InputError
+from lexmill.subword.formats.tokenizer_json import with_patterns
+from lexmill.subword.patterns.dialects import from_oniguruma
+from lexmill.subword.patterns.legacy import MARK, from_legacy
+from lexmill.subword.patterns.syntax import parts_of
+from lexmill.subword.pretokenize.added_tokens import is_role_token
 
 # The published uses of the flag i, which both readings take alike.
 _CONTRACTIONS = "(?i:'s|'t|'re|'ve|'m|'ll|'d)", "(?i:[sdmt]|ll|ve|re)"
@@ -17,10 +20,12 @@ _CONTROLS = {r"\n": "\n", r"\r": "\r", r"\t": "\t"}
 
 def migrated(spec: dict[str, Any]) -> dict[str, Any]:
     """A tokenizer.json that gives the ids that this one gave in 0.1.0."""
-    spec = _with_patterns(spec, lambda pattern: MARK * (not _reads_alike(pattern)) + pattern)
+    spec = with_patterns(spec, lambda pattern: MARK * (not _reads_alike(pattern)) + pattern)
     # A token such as <|user|> needed no permission unless it was marked as special.
-    plain = {**spec, "model": {**spec["model"], "plain_role_tokens": True}}
-    return spec if guarded_spellings(plain) == guarded_spellings(spec) else plain
+    added = spec.get("added_tokens") or []
+    if any(is_role_token(token["content"]) and not token.get("special") for token in added):
+        return {**spec, "model": {**spec["model"], "plain_role_tokens": True}}
+    return spec
 
 
 def first_spellings(spec: dict[str, Any]) -> Iterator[dict[str, Any]]:
@@ -29,7 +34,7 @@ def first_spellings(spec: dict[str, Any]) -> Iterator[dict[str, Any]]:
     def undone(pattern: str, case: Callable[[str], str], name: str) -> str:
         pattern = "".join(
             part[0] + part[1:].replace(r"[^\w\x{200C}\x{200D}]", r"\W") if kind == "set" else part
-            for kind, part in parts_of(pattern)
+            for kind, part in parts_of(pattern, legacy=True)
         )
         pattern = re.sub(r"\\x\{([89A-F][0-9A-F])\}", lambda x: rf"\x{case(x[1])}", pattern)
         return re.sub(r"(\\[pP])\{([A-Z])\}", name, pattern)
@@ -37,24 +42,10 @@ def first_spellings(spec: dict[str, Any]) -> Iterator[dict[str, Any]]:
     seen = [spec]
     for name in (r"\g<0>", r"\1\2"):
         for case in (str.lower, str.upper):
-            other = _with_patterns(spec, functools.partial(undone, case=case, name=name))
+            other = with_patterns(spec, functools.partial(undone, case=case, name=name))
             if other not in seen:
                 seen.append(other)
                 yield other
-
-
-def _with_patterns(spec: dict[str, Any], change: Callable[[str], str]) -> dict[str, Any]:
-    def changed(value: Any) -> Any:
-        if isinstance(value, list):
-            return list(map(changed, value))
-        if not isinstance(value, dict):
-            return value
-        if isinstance(value.get("Regex"), str):
-            return {"Regex": change(value["Regex"])}
-        return {key: changed(part) for key, part in value.items()}
-
-    parts = spec.keys() & {"normalizer", "pre_tokenizer", "decoder"}
-    return spec | {part: changed(spec[part]) for part in parts}
 
 
 def _reads_alike(pattern: str) -> bool:
@@ -62,8 +53,8 @@ def _reads_alike(pattern: str) -> bool:
     for contractions in _CONTRACTIONS:
         pattern = pattern.replace(contractions, "(?:')")
     try:
-        first, now = first_reading(pattern), read_pattern({"Regex": pattern})
-    except ValueError:
+        first, now = from_legacy(pattern), from_oniguruma(pattern)
+    except InputError:
         return False
     return first == now or (_bare(first) == _bare(now) and not re.search(_FUZZY, pattern))
 

@@ -1,3 +1,5 @@
+"""The arguments of `Tokenizer.load` that say what a file does not."""
+
 from collections.abc import Mapping
 from numbers import Integral
 from typing import NamedTuple
@@ -8,8 +10,6 @@ from lexmill.subword.patterns.named import checked_pattern
 
 
 class Options(NamedTuple):
-    """What the user supplies because a file does not say it."""
-
     pattern: str | None = None
     special_tokens: Mapping[str, int] | None = None
     lowercase: bool | None = None

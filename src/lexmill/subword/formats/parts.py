@@ -1,4 +1,4 @@
-"""Parts of a tokenizer.json that several readers make."""
+"""Parts of a tokenizer.json that several readers, and training, make."""
 
 from collections.abc import Iterable, Mapping
 from typing import Any
@@ -6,6 +6,20 @@ from typing import Any
 from lexmill.subword.errors import TokenizerError
 from lexmill.subword.patterns.dialects import to_oniguruma
 from lexmill.subword.patterns.named import NAMED_PATTERNS
+
+BYTE_LEVEL = {
+    "type": "ByteLevel",
+    "add_prefix_space": False,
+    "trim_offsets": False,
+    "use_regex": False,
+}
+# Decoders: of tokens such as <0x41>, and of the space that was put before the text.
+JOIN_BYTES = [{"type": "ByteFallback"}, {"type": "Fuse"}]
+STRIP_PREFIX = {"type": "Strip", "content": " ", "start": 1, "stop": 0}
+
+
+def sequence(members: str, steps: list[Any]) -> dict[str, Any]:
+    return {"type": "Sequence", members: steps}
 
 
 def special_entries(contents: Iterable[str]) -> list[dict[str, Any]]:
@@ -23,11 +37,15 @@ def without_aliases(specials: Mapping[str, int]) -> tuple[dict[str, int], dict[s
 
 def id_in(ids: Mapping[str, int], token: str) -> int:
     if token not in ids:
-        raise TokenizerError(f"the frame's token {token!r} is not in the vocabulary; add it")
+        raise TokenizerError(f"the template's token {token!r} is not in the vocabulary; add it")
     return ids[token]
 
 
-def framed_by(before: list[str], after: list[str], ids: Mapping[str, int]) -> dict[str, Any]:
+def cls_and_sep(kind: str, cls: str, sep: str, ids: Mapping[str, int]) -> dict[str, Any]:
+    return {"type": kind, "cls": [cls, id_in(ids, cls)], "sep": [sep, id_in(ids, sep)]}
+
+
+def template_around(before: list[str], after: list[str], ids: Mapping[str, int]) -> dict[str, Any]:
     """A post-processor that puts the same tokens around each text."""
     return template([*before, "$A", *after], [*before, "$A", *after, *before, "$B", *after], ids)
 
@@ -49,19 +67,30 @@ def template(single: list[str], pair: list[str], ids: Mapping[str, int]) -> dict
     }
 
 
+def split_by(pattern: str) -> dict[str, Any]:
+    """For a pattern or its name. Text that it does not match is kept, which tiktoken would drop."""
+    source = NAMED_PATTERNS.get(pattern) or to_oniguruma(pattern)
+    return {"type": "Split", "pattern": {"Regex": source}, "behavior": "Isolated", "invert": False}
+
+
 def byte_level(pattern: str, add_prefix_space: bool = False) -> dict[str, Any]:
-    """The pre-tokenizer and decoder of byte-level BPE, for a pattern or the name of one."""
-    spelling = {"type": "ByteLevel", "add_prefix_space": add_prefix_space, "trim_offsets": False}
-    pre_tokenizer: dict[str, Any] = {**spelling, "use_regex": True}
-    if pattern != "gpt2":
-        source = NAMED_PATTERNS.get(pattern) or to_oniguruma(pattern)
-        # Text that the pattern does not match is kept, where tiktoken would drop it.
-        split = {
-            "type": "Split",
-            "pattern": {"Regex": source},
-            "behavior": "Isolated",
-            "invert": False,
-        }
-        parts = [split, {**spelling, "use_regex": False}]
-        pre_tokenizer = {"type": "Sequence", "pretokenizers": parts}
-    return {"pre_tokenizer": pre_tokenizer, "decoder": {**spelling, "use_regex": True}}
+    """The pre-tokenizer and decoder of byte-level BPE."""
+    spelling = BYTE_LEVEL | {"add_prefix_space": add_prefix_space}
+    gpt2 = spelling | {"use_regex": True}
+    other = pattern != "gpt2" and sequence("pretokenizers", [split_by(pattern), spelling])
+    return {"pre_tokenizer": other or gpt2, "decoder": gpt2}
+
+
+def bert(lowercase: bool, strip_accents: bool | None, chinese: bool = True) -> dict[str, Any]:
+    """BERT's normalizer, pre-tokenizer and decoder."""
+    return {
+        "normalizer": {
+            "type": "BertNormalizer",
+            "clean_text": True,
+            "handle_chinese_chars": chinese,
+            "strip_accents": strip_accents,
+            "lowercase": lowercase,
+        },
+        "pre_tokenizer": {"type": "BertPreTokenizer"},
+        "decoder": {"type": "WordPiece", "prefix": "##", "cleanup": True},
+    }

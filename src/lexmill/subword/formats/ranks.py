@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 
 from lexmill.subword.errors import TokenizerError
 from lexmill.subword.formats._parsing import rank_lines
+from lexmill.subword.formats.files import check_distinct
 from lexmill.subword.formats.options import Options
 from lexmill.subword.formats.parts import byte_level, special_entries, without_aliases
-from lexmill.subword.formats.shapes import check_distinct
 from lexmill.subword.patterns.named import NAMED_PATTERNS
 from lexmill.wordtable._words import WordList
 

@@ -13,21 +13,21 @@ import msgspec
 from lexmill.core.files import written_whole
 from lexmill.subword.definition import Definition
 from lexmill.subword.errors import TokenizerError
-from lexmill.subword.formats import Options, config, read
-from lexmill.subword.formats.parts import byte_level
-from lexmill.subword.formats.rank_writing import is_rank_file, rank_file
-from lexmill.subword.formats.sources import FILE_NAMES
-from lexmill.subword.formats.usage import (
+from lexmill.subword.formats import transformers_config as config
+from lexmill.subword.formats.files import read_object
+from lexmill.subword.formats.loading import read
+from lexmill.subword.formats.metadata import (
     EMBEDDED,
     UNREAD,
-    doubt,
+    Metadata,
     family_inputs,
-    input_names,
-    named_tokens,
-    padding_id,
-    read_usage,
-    split_usage,
+    read_metadata,
+    split_metadata,
 )
+from lexmill.subword.formats.options import Options
+from lexmill.subword.formats.rank_writing import is_rank_file, rank_file
+from lexmill.subword.formats.sources import FILE_NAMES
+from lexmill.subword.patterns.named import NAMED_PATTERNS
 from lexmill.subword.stages import run
 
 MAIN = FILE_NAMES[0]
@@ -38,7 +38,7 @@ _OUTDATED = """added_tokens_decoder additional_special_tokens extra_special_toke
 model_specific_special_tokens add_prefix_space strip_accents tokenize_chinese_chars
 extra_ids legacy from_slow fast_tokenizer_files split_special_tokens fix_mistral_regex
 init_inputs tokenizer_file vocab_file merges_file vocab merges post_processor"""
-# For these model types `AutoTokenizer` heeds the named class only if there is an `auto_map`.
+# For these model types `AutoTokenizer` uses the named class only if there is an `auto_map`.
 _QWEN_TYPES = ["qwen2", "qwen3_5", "qwen3_5_moe", "qwen3_5_moe_text", "qwen4_exp"]
 # Only `trust_remote_code=True` looks for this module, and the error then shows its name.
 _AUTO_MAP = {"AutoTokenizer": [f"leave_out_trust_remote_code.{PLAIN_CLASS}", None]}
@@ -46,20 +46,20 @@ _AUTO_MAP = {"AutoTokenizer": [f"leave_out_trust_remote_code.{PLAIN_CLASS}", Non
 _OTHER_FIXED_TYPES = ["siglip2", "hyperclovax_vision_v2"]
 
 
-def save(definition: Definition, usage: dict[str, Any], path: str | os.PathLike[str]) -> None:
-    folder = _folder(path)
-    if folder and (fault := doubt(definition, usage)):
+def save(metadata: Metadata, path: str | os.PathLike[str]) -> None:
+    """Write the tokenizer that the metadata belongs to."""
+    folder, definition, stated = _folder(path), metadata.definition, metadata.stated
+    if folder and (fault := metadata.missing_file):
         raise TokenizerError(
             f"the padding and end tokens are unknown, so save to a lone file, or mend {fault}"
         )
-    if UNREAD in usage and not is_rank_file(path):
-        warnings.warn(f"Saved without some of its configuration. {usage[UNREAD]}", stacklevel=3)
-    usage = {key: value for key, value in usage.items() if key != UNREAD}
+    if UNREAD in stated and not is_rank_file(path):
+        warnings.warn(f"Saved without some of its configuration. {stated[UNREAD]}", stacklevel=3)
+    stated = {key: value for key, value in stated.items() if key != UNREAD}
     if folder:
         folder.mkdir(parents=True, exist_ok=True)
-        changes = (
-            {} if _describes(folder, definition, usage) else _changes(definition, usage, folder)
-        )
+        described = _describes(folder, definition, stated)
+        changes = {} if described else _changes(definition, stated, folder)
         changes[folder / MAIN] = msgspec.json.encode(definition.to_json())
         _write_together(changes, named=Path(path))
     elif is_rank_file(path):
@@ -67,9 +67,9 @@ def save(definition: Definition, usage: dict[str, Any], path: str | os.PathLike[
             file.write(rank_file(definition.to_json()))
     else:
         content = definition.to_json()
-        if _essence(definition, usage) != _essence(definition, {}):
+        if _effects(definition, stated) != _effects(definition, {}):
             # `tokenizers` refuses an unknown key at the top, but passes over one in the model.
-            content["model"] = {**content["model"], EMBEDDED: usage}
+            content["model"] = {**content["model"], EMBEDDED: stated}
         with written_whole(path) as file:
             file.write(msgspec.json.encode(content))
 
@@ -85,21 +85,22 @@ def _folder(path: str | os.PathLike[str]) -> Path | None:
     return folder if configured or "model_type" in config.model_config(folder) else None
 
 
-def _essence(definition: Definition, usage: dict[str, Any]) -> list[Any]:
-    end, template = named_tokens(definition, usage)["eos_token"], usage.get("chat_template")
-    return [padding_id(definition, usage), input_names(definition, usage), end, template]
+def _effects(definition: Definition, stated: dict[str, Any]) -> list[Any]:
+    metadata = Metadata(definition, stated)
+    end, template = metadata.roles["eos_token"], stated.get("chat_template")
+    return [metadata.pad_id, metadata.input_names, end, template]
 
 
-def _describes(folder: Path, definition: Definition, usage: dict[str, Any]) -> bool:
+def _describes(folder: Path, definition: Definition, stated: dict[str, Any]) -> bool:
     """Whether the folder's configuration was written for this very tokenizer."""
     try:
-        spec, theirs, _ = read(str(folder), Options.checked(None, None, None), None)
-        present = Definition(split_usage(spec)[0])
-        own = config.read_object(folder / config.OWN)
+        spec, theirs, _ = read(str(folder), Options(), None)
+        present = Definition(split_metadata(spec)[0])
+        own = read_object(folder / config.OWN)
         vocabulary = _older_vocabulary(folder)
     except (TokenizerError, OSError):
         return False
-    if not own or UNREAD in theirs or theirs | usage != theirs:
+    if not own or UNREAD in theirs or theirs | stated != theirs:
         return False
     # Another program may have replaced the tokenizer.json and nothing else.
     added = own.get("added_tokens_decoder", {})
@@ -117,17 +118,17 @@ def _older_vocabulary(folder: Path) -> dict[str, Any]:
     lines = (_present(folder / "vocab.txt") or b"").splitlines()
     ids = {line.decode(errors="replace").rstrip(): number for number, line in enumerate(lines)}
     ids.pop("", None)
-    return ids | config.read_object(folder / "vocab.json")
+    return ids | read_object(folder / "vocab.json")
 
 
 def _changes(
-    definition: Definition, usage: dict[str, Any], folder: Path
+    definition: Definition, stated: dict[str, Any], folder: Path
 ) -> dict[Path, bytes | None]:
     """The new configuration, after copies of the files that it replaces."""
-    by_key = dict(sorted(_settings(definition, usage, folder).items()))
+    by_key = dict(sorted(_settings(definition, stated, folder).items()))
     settings = json.dumps(by_key, indent=2, ensure_ascii=False)
     changes: dict[Path, bytes | None] = {folder / config.OWN: f"{settings}\n".encode()}
-    if "chat_template" in usage:
+    if "chat_template" in stated:
         # These would be read in place of the configured template.
         changes |= dict.fromkeys(config.template_files(folder))
     backups = {
@@ -138,16 +139,17 @@ def _changes(
     return {**backups, **changes}
 
 
-def _settings(definition: Definition, usage: dict[str, Any], folder: Path) -> dict[str, Any]:
+def _settings(definition: Definition, stated: dict[str, Any], folder: Path) -> dict[str, Any]:
     """A tokenizer_config.json, with those of the folder's settings that still hold."""
     try:
-        earlier = config.read_object(folder / config.OWN)
+        earlier = read_object(folder / config.OWN)
     except TokenizerError:
         earlier = {}
     outdated = [*_OUTDATED.split(), *(key for key in earlier if key.endswith("_token"))]
-    names = input_names(definition, usage)
+    metadata = Metadata(definition, stated)
+    names = metadata.input_names
     kind = config.model_config(folder).get("model_type")
-    if "model_input_names" not in usage and kind:
+    if "model_input_names" not in stated and kind:
         # With the name of a class, DistilBERT gets only the inputs that it uses.
         names = family_inputs(config.family_of(str(kind)), is_class=True)
     if kind in _OTHER_FIXED_TYPES:
@@ -156,14 +158,14 @@ def _settings(definition: Definition, usage: dict[str, Any], folder: Path) -> di
             f"load {folder} with {PLAIN_CLASS}.from_pretrained.",
             stacklevel=5,
         )
-    inherited = _inherited_tokens(definition, usage, folder)
-    listed = (inherited | usage).get(config.TOKEN_LISTS[0]) or []
+    inherited = _inherited_tokens(definition, stated, folder)
+    listed = (inherited | stated).get(config.TOKEN_LISTS[0]) or []
     overruled = kind in _QWEN_TYPES and not _splits_as_qwen(definition, str(kind))
-    cutting = definition.spec.get("pre_tokenizer") or {}
+    pre_tokenizer = definition.spec.get("pre_tokenizer") or {}
     return {
         **{key: value for key, value in earlier.items() if key not in outdated},
-        **{key: value for key, value in usage.items() if not key.endswith("_token")},
-        **named_tokens(definition, usage),
+        **{key: value for key, value in stated.items() if not key.endswith("_token")},
+        **metadata.roles,
         **inherited,
         **({"auto_map": _AUTO_MAP} if overruled else {}),
         config.SAVED_BY: "lexmill",
@@ -173,25 +175,27 @@ def _settings(definition: Definition, usage: dict[str, Any], folder: Path) -> di
         "tokenizer_class": PLAIN_CLASS,
         "model_input_names": names,
         # `transformers` 4 writes this over the pre-tokenizer's own.
-        "add_prefix_space": bool(cutting.get("add_prefix_space")),
+        "add_prefix_space": bool(pre_tokenizer.get("add_prefix_space")),
         # With this key, special_tokens_map.json and added_tokens.json are not read.
         "added_tokens_decoder": {
-            str(token.id): {key: value for key, value in token._asdict().items() if key != "id"}
+            str(token.id): {
+                key: value for key, value in msgspec.structs.asdict(token).items() if key != "id"
+            }
             for token in definition.added
         },
     }
 
 
 def _inherited_tokens(
-    definition: Definition, usage: dict[str, Any], folder: Path
+    definition: Definition, stated: dict[str, Any], folder: Path
 ) -> dict[str, Any]:
     """The roles that the folder gives to special tokens of a tokenizer which names none."""
-    if any(key.endswith("_token") for key in usage):
+    if any(key.endswith("_token") for key in stated):
         return {}
     specials = {token.content for token in definition.added if token.special}
     return {
         key: value
-        for key, value in read_usage(config.Config(folder, optional=True)).items()
+        for key, value in read_metadata(config.TransformersConfig(folder, optional=True)).items()
         if key == config.TOKEN_LISTS[0] or (key.endswith("_token") and value in specials)
     }
 
@@ -199,7 +203,7 @@ def _inherited_tokens(
 def _splits_as_qwen(definition: Definition, kind: str) -> bool:
     """Whether the class of this model type prepares text as the tokenizer does."""
     steps = (definition.spec.get("pre_tokenizer") or {}).get("pretokenizers") or [{}]
-    pattern = byte_level("qwen2", False)["pre_tokenizer"]["pretokenizers"][0]["pattern"]["Regex"]
+    pattern = NAMED_PATTERNS["qwen2"]
     if kind != "qwen2":
         # The later models keep combining marks with letters.
         pattern = pattern.replace(r"?\p{L}+", r"?[\p{L}\p{M}]+")
@@ -237,10 +241,10 @@ def _write_together(contents: dict[Path, bytes | None], named: Path) -> None:
 
 def _write(contents: dict[Path, bytes | None]) -> None:
     """No file takes its place until all are on the disk; they then do so in the order given."""
-    with ExitStack() as drafts:
+    with ExitStack() as stack:
         for path, content in reversed(contents.items()):
             if content is not None:
-                file = drafts.enter_context(written_whole(path))
+                file = stack.enter_context(written_whole(path))
                 file.write(content)
                 file.flush()
                 os.fsync(file.fileno())

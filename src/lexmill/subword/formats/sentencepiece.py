@@ -9,9 +9,15 @@ import numpy as np
 from lexmill.core.errors import InputError
 from lexmill.subword.errors import TokenizerError, unsupported
 from lexmill.subword.formats._parsing import protobuf_fields, sentencepiece_pieces
-from lexmill.subword.formats.config import Config
-from lexmill.subword.formats.parts import special_entries, template
-from lexmill.subword.formats.shapes import check_distinct
+from lexmill.subword.formats.files import check_distinct
+from lexmill.subword.formats.parts import (
+    JOIN_BYTES,
+    STRIP_PREFIX,
+    sequence,
+    special_entries,
+    template,
+)
+from lexmill.subword.formats.transformers_config import TransformersConfig
 from lexmill.subword.normalize.normalizers import OUTER_SPACES
 from lexmill.subword.pretokenize.added_tokens import is_role_token
 from lexmill.wordtable._words import WordList
@@ -29,8 +35,8 @@ PREPEND = {"type": "Prepend", "prepend": "▁"}
 MARK_FIRST = {"type": "Metaspace", "replacement": "▁", "prepend_scheme": "first", "split": False}
 
 
-def read_sentencepiece(data: bytes, config: Config) -> dict[str, Any]:
-    """With sentencepiece's own ids and no frame, unless `config` names a family of models."""
+def read_sentencepiece(data: bytes, config: TransformersConfig) -> dict[str, Any]:
+    """With sentencepiece's own ids and no template, unless `config` names a family of models."""
     parts = protobuf_fields(data, skipping_pieces=True)
     if TRAINER not in parts or NORMALIZER not in parts:
         raise InputError("the SentencePiece model is cut short")
@@ -63,9 +69,9 @@ def read_sentencepiece(data: bytes, config: Config) -> dict[str, Any]:
         added += [{"content": text, "normalized": True} for text in own]
     else:
         raise unsupported("a SentencePiece model of words or of characters")
-    frame = None
+    processor = None
     if config.family:
-        added, frame = _as_configured(config, texts, added)
+        added, processor = _as_configured(config, texts, added)
     steps, marking = _normalizers(normalizer, own), {}
     if is_llama and config.settings.get("legacy") is False and PREPEND in steps:
         # Only the start of the text gets a space, not what follows each special token.
@@ -73,12 +79,13 @@ def read_sentencepiece(data: bytes, config: Config) -> dict[str, Any]:
         marking = {"pre_tokenizer": MARK_FIRST}
         if not any("▁" in text for text in own):
             steps.pop()
+    strip = [STRIP_PREFIX] if normalizer.get(DUMMY_PREFIX, True) else []
     return {
         "added_tokens": added,
-        "post_processor": frame,
-        "normalizer": {"type": "Sequence", "normalizers": steps},
+        "post_processor": processor,
+        "normalizer": sequence("normalizers", steps),
         **marking,
-        "decoder": {"type": "Sequence", "decoders": _decoders(normalizer)},
+        "decoder": sequence("decoders", [_replace({"String": "▁"}, " "), *JOIN_BYTES, *strip]),
         "model": {**model, "byte_fallback": bool(trainer.get(BYTE_FALLBACK))},
     }
 
@@ -111,7 +118,7 @@ def _in_fairseq_order(texts: WordList, scores: Any, kinds: Any) -> tuple[WordLis
 
 
 def _as_configured(
-    config: Config, texts: WordList, added: list[dict[str, Any]]
+    config: TransformersConfig, texts: WordList, added: list[dict[str, Any]]
 ) -> tuple[list[dict[str, Any]], dict[str, Any]]:
     """The added tokens and the post-processor that `transformers` gives this family."""
     start, end = config.token("bos", "<s>"), config.token("eos", "</s>")
@@ -125,7 +132,7 @@ def _as_configured(
         usual = [{"content": "<mask>", "special": True, "lstrip": True}]
         single, pair = [start, "$A", end], [start, "$A", end, end, "$B", end]
     elif config.family in LLAMA_FAMILIES:
-        before, after = config.frame(start, end, starts=True)
+        before, after = config.around(start, end, starts=True)
         usual, single = [], [*before, "$A", *after]
         pair = [*single, *before, "$B", *after]
     else:
@@ -133,8 +140,8 @@ def _as_configured(
     ids = dict(zip(texts.strings(), range(len(texts)), strict=True))
     # A piece that is not special stays the model's own business.
     extra = [t for t in config.added_tokens(usual) if t.get("special") or t["content"] not in ids]
-    frame = template(single, pair, config.with_added(ids, usual))
-    return added + [{**t, "normalized": False} for t in extra], frame
+    processor = template(single, pair, config.with_added(ids, usual))
+    return added + [{**t, "normalized": False} for t in extra], processor
 
 
 def _unigram(texts: WordList, scores: Any, kinds: Any) -> dict[str, Any]:
@@ -178,14 +185,7 @@ def _normalizers(settings: dict[int, Any], user_defined: list[str]) -> list[dict
             {"type": "Precompiled", **encoded, "sentencepiece": {"protected": user_defined}}
         )
     if settings.get(SQUEEZE_SPACES, True):
-        parts += [_replace(OUTER_SPACES, ""), _replace({"Regex": " {2,}"}, " ")]
+        parts += [_replace({"Regex": OUTER_SPACES}, ""), _replace({"Regex": " {2,}"}, " ")]
     if settings.get(DUMMY_PREFIX, True):
         parts.append(PREPEND)
     return [*parts, _replace({"String": " "}, "▁")]
-
-
-def _decoders(settings: dict[int, Any]) -> list[dict[str, Any]]:
-    parts = [_replace({"String": "▁"}, " "), {"type": "ByteFallback"}, {"type": "Fuse"}]
-    if settings.get(DUMMY_PREFIX, True):
-        parts.append({"type": "Strip", "content": " ", "start": 1, "stop": 0})
-    return parts

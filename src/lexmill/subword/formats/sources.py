@@ -6,7 +6,8 @@ from pathlib import Path
 
 from lexmill.core.links import without_secrets
 from lexmill.subword.errors import TokenizerError
-from lexmill.subword.formats import config, ranks
+from lexmill.subword.formats import ranks
+from lexmill.subword.formats import transformers_config as config
 
 # Of a model's files, the first of these that is there is the tokenizer.
 FILE_NAMES = [

@@ -9,15 +9,10 @@ from typing import Any
 
 from lexmill.subword.characters import BYTE_CHARACTERS
 from lexmill.subword.errors import TokenizerError
-from lexmill.subword.formats.config import Config
+from lexmill.subword.formats import parts
 from lexmill.subword.formats.options import Options
-from lexmill.subword.formats.parts import (
-    byte_level,
-    framed_by,
-    id_in,
-    special_entries,
-    without_aliases,
-)
+from lexmill.subword.formats.parts import special_entries
+from lexmill.subword.formats.transformers_config import TransformersConfig
 
 BERT_SPECIALS = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]"]
 ROBERTA_SPECIALS = ["<s>", "<pad>", "</s>", "<unk>", "<mask>"]
@@ -38,7 +33,7 @@ def check_byte_level(vocabulary: dict[str, int]) -> None:
 
 
 def read_vocab_json(
-    vocabulary: dict[str, int], merges: str, config: Config, options: Options
+    vocabulary: dict[str, int], merges: str, config: TransformersConfig, options: Options
 ) -> dict[str, Any]:
     options.allow_only("a vocab.json", "pattern", "special_tokens")
     check_byte_level(vocabulary)
@@ -52,57 +47,52 @@ def read_vocab_json(
             f"{len(pairs):,} merges cannot make {len(vocabulary):,} tokens; get merges.txt again"
         )
     prefix_space = bool(config.settings.get("add_prefix_space"))
-    spec = byte_level(options.pattern or ("qwen2" if family == "qwen2" else "gpt2"), prefix_space)
+    spec = parts.byte_level(
+        options.pattern or ("qwen2" if family == "qwen2" else "gpt2"), prefix_space
+    )
     usual = special_entries(token for token in vocabulary if re.fullmatch(r"<\|\w+\|>", token))
     if family in ROBERTA_FAMILIES:
         usual, spec["post_processor"] = _as_roberta(vocabulary, config, prefix_space)
-    elif any(ends := config.frame("<|endoftext|>", "<|endoftext|>", starts=False)):
-        spec["post_processor"] = framed_by(*ends, config.with_added(vocabulary, usual))
+    elif any(ends := config.around("<|endoftext|>", "<|endoftext|>", starts=False)):
+        spec["post_processor"] = parts.template_around(*ends, config.with_added(vocabulary, usual))
     if family == "qwen2":
         spec["normalizer"] = {"type": "NFC"}
-    given, aliases = without_aliases(options.special_tokens or {})
+    given, aliases = parts.without_aliases(options.special_tokens or {})
     model = {"type": "BPE", "vocab": {**vocabulary, **given}, "merges": pairs, **aliases}
     added = config.added_tokens(usual + special_entries(given))
     return {"added_tokens": added, **spec, "model": model}
 
 
-def read_vocab_txt(text: str, config: Config, options: Options) -> dict[str, Any]:
+def read_vocab_txt(text: str, config: TransformersConfig, options: Options) -> dict[str, Any]:
     options.allow_only("a vocab.txt", "lowercase")
     tokens = [line.rstrip() for line in _LINE_END.split(text.rstrip())]
     vocabulary = dict(zip(tokens, range(len(tokens)), strict=True))
     family = config.family or ("mpnet" if _begins_as_roberta(vocabulary) else "bert")
     unknown = config.token("unk", "[UNK]")
-    ends = {role: config.token(role, f"[{role.upper()}]") for role in ("cls", "sep")}
-    needed = [unknown] if family == "mpnet" else [unknown, *ends.values()]
+    cls, sep = config.token("cls", "[CLS]"), config.token("sep", "[SEP]")
+    needed = [unknown] if family == "mpnet" else [unknown, cls, sep]
     if lacking := [token for token in needed if token not in vocabulary]:
         raise TokenizerError(
             "this is no tokenizer.json, vocab.json, rank file or SentencePiece model, "
             f"and as a vocab.txt it lacks {lacking[0]}; give one of those"
         )
     if family == "mpnet":
-        usual, frame = _as_roberta(vocabulary, config, prefix_space=False)
+        usual, processor = _as_roberta(vocabulary, config, prefix_space=False)
         usual += special_entries([unknown])
     elif re.fullmatch(BERT_FAMILIES, family) and config.settings.get("do_basic_tokenize", True):
         usual = special_entries(token for token in BERT_SPECIALS if token in vocabulary)
-        frame = {"type": "BertProcessing", **{r: [t, vocabulary[t]] for r, t in ends.items()}}
+        processor = parts.cls_and_sep("BertProcessing", cls, sep, vocabulary)
     else:
         raise config.refusal()
     lowercase = options.lowercase
     if lowercase is None:
         # Where the letter "a" has no capital, the model cannot have seen any.
         lowercase = config.settings.get("do_lower_case", "A" not in vocabulary)
+    chinese = config.settings.get("tokenize_chinese_chars", True)
     return {
         "added_tokens": config.added_tokens(usual),
-        "normalizer": {
-            "type": "BertNormalizer",
-            "clean_text": True,
-            "handle_chinese_chars": config.settings.get("tokenize_chinese_chars", True),
-            "strip_accents": config.settings.get("strip_accents"),
-            "lowercase": lowercase,
-        },
-        "pre_tokenizer": {"type": "BertPreTokenizer"},
-        "post_processor": frame,
-        "decoder": {"type": "WordPiece", "prefix": "##", "cleanup": True},
+        **parts.bert(lowercase, config.settings.get("strip_accents"), chinese),
+        "post_processor": processor,
         "model": {
             "type": "WordPiece",
             "unk_token": unknown,
@@ -118,15 +108,11 @@ def _begins_as_roberta(vocabulary: dict[str, int]) -> bool:
 
 
 def _as_roberta(
-    vocabulary: dict[str, int], config: Config, prefix_space: bool
+    vocabulary: dict[str, int], config: TransformersConfig, prefix_space: bool
 ) -> tuple[list[dict[str, Any]], dict[str, Any]]:
     """The special tokens and the post-processor."""
     entries = special_entries(token for token in ROBERTA_SPECIALS if token in vocabulary)
     start, end = config.token("cls", "<s>"), config.token("sep", "</s>")
-    return [{**entry, "lstrip": entry["content"] == "<mask>"} for entry in entries], {
-        "type": "RobertaProcessing",
-        "cls": [start, id_in(vocabulary, start)],
-        "sep": [end, id_in(vocabulary, end)],
-        "trim_offsets": True,
-        "add_prefix_space": prefix_space,
-    }
+    processor = parts.cls_and_sep("RobertaProcessing", start, end, vocabulary)
+    processor |= {"trim_offsets": True, "add_prefix_space": prefix_space}
+    return [{**entry, "lstrip": entry["content"] == "<mask>"} for entry in entries], processor

@@ -1,26 +1,34 @@
-"""A tokenizer.json's `model`: its vocabulary, and the kernel that encodes words with it."""
+"""A tokenizer.json's `model`: its vocabulary, and the kernel that encodes words with it.
+
+To add a model, give it a folder with a `ModelConfig`, a `Model` and a kernel, and a case here.
+"""
 
 from collections.abc import Collection
 from typing import Any
 
-from lexmill.subword.errors import unsupported
-from lexmill.subword.models.base import Model
-from lexmill.subword.models.bpe.model import ListedBpe, RankedBpe, ScoredBpe
-from lexmill.subword.models.unigram.model import RoundedUnigram, UnigramModel
-from lexmill.subword.models.wordpiece.model import WordPieceModel
+from lexmill.subword.models.base import Model, ModelConfig
+from lexmill.subword.models.bpe.model import BpeConfig, ListedBpe, RankedBpe, RanksConfig, ScoredBpe
+from lexmill.subword.models.unigram.model import RoundedUnigram, UnigramConfig, UnigramModel
+from lexmill.subword.models.wordpiece.model import WordLevelConfig, WordPieceConfig, WordPieceModel
 
 __all__ = ["Model", "read_model"]
 
 
-def read_model(spec: dict[str, Any], specials: Collection[str]) -> Model:
+def read_model(content: dict[str, Any], specials: Collection[str]) -> Model:
     """`specials` are tokens that the model must never make of ordinary text."""
-    match spec["type"]:
-        case "BPE":
-            return (ScoredBpe if "sentencepiece" in spec else ListedBpe)(spec, specials)
-        case "Ranks":
-            return RankedBpe(spec, specials)
-        case "WordPiece" | "WordLevel":
-            return WordPieceModel(spec, specials)
-        case "Unigram":
-            return (RoundedUnigram if "sentencepiece" in spec else UnigramModel)(spec, specials)
-    raise unsupported(f"the model {spec['type']!r}")
+    config = ModelConfig.read(content, "model")
+    try:
+        match config:
+            case BpeConfig():
+                return (ScoredBpe if config.sentencepiece else ListedBpe)(config, specials)
+            case RanksConfig():
+                return RankedBpe(config, specials)
+            case WordPieceConfig() | WordLevelConfig():
+                return WordPieceModel(config, specials)
+            case UnigramConfig():
+                return (RoundedUnigram if config.sentencepiece else UnigramModel)(config, specials)
+    except (ValueError, TypeError, LookupError, OverflowError):
+        # The tables are too large to check beforehand. If they are sound, the error stands.
+        config.check_tables()
+        raise
+    raise NotImplementedError(config)

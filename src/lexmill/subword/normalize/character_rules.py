@@ -1,7 +1,7 @@
 """Normalizers that work character by character, in plain Python.
 
-The kernel `CharacterMap` runs a rule at speed by remembering its answers. Here a text is a list of
-characters, each with the index of the original one that it stands for.
+The kernel `CharacterMap` runs a rule at speed by remembering its answers. An `Aligned` text is a
+list of characters, each with the index of the original one that it stands for.
 """
 
 import functools
@@ -13,13 +13,13 @@ from typing import Literal, TypeAlias
 from lexmill.subword._constants import BINDS, LETS_GO, STANDS_ALONE
 from lexmill.subword.characters import WHITESPACE, entries, members
 
-Placed: TypeAlias = list[tuple[str, int]]
+Aligned: TypeAlias = list[tuple[str, int]]
 CLUSTERS_REMEMBERED = 1 << 14
 LONGEST_REMEMBERED = 64
 
 
 class Rule:
-    """A subclass defines `single`, and also `apply` and `bonds` if context matters."""
+    """A subclass defines `single`, and also `apply` and `combining_classes` if context matters."""
 
     # Whether a text whose first character is dropped still counts as the start of the input.
     keeps_start = False
@@ -31,11 +31,15 @@ class Rule:
     def single(self, character: str) -> str:
         return "".join(result for result, _ in self.apply(character))
 
-    def apply(self, text: str) -> Placed:
+    def apply(self, text: str) -> Aligned:
         return [(new, index) for index, old in enumerate(text) for new in self.single(old)]
 
-    def bonds(self, character: str) -> tuple[int, int]:
-        """Its lead and its trail: it depends on a character before it whose trail is higher."""
+    def combining_classes(self, character: str) -> tuple[int, int]:
+        """Its leading and its trailing class, like the lccc and tccc of Unicode's FCD check.
+
+        A character is normalized together with the one before, if that one's trailing class is
+        higher than its own leading one.
+        """
         return STANDS_ALONE, LETS_GO
 
     def cluster(self, data: bytes) -> list[tuple[bytes, int]]:
@@ -44,7 +48,7 @@ class Rule:
 
     def _character(self, point: int) -> tuple[bytes, int, int]:
         character = chr(point)
-        return self.single(character).encode(errors="replace"), *self.bonds(character)
+        return self.single(character).encode(errors="replace"), *self.combining_classes(character)
 
     def _cluster(self, data: bytes) -> list[tuple[bytes, int]]:
         text = data.decode(errors="replace")
@@ -52,13 +56,13 @@ class Rule:
         return [(character.encode(), offsets[index]) for character, index in self.apply(text)]
 
 
-def placed(results: Iterable[tuple[str, int]], start: int = 0) -> Placed:
+def aligned(results: Iterable[tuple[str, int]], start: int = 0) -> Aligned:
     """Align characters that each say how many original ones they use up, as `tokenizers` does."""
-    aligned = []
+    text = []
     for character, used in results:
-        aligned.append((character, start if used else max(start - 1, 0)))
+        text.append((character, start if used else max(start - 1, 0)))
         start += used
-    return aligned
+    return text
 
 
 class Lowercase(Rule):
@@ -98,14 +102,14 @@ class NormalForm(Rule):
             return character
         return super().single(character) if self._composes else self._decomposed(character)
 
-    def apply(self, text: str) -> Placed:
+    def apply(self, text: str) -> Aligned:
         parts = [(part, int(not n)) for old in text for n, part in enumerate(self._decomposed(old))]
         ordered: list[tuple[str, int]] = []
         for _, run in groupby(parts, lambda part: self._class(part[0]) > 0):
             ordered += sorted(run, key=lambda part: self._class(part[0]))
-        return placed(self._composed(ordered) if self._composes else ordered)
+        return aligned(self._composed(ordered) if self._composes else ordered)
 
-    def bonds(self, character: str) -> tuple[int, int]:
+    def combining_classes(self, character: str) -> tuple[int, int]:
         parts = self._decomposed(character)
         first, trail = self._class(parts[0]), LETS_GO + self._class(parts[-1])
         if self._composes and members("composing")[ord(parts[0])]:
@@ -153,18 +157,18 @@ class Bert(Rule):
             text = "".join(map(self._nfd.single, text))
         return "".join(map(self._finished, text))
 
-    def apply(self, text: str) -> Placed:
+    def apply(self, text: str) -> Aligned:
         results = [(new, index) for index, old in enumerate(text) for new in self._prepared(old)]
         if self._nfd:
             decomposed = self._nfd.apply("".join(character for character, _ in results))
             results = [(character, results[index][1]) for character, index in decomposed]
         return [(new, index) for old, index in results for new in self._finished(old)]
 
-    def bonds(self, character: str) -> tuple[int, int]:
+    def combining_classes(self, character: str) -> tuple[int, int]:
         if not self._nfd:
-            return super().bonds(character)
+            return super().combining_classes(character)
         if self._prepared(character):
-            return self._nfd.bonds(character)
+            return self._nfd.combining_classes(character)
         # Marks on the two sides of a dropped character become neighbours.
         return STANDS_ALONE - 1, STANDS_ALONE - 1
 

@@ -12,7 +12,7 @@ import regex
 
 from lexmill.subword._constants import BINDS, HOLDS_ON, LETS_GO, LOOSE, STANDS_ALONE
 from lexmill.subword.errors import TokenizerError
-from lexmill.subword.normalize.character_rules import Placed, Rule, placed
+from lexmill.subword.normalize.character_rules import Aligned, Rule, aligned
 
 # A unit of the trie has a label, a flag for "a key ends here" and the offset of its children; a
 # unit with the top bit set holds the place of a replacement instead.
@@ -110,8 +110,8 @@ class LongestMatch(_Charsmap):
     def single(self, character: str) -> str:
         return character if self._protected.match(character) else super().single(character)
 
-    def apply(self, text: str) -> Placed:
-        results: Placed = []
+    def apply(self, text: str) -> Aligned:
+        results: Aligned = []
         start = 0
         while start < len(text):
             end, replacement = max(self._matches(text, start), default=(start + 1, text[start]))
@@ -123,7 +123,7 @@ class LongestMatch(_Charsmap):
             start = end
         return results
 
-    def bonds(self, character: str) -> tuple[int, int]:
+    def combining_classes(self, character: str) -> tuple[int, int]:
         if character in self._followers:
             return BINDS, LETS_GO
         return LETS_GO if character in self._inner else STANDS_ALONE, LETS_GO
@@ -132,7 +132,7 @@ class LongestMatch(_Charsmap):
 class ByGrapheme(_Charsmap):
     """As `tokenizers` applies it: a short grapheme is replaced whole, by its shortest match."""
 
-    def apply(self, text: str) -> Placed:
+    def apply(self, text: str) -> Aligned:
         results: list[tuple[str, int]] = []
         dropped_first = 0
         for old, new in self._replaced(text):
@@ -142,9 +142,9 @@ class ByGrapheme(_Charsmap):
                 results[-1] = results[-1][0], results[-1][1] + surplus
             else:
                 dropped_first += surplus
-        return placed(results, dropped_first)
+        return aligned(results, dropped_first)
 
-    def bonds(self, character: str) -> tuple[int, int]:
+    def combining_classes(self, character: str) -> tuple[int, int]:
         result = self.single(character)
         trail = LETS_GO if result == character else LOOSE
         if character == "\r":

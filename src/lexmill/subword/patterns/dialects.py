@@ -6,35 +6,16 @@ tiktoken's engine, fancy-regex, reads it.
 
 import re
 from collections.abc import Iterator
-from typing import Any
 
 import regex
 
 from lexmill.core._text import code_point_range
 from lexmill.core.errors import InputError
+from lexmill.subword.patterns import legacy
 from lexmill.subword.patterns.case_folding import begins_long_folding, cases_of, closure, folding_to
-from lexmill.subword.patterns.first_dialect import (
-    BOUNDARY,
-    NO_BOUNDARY,
-    ONIGURUMA_ANCHORS,
-    ONIGURUMA_SETS,
-    WORD_MEMBERS,
-    first_reading,
-    is_first_dialect,
-)
+from lexmill.subword.patterns.legacy import BOUNDARY, NO_BOUNDARY, WORD_MEMBERS
 from lexmill.subword.patterns.syntax import Character, Class, Flags, Member, Range, Set, Translator
 
-_PARTS = regex.compile(
-    r"""(?P<look>\(\?[=!](?:(?&set)|(?&escape)|[^\\()\[.^$|])\))
-    | (?P<group>\((?:\?(?:[a-z]*(?:-[a-z]+)?[:)]|<?[=!]|>|P?<\w+>))?)
-    | (?P<count>\{(?:\d+,?\d*|,\d+)\}[?+]?|[?*+][?+]?)
-    | (?P<set>\[\^?\]?(?:\\.|[^\\\]])*+\])
-    | (?P<anchor>[$^]|\\[AbBGKNRXzZ1-9])
-    | (?P<escape>\\(?:[pPx]\{[^}]*\}|x[0-9a-fA-F]{1,2}|u[0-9a-fA-F]{4}|U[0-9a-fA-F]{8}|.))
-    | (?P<structure>[|)])
-    | (?P<literal>.)""",
-    regex.VERBOSE | regex.DOTALL,
-)
 _UNREPEATED = r".(?!\s*(?:[?*+{#]|\(\?#))"
 _HEX_DIGITS = "0-9a-fA-F"
 # Where a grapheme cluster goes on. Unlike the \X of `regex`, Oniguruma's parts Indic conjuncts.
@@ -46,8 +27,8 @@ _JOINED = re.sub(
     r"|(?=\p{ExtPict})(?<=\p{ExtPict}<EX>*<ZWJ>)|(?=<RI>)(?<=(?<!<RI>)(?:<RI><RI>)*<RI>))",
 )
 _FOR_REGEX = {
-    **ONIGURUMA_ANCHORS,
-    **ONIGURUMA_SETS,
+    **legacy.ONIGURUMA_ANCHORS,
+    **legacy.ONIGURUMA_SETS,
     r"\X": f"(?>(?s:.)(?:(?:{_JOINED})(?s:.))*)",
     r"\N": ".",
     r"\O": "(?s:.)",
@@ -72,19 +53,11 @@ _UNDER_FLAG = {
 }
 
 
-def parts_of(pattern: str) -> Iterator[tuple[str, str]]:
-    """The kind and the source of each, in a pattern that `read_pattern` could have written."""
-    for part in _PARTS.finditer(pattern):
-        yield part.lastgroup or "", part[0]
-
-
-def read_pattern(pattern: dict[str, Any]) -> str:
-    """A tokenizer.json's {"String": ...} or {"Regex": ...}, in the syntax of `regex`."""
-    if "String" in pattern:
-        return _escaped(pattern["String"])
-    if is_first_dialect(pattern["Regex"]):
-        return first_reading(pattern["Regex"])
-    return _FromOniguruma(pattern["Regex"]).translated()
+def from_oniguruma(pattern: str) -> str:
+    """A tokenizer.json's pattern, in the syntax of `regex`."""
+    if legacy.is_legacy(pattern):
+        return legacy.from_legacy(pattern)
+    return _FromOniguruma(pattern).translated()
 
 
 def to_oniguruma(pattern: str) -> str:
@@ -134,7 +107,7 @@ class _FromOniguruma(_Folding):
             )
         self._check(member)
         if isinstance(member, Character):
-            return self._letter(member) if "i" in flags else _escaped(member.value)
+            return self._letter(member) if "i" in flags else escaped(member.value)
         if isinstance(member, Class):
             return _FOR_REGEX.get(member.source) or _class(member)
         body = _plain(member._replace(negated=False))
@@ -211,8 +184,8 @@ class _ToOniguruma(_Folding):
             member = Set(True, [("", [Class(rf"\p{{{member.name}}}", member.name)])])
         folds_long = self.folds_long(member, flags)
         if isinstance(member, Character):
-            escaped = member.source == "\\" + member.value
-            if escaped and (member.value in "<>" or ("i" in flags and member.value.isalpha())):
+            backslashed = member.source == "\\" + member.value
+            if backslashed and (member.value in "<>" or ("i" in flags and member.value.isalpha())):
                 raise self.refusal(member.source, "leave out the backslash")
             if folds_long:
                 self.previous = ""
@@ -353,13 +326,13 @@ def _negates(member: Member) -> bool:
     return isinstance(member, Class) and bool(member.name) and member.negated
 
 
-def _escaped(text: str) -> str:
+def escaped(text: str) -> str:
     return str(regex.escape(text, literal_spaces=True))
 
 
 def _any_case(character: str) -> str:
     cases = cases_of(character)
-    return f"[{cases}]" if cases[1:] else _escaped(character)
+    return f"[{cases}]" if cases[1:] else escaped(character)
 
 
 def _class(member: Class) -> str:
@@ -374,9 +347,9 @@ def _class(member: Class) -> str:
 def _plain(member: Member) -> str:
     """A pattern for a set's member, since `regex` knows neither sets in sets nor intersection."""
     if isinstance(member, Character):
-        return f"[{_escaped(member.value)}]"
+        return f"[{escaped(member.value)}]"
     if isinstance(member, Range):
-        return f"[{_escaped(member.first.value)}-{_escaped(member.last.value)}]"
+        return f"[{escaped(member.first.value)}-{escaped(member.last.value)}]"
     if isinstance(member, Class):
         return text if (text := _class(member))[0] == "[" else f"[{text}]"
     *conditions, last = (_union(list(map(_plain, members))) for _, members in member.operands)

@@ -4,7 +4,7 @@ import re
 
 from lexmill.scanner import Pattern, source_of
 from lexmill.subword.errors import TokenizerError
-from lexmill.subword.patterns.dialects import parts_of
+from lexmill.subword.patterns.syntax import parts_of
 
 GPT2 = r"'s|'t|'re|'ve|'m|'ll|'d| ?\p{L}+| ?\p{N}+| ?[^\s\p{L}\p{N}]+|\s+(?!\S)|\s+"
 _CONTRACTION = r"(?i:'s|'t|'re|'ve|'m|'ll|'d)"

@@ -6,6 +6,7 @@ pattern that merely compiles may still split text unlike the library that it was
 
 import functools
 import re
+from collections.abc import Iterator
 from typing import NamedTuple, TypeAlias
 
 import regex
@@ -22,6 +23,16 @@ _CHARACTER = (
 )
 _CLASS = r"\\(?:[dDhHsSwW]|[pP](?:\{[^}]*\}|[A-Z]))"
 _COUNT = r"([?*+]|\{(?:[0-9]+,?[0-9]*|,[0-9]+)\})([?+]?)"
+# The two blanks are for what else a set may hold, and for the letters of further anchors.
+_PARTS = r"""(?xs)(?P<look>\(\?[=!](?:(?&set)|(?&escape)|[^\\()\[.^$|])\))
+    | (?P<group>\((?:\?(?:[a-z]*(?:-[a-z]+)?[:)]|<?[=!]|>|P?<\w+>))?)
+    | (?P<count>\{(?:\d+,?\d*|,\d+)\}[?+]?|[?*+][?+]?)
+    | (?P<set>\[\^?\]?(?:%s\\.|[^\\\]])*+\])
+    | (?P<anchor>[$^]|\\[AbBGKzZ1-9%s])
+    | (?P<escape>\\(?:[pPx]\{[^}]*\}|x[0-9a-fA-F]{1,2}|u[0-9a-fA-F]{4}|U[0-9a-fA-F]{8}|.))
+    | (?P<structure>[|)])
+    | (?P<literal>.)"""
+SECONDS_TO_READ = 2
 _NO_FLAGS: Flags = frozenset()
 _compiled = functools.cache(re.compile)
 # Binary properties, beside the general categories and the scripts.
@@ -285,6 +296,17 @@ class Translator:
         if point > 0x10FFFF:
             raise self._malformed(f"{found[0]} is no character")
         return Character(found[0], chr(point))
+
+
+def parts_of(pattern: str, legacy: bool = False) -> Iterator[tuple[str, str]]:
+    """The kind and the source of each token, in a pattern for `regex` or in a `legacy` one."""
+    form = _PARTS % ((r"\[:\^?\w+:\]|(?&set)|", "") if legacy else ("", "NRX"))
+    try:
+        # Where sets nest, brackets that never close can be paired in very many ways.
+        for part in regex.finditer(form, pattern, timeout=SECONDS_TO_READ if legacy else None):
+            yield part.lastgroup or "", part[0]
+    except TimeoutError:
+        raise TokenizerError("the pattern's brackets do not pair up") from None
 
 
 def _property(source: str) -> str:

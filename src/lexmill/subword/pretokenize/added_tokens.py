@@ -4,8 +4,9 @@ import re
 from collections.abc import Container, Iterable
 from dataclasses import dataclass
 from itertools import count
-from typing import Any, NamedTuple, TypeAlias
+from typing import TypeAlias
 
+import msgspec
 import regex
 
 from lexmill.core.errors import InputError
@@ -23,8 +24,9 @@ AllowSpecial: TypeAlias = bool | Iterable[str]
 is_role_token = re.compile(r"<\|.+\|>|<｜.+｜>").fullmatch
 
 
-class AddedToken(NamedTuple):
-    id: int
+class TokenOptions(msgspec.Struct):
+    """An added token as a file lists it."""
+
     content: str
     single_word: bool = False
     lstrip: bool = False
@@ -32,15 +34,13 @@ class AddedToken(NamedTuple):
     normalized: bool = False
     special: bool = False
 
+    def is_guarded(self, plain_role_tokens: bool) -> bool:
+        """Whether a text makes this token only with `allow_special`."""
+        return self.special or not (plain_role_tokens or is_role_token(self.content) is None)
 
-def guarded_spellings(spec: dict[str, Any]) -> list[str]:
-    """The added tokens of a tokenizer.json that a text makes only with permission."""
-    roles = not spec["model"].get("plain_role_tokens")
-    return [
-        token["content"]
-        for token in spec.get("added_tokens") or []
-        if token.get("special") or (roles and is_role_token(token["content"]))
-    ]
+
+class AddedToken(TokenOptions, kw_only=True):
+    id: int
 
 
 def allowed_spellings(
@@ -67,22 +67,17 @@ def allowed_spellings(
     return names & guarded
 
 
-def added_tokens(specs: list[dict[str, Any]], model: Model) -> list[AddedToken]:
+def with_ids(listed: list[TokenOptions], model: Model) -> list[AddedToken]:
     """As in `tokenizers`, one that the model lacks takes the next id, whatever the file says."""
-    named = {spec["content"]: spec for spec in specs if spec["content"].encode()}
+    named = {token.content: token for token in listed if token.content.encode()}
     new_ids = count(model.count)
-    return [
-        AddedToken(
-            next(new_ids) if number == constants.NO_ID else number,
-            content,
-            *[bool(spec.get(name)) for name in AddedToken._fields[2:]],
-        )
-        for (content, spec), number in zip(named.items(), model.find(list(named)), strict=True)
-    ]
+    ids = [next(new_ids) if n == constants.NO_ID else n for n in model.find(list(named))]
+    rows = map(msgspec.structs.astuple, named.values())
+    return [AddedToken(*row, id=number) for row, number in zip(rows, ids, strict=True)]
 
 
 @dataclass(frozen=True)
-class Found:
+class AddedTokenStage:
     """The stage that finds some added tokens."""
 
     table: AddedTable
@@ -92,7 +87,7 @@ class Found:
         return AddedTokens(self.table)
 
 
-def finders(spelled: dict[str, AddedToken], barred: frozenset[str]) -> list[Found]:
+def finders(spelled: dict[str, AddedToken], barred: frozenset[str]) -> list[AddedTokenStage]:
     """The stage for these tokens, by their spellings, unless all of them are `barred`."""
     if all(token.content in barred for token in spelled.values()):
         return []
@@ -105,6 +100,5 @@ def finders(spelled: dict[str, AddedToken], barred: frozenset[str]) -> list[Foun
     ]
     spellings, ids = [text.encode() for text in spelled], [token.id for token in spelled.values()]
     is_word = regex.compile(r"\w").match
-    return [
-        Found(AddedTable(spellings, ids, options, flags_of(WHITESPACE), is_word), tuple(spelled))
-    ]
+    table = AddedTable(spellings, ids, options, flags_of(WHITESPACE), is_word)
+    return [AddedTokenStage(table, tuple(spelled))]

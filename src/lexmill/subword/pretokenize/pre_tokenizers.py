@@ -1,13 +1,23 @@
-"""A tokenizer.json's `pre_tokenizer`, as stages."""
+"""A tokenizer.json's `pre_tokenizer`: its types, and the stages that each comes down to."""
 
-from typing import Any
+from typing import Any, Literal
 
 from lexmill.subword import _constants as constants
 from lexmill.subword.characters import WHITESPACE, entries, set_source, source_of
-from lexmill.subword.errors import unsupported
-from lexmill.subword.patterns.dialects import read_pattern
+from lexmill.subword.configuration import Character, Component, Count, TextPattern
 from lexmill.subword.patterns.named import GPT2
-from lexmill.subword.stages import MarkedSpaces, Prefixed, SpelledBytes, SplitStage, Stage, Stripped
+from lexmill.subword.stages import (
+    ByteLevelStage,
+    MarkSpacesStage,
+    PrefixStage,
+    SplitStage,
+    Stage,
+    StripStage,
+)
+
+# What becomes of the delimiters at which a text is split.
+Behavior = Literal["Isolated", "Removed", "MergedWithPrevious", "MergedWithNext", "Contiguous"]
+PrependScheme = Literal["always", "first", "never"]
 
 _JOINING = {
     "MergedWithPrevious": constants.MERGED_WITH_PREVIOUS,
@@ -17,86 +27,113 @@ _JOINING = {
 _SPACE = source_of(WHITESPACE)
 
 
-def pre_tokenizer_stages(spec: dict[str, Any] | None) -> list[Stage]:
-    if spec is None:
-        return []
-    match kind := spec["type"]:
-        case "Sequence":
-            return _sequence(spec["pretokenizers"])
-        case "ByteLevel":
-            prefix: list[Stage] = [Prefixed(" ", " ")] if spec["add_prefix_space"] else []
-            cut: list[Stage] = [SplitStage((GPT2,))] if spec.get("use_regex", True) else []
-            return [*prefix, *cut, SpelledBytes()]
-        case "Metaspace":
-            return _metaspace(spec)
-        case "Split":
-            return [_split(read_pattern(spec["pattern"]), spec["behavior"], spec.get("invert"))]
-        case "BertPreTokenizer":
+class PreTokenizer(Component):
+    """To add one, subclass this and give it a case in `_stages`."""
+
+
+class BertPreTokenizer(PreTokenizer): ...
+
+
+class Whitespace(PreTokenizer): ...
+
+
+class WhitespaceSplit(PreTokenizer): ...
+
+
+class ByteLevel(PreTokenizer):
+    add_prefix_space: bool | None
+    use_regex: bool = True
+
+
+class Metaspace(PreTokenizer):
+    replacement: Character
+    prepend_scheme: PrependScheme = "always"
+    add_prefix_space: bool | None = None  # in older files, False stands for "never"
+    split: bool | None = None  # None is True
+
+
+class Split(PreTokenizer):
+    pattern: TextPattern
+    behavior: Behavior
+    invert: bool = False
+
+
+class CharDelimiterSplit(PreTokenizer):
+    delimiter: Character
+
+
+class Punctuation(PreTokenizer):
+    behavior: Behavior = "Isolated"
+
+
+class Digits(PreTokenizer):
+    individual_digits: bool
+
+
+class FixedLength(PreTokenizer):
+    length: Count = 5
+
+
+def pre_tokenizer_stages(content: dict[str, Any] | None) -> list[Stage]:
+    match steps := PreTokenizer.read_all(content, "pre-tokenizer", "pretokenizers"):
+        case [WhitespaceSplit(), Metaspace(marker, split=True | None) as last] if (
+            marker not in WHITESPACE
+        ):
+            # T5's two splits are made as one, which leaves no space to be marked.
+            letter = f"[^{_SPACE}{source_of(marker)}]"
+            split = SplitStage((f"[{source_of(marker)}]{letter}*|{letter}+",), keep_gaps=False)
+            return [split, *(stage for stage in _metaspace(last) if isinstance(stage, PrefixStage))]
+    return [stage for step in steps for stage in _stages(step)]
+
+
+def _stages(pre_tokenizer: PreTokenizer) -> list[Stage]:
+    match pre_tokenizer:
+        case ByteLevel(add_prefix_space, use_regex):
+            prefix: list[Stage] = [PrefixStage(" ", " ")] if add_prefix_space else []
+            split: list[Stage] = [SplitStage((GPT2,))] if use_regex else []
+            return [*prefix, *split, ByteLevelStage()]
+        case Metaspace():
+            return _metaspace(pre_tokenizer)
+        case Split(pattern, behavior, invert):
+            return [_split(pattern.source(), behavior, invert)]
+        case BertPreTokenizer():
             marks = set_source(entries("punctuation"))
             patterns = f"[^{_SPACE}{marks}]+|[{marks}]", f"[{_SPACE}]+"
             # A space that is cached with the word after it halves the spans to be read.
             spaced = SplitStage((f" ?(?:{patterns[0]})|{patterns[1]}",), well_formed=True)
-            cached_as = spaced, Stripped(WHITESPACE, "")
+            cached_as = spaced, StripStage(WHITESPACE, "")
             return [SplitStage(patterns, skip=(1,), well_formed=True, cached_as=cached_as)]
-        case "Whitespace":
+        case Whitespace():
             return [SplitStage((r"\w+|[^\w\s]+",), keep_gaps=False)]
-        case "WhitespaceSplit":
+        case WhitespaceSplit():
             return [SplitStage((f"[^{_SPACE}]+",), keep_gaps=False)]
-        case "CharDelimiterSplit":
-            return [_split(f"[{source_of(spec['delimiter'])}]", "Removed")]
-        case "Punctuation":
-            marks = set_source(entries("punctuation"))
-            return [_split(f"[{marks}]", spec.get("behavior", "Isolated"))]
-        case "Digits":
-            return [SplitStage((r"\p{N}" if spec["individual_digits"] else r"\p{N}+",))]
-        case "FixedLength":
-            return [SplitStage((f"(?s:.){{1,{spec.get('length', 5)}}}",))]
-    raise unsupported(f"the pre-tokenizer {kind!r}")
+        case CharDelimiterSplit(delimiter):
+            return [_split(f"[{source_of(delimiter)}]", "Removed")]
+        case Punctuation(behavior):
+            return [_split(f"[{set_source(entries('punctuation'))}]", behavior)]
+        case Digits(individual):
+            return [SplitStage((r"\p{N}" if individual else r"\p{N}+",))]
+        case FixedLength(length):
+            return [SplitStage((f"(?s:.){{1,{length}}}",))]
+    raise NotImplementedError(pre_tokenizer)
 
 
-def _sequence(parts: list[dict[str, Any]]) -> list[Stage]:
-    match parts:
-        case [{"type": "WhitespaceSplit"}, {"type": "Metaspace"} as last] if (
-            last.get("split") is not False
-        ):
-            # T5's two cuts are made as one, which leaves no space to be marked.
-            if (marker := last["replacement"]) not in WHITESPACE:
-                letter = f"[^{_SPACE}{source_of(marker)}]"
-                cut = SplitStage((f"[{source_of(marker)}]{letter}*|{letter}+",), keep_gaps=False)
-                return [cut, *(stage for stage in _metaspace(last) if isinstance(stage, Prefixed))]
-    return [stage for part in parts for stage in pre_tokenizer_stages(part)]
-
-
-def prepend_scheme(spec: dict[str, Any]) -> str:
-    """Which pieces a Metaspace puts its marker before, however old the file."""
-    if spec.get("add_prefix_space") is False:
-        return "never"
-    scheme = spec.get("prepend_scheme", "always")
-    if scheme not in ("always", "first", "never"):
-        raise unsupported(f"the prepend_scheme {scheme!r}")
-    return str(scheme)
-
-
-def _metaspace(spec: dict[str, Any]) -> list[Stage]:
+def _metaspace(step: Metaspace) -> list[Stage]:
     """Spaces are marked last, so that the cache sees words with one byte for them, not three."""
-    marker = spec["replacement"]
+    marker, scheme = step.replacement, step.prepend_scheme
     stages: list[Stage] = []
-    if (scheme := prepend_scheme(spec)) != "never":
-        stages.append(Prefixed(marker, " " + marker, only_at_start=scheme == "first"))
-    if spec.get("split") is not False:
+    if scheme != "never" and step.add_prefix_space is not False:
+        stages.append(PrefixStage(marker, " " + marker, only_at_start=scheme == "first"))
+    if step.split is not False:
         space = source_of(" " + marker)
         stages.append(SplitStage((f"[{space}][^{space}]*|[^{space}]+",)))
-    return stages if marker == " " else [*stages, MarkedSpaces(marker)]
+    return stages if marker == " " else [*stages, MarkSpacesStage(marker)]
 
 
-def _split(pattern: str, behavior: str, invert: bool | None = False) -> SplitStage:
+def _split(pattern: str, behavior: Behavior, invert: bool = False) -> SplitStage:
     if behavior == "Isolated":
         # The empty pattern matches between any two characters.
         return SplitStage((pattern or "(?s:.)",))
     if behavior == "Removed":
-        return (
-            SplitStage((pattern,), keep_gaps=False) if invert else SplitStage((pattern,), skip=(0,))
-        )
-    if behavior not in _JOINING:
-        raise unsupported(f"the split behavior {behavior!r}")
-    return SplitStage((pattern,), behavior=_JOINING[behavior], delimiter=1 if invert else 0)
+        return SplitStage((pattern,), skip=() if invert else (0,), keep_gaps=not invert)
+    return SplitStage((pattern,), behavior=_JOINING[behavior], delimiter=int(invert))

@@ -1,15 +1,17 @@
 """BPE as tokenizer.json lists it, as tiktoken ranks it, and as sentencepiece scores it."""
 
 from collections.abc import Collection
-from typing import Any
+from typing import Annotated, Any
 
+import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
 from lexmill.core.threads import cached_property
-from lexmill.subword._constants import NO_ID
+from lexmill.subword._constants import NO_ID, NO_SYMBOL
 from lexmill.subword._steps import Pieces
 from lexmill.subword.characters import BYTE_CHARACTERS
+from lexmill.subword.configuration import convert
 from lexmill.subword.errors import TokenizerError, unsupported
 from lexmill.subword.models._letters import (
     UnionFind,
@@ -19,7 +21,7 @@ from lexmill.subword.models._letters import (
     unspelled,
 )
 from lexmill.subword.models._trie import Trie
-from lexmill.subword.models.base import Model, checked_ids
+from lexmill.subword.models.base import Model, ModelConfig, checked_ids
 from lexmill.subword.models.bpe._bpe import Bpe
 from lexmill.subword.models.bpe._merge_lists import derive_merges, listed_merges, resolve_merges
 from lexmill.subword.models.bpe._pairs import Merges
@@ -30,36 +32,60 @@ from lexmill.wordtable._words import WordList
 UTF8_BYTES = [*range(0xC0), *range(0xC2, 0xF5)]
 
 
+class PieceRanks(msgspec.Struct):
+    ranks: Any  # by id: a rank, which others may share, or else -1
+
+
+class BpeConfig(ModelConfig, tag="BPE"):
+    merges: Any = None  # pairs of tokens, or an array as `ListedBpe` keeps it
+    dropout: float | None = None
+    continuing_subword_prefix: str | None = None
+    end_of_word_suffix: str | None = None
+    fuse_unk: bool | None = None
+    ignore_merges: bool | None = None
+    sentencepiece: PieceRanks | None = None  # our own key, which takes the place of `merges`
+
+    def check_tables(self) -> None:
+        super().check_tables()
+        if not isinstance(self.merges, np.ndarray):
+            convert("merges", self.merges, list[str | tuple[str, str]])
+
+
+class RanksConfig(ModelConfig, tag="Ranks"):
+    """A rank file, as our reader makes it: its `vocab` holds raw bytes."""
+
+    ranks: Any  # an array of each token's rank, which is its id
+    specials: dict[str, int]
+
+
 class ListedBpe(Model):
     """Its `merges` are kept as an array, with a row of left, right and resulting id for each."""
 
-    def __init__(self, spec: dict[str, Any], specials: Collection[str]) -> None:
-        super().__init__(spec, specials)
-        if spec.get("dropout"):
-            raise unsupported("BPE dropout")
-        if not isinstance(merges := spec["merges"], np.ndarray):
-            prefix = self.affixes[0].encode()
-            self.spec = {
-                **spec,
-                "merges": resolve_merges(merges, self.words, self.id_array, prefix),
-            }
+    config: BpeConfig
 
-    @cached_property
-    def affixes(self) -> tuple[str, str]:
-        prefix, suffix = map(self.spec.get, ["continuing_subword_prefix", "end_of_word_suffix"])
-        return prefix or "", suffix or ""
+    def __init__(self, config: BpeConfig, specials: Collection[str]) -> None:
+        super().__init__(config, specials)
+        if config.dropout:
+            raise unsupported("BPE dropout")
+        self.affixes = config.continuing_subword_prefix or "", config.end_of_word_suffix or ""
+        if not isinstance(config.merges, np.ndarray):
+            prefix = self.affixes[0].encode()
+            config.merges = resolve_merges(config.merges, self.words, self.id_array, prefix)
 
     @cached_property
     def merges(self) -> Merges:
         merges: Merges = listed_merges(self._pairs)
         return merges
 
-    def to_json(self) -> dict[str, Any]:
-        return {**self.spec, "merges": _listed(self.spec["merges"], self.tokens)}
+    def arrays(self) -> dict[str, Any]:
+        return {"merges": self.config.merges}
+
+    def to_json(self, content: dict[str, Any]) -> dict[str, Any]:
+        return content | {"merges": _listed(self.config.merges, self.tokens)}
 
     @cached_property
     def _pairs(self) -> NDArray[np.int32]:
-        rows = self.spec["merges"]
+        rows = self.config.merges
         return np.compress(self.visible(rows[:, 2]) != NO_ID, rows, axis=0)
 
     def kernel(self) -> Bpe:
@@ -67,7 +93,7 @@ class ListedBpe(Model):
 
     def byte_kernel(self, with_offsets: bool) -> Bpe | None:
         lacks_bytes = any(BYTE_CHARACTERS[byte] not in self.ids for byte in UTF8_BYTES)
-        stands_in = self.spec.get("unk_token") is not None or self.spec.get("byte_fallback")
+        stands_in = self.config.unk_token is not None or self.config.byte_fallback
         if any(self.affixes) or (lacks_bytes and (with_offsets or stands_in)):
             return None
         return self._byte_kernel
@@ -80,7 +106,7 @@ class ListedBpe(Model):
         return self._with_whole_words(kernel, spelt=False)
 
     def word_pattern(self, marker: str) -> str | None:
-        if any(self.affixes) or self.spec.get("ignore_merges"):
+        if any(self.affixes) or self.config.ignore_merges:
             return None
         # Gemma has a token for the tab, and so none for its byte.
         lacking = (byte for byte in UTF8_BYTES if self.byte_ids[byte] == NO_ID)
@@ -102,9 +128,9 @@ class ListedBpe(Model):
         if prefix or suffix:
             places = [(prefix, ""), ("", suffix), (prefix, suffix)]
             alphabets += [self._alphabet(*place) for place in places]
-            if self.spec.get("byte_fallback"):
+            if self.config.byte_fallback:
                 raise unsupported("byte_fallback with a subword prefix or suffix")
-        fuses = bool(self.spec.get("fuse_unk"))
+        fuses = bool(self.config.fuse_unk)
         return Bpe(merges, self.byte_ids, alphabets, self.unknown_id, fuses)
 
     @cached_property
@@ -125,7 +151,7 @@ class ListedBpe(Model):
 
     def _with_whole_words(self, kernel: Bpe, spelt: bool) -> Bpe:
         """With `ignore_merges` a token is taken whole, which matters only if merges miss it."""
-        if self.spec.get("ignore_merges"):
+        if self.config.ignore_merges:
             pieces = as_pieces(self.words if spelt else unspelled(self.words, BYTE_CHARACTERS))
             ids, ends = kernel.encode_words(pieces)
             alone = np.flatnonzero(np.diff(ends, prepend=0) == 1)
@@ -137,10 +163,20 @@ class ListedBpe(Model):
 
 
 class ScoredBpe(ListedBpe):
-    """The key `sentencepiece` gives each id's rank, which others may share, or else -1."""
+    """sentencepiece's, whose merges follow from the ranks of its pieces."""
 
-    def __init__(self, spec: dict[str, Any], specials: Collection[str]) -> None:
-        super().__init__({**spec, "merges": np.empty((0, 3), np.int32)}, specials)
+    is_sentencepiece = True
+
+    def __init__(self, config: BpeConfig, specials: Collection[str]) -> None:
+        assert config.sentencepiece
+        config.merges = np.empty((0, 3), np.int32)
+        super().__init__(config, specials)
+        self._ranks_by_id = config.sentencepiece.ranks
+        if isinstance(config.vocab, dict):
+            rank = Annotated[int, msgspec.Meta(ge=-1, lt=NO_SYMBOL - 1)]
+            listed = convert("sentencepiece.ranks", self._ranks_by_id, list[rank])
+            if not self.size == self.count <= len(listed):
+                raise TokenizerError("the ids must have no gaps, and each needs a rank")
 
     def kernel(self) -> Bpe:
         return self._derived[0]
@@ -148,13 +184,13 @@ class ScoredBpe(ListedBpe):
     def byte_kernel(self, with_offsets: bool) -> None:
         return None
 
-    def to_json(self) -> dict[str, Any]:
+    def to_json(self, content: dict[str, Any]) -> dict[str, Any]:
         # A list of merges has no ties; trying the longer token first comes nearest to them.
         rows = self._derived[2]
         pairs = self._pairs[np.lexsort((-self._lengths[rows], self._ranks[rows]))]
-        ranks = np.asarray(self.spec["sentencepiece"]["ranks"]).tolist()
+        ranks = np.asarray(self._ranks_by_id).tolist()
         listed = {"vocab": self.ids, "merges": _listed(pairs, self.tokens)}
-        return {**self.spec, **listed, "sentencepiece": {"ranks": ranks}}
+        return {**content, **listed, "sentencepiece": {"ranks": ranks}}
 
     @cached_property
     def _pairs(self) -> NDArray[np.int32]:
@@ -162,7 +198,7 @@ class ScoredBpe(ListedBpe):
 
     @cached_property
     def _ranks(self) -> NDArray[np.int32]:
-        ranks = checked_ids(np.asarray(self.spec["sentencepiece"]["ranks"]) + 1) - 1
+        ranks = checked_ids(np.asarray(self._ranks_by_id) + 1) - 1
         return ranks[self.id_array]
 
     @cached_property
@@ -175,7 +211,7 @@ class ScoredBpe(ListedBpe):
         kernel = self._character_kernel(merges)
         wanted = np.flatnonzero((ranks >= 0) & (self._lengths > 1))
         used = UnionFind(self.words.take(wanted), " ").groups()
-        if strays := {letter for family in used for letter in family} - self._letters.keys():
+        if strays := {letter for group in used for letter in group} - self._letters.keys():
             raise unsupported(f"a piece with {min(strays)!r}, which is not itself a piece,")
         pieces = as_pieces(self.words)
         order = wanted[_shortest_first(pieces.lengths()[wanted])]
@@ -185,23 +221,24 @@ class ScoredBpe(ListedBpe):
 
 
 class RankedBpe(Model):
-    """A rank file: a `vocab` of raw bytes, their `ranks`, which are their ids, and `specials`."""
+    """tiktoken's, whose merges follow from the ranks of its tokens."""
+
+    config: RanksConfig
 
     @cached_property
     def ranks(self) -> NDArray[np.int32]:
-        return checked_ids(self.spec["ranks"])
+        return checked_ids(self.config.ranks)
 
     @cached_property
     def id_array(self) -> NDArray[np.int32]:
-        ids = np.concatenate([self.ranks, checked_ids(self.spec["specials"].values())])
-        if len(self.ranks) != len(self.spec["vocab"]):
-            raise TokenizerError("each token needs a rank; mend the file")
-        return ids
+        if not isinstance(self.config.vocab, WordList):
+            raise unsupported("the model 'Ranks'")
+        return np.concatenate([self.ranks, checked_ids(self.config.specials.values())])
 
     @cached_property
     def words(self) -> WordList:
-        words: WordList = spelled(self.spec["vocab"], BYTE_CHARACTERS)
-        words.extend(WordList.of(list(self.spec["specials"])))
+        words: WordList = spelled(self.config.vocab, BYTE_CHARACTERS)
+        words.extend(WordList.of(list(self.config.specials)))
         return words
 
     @cached_property
@@ -209,7 +246,7 @@ class RankedBpe(Model):
         return dict(zip(self.words.strings(), self.id_array.tolist(), strict=True))
 
     def find(self, tokens: list[str]) -> list[int]:
-        specials = self.spec["specials"]
+        specials = self.config.specials
         return [specials[t] if t in specials else self.ids.get(t, NO_ID) for t in tokens]
 
     def kernel(self) -> Bpe:
@@ -218,14 +255,14 @@ class RankedBpe(Model):
     def byte_kernel(self, with_offsets: bool) -> Bpe:
         return self._derived[0]
 
-    def to_json(self) -> dict[str, Any]:
+    def to_json(self, content: dict[str, Any]) -> dict[str, Any]:
         halves = self._derived[1][self.ranks.argsort()]
         merges = _listed(halves[halves[:, 1] != NO_ID], self.tokens)
         return {"type": "BPE", "ignore_merges": True, "vocab": self.ids, "merges": merges}
 
     @cached_property
     def _derived(self) -> tuple[Bpe, NDArray[np.int32]]:
-        pieces = as_pieces(self.spec["vocab"])
+        pieces = as_pieces(self.config.vocab)
         lengths = pieces.lengths()
         symbols = [NO_ID] * 256
         for row in np.flatnonzero(lengths == 1):

@@ -1,4 +1,4 @@
-"""Runs a decoder: at the speed of copying where its shape allows, and a token at a time."""
+"""Runs a decoder: by copying from a table of each id's bytes where it can, else step by step."""
 
 import codecs
 import operator
@@ -13,8 +13,9 @@ from lexmill.core.threads import cached_property
 from lexmill.subword._constants import NO_ID
 from lexmill.subword.characters import BYTE_CHARACTERS, read_bytes
 from lexmill.subword.decode._token_bytes import Speller
-from lexmill.subword.decode.steps import (
+from lexmill.subword.decode.decoders import (
     MARKER,
+    Decoder,
     EachToken,
     byte_fallback,
     byte_level,
@@ -25,6 +26,7 @@ from lexmill.subword.decode.steps import (
 )
 from lexmill.subword.definition import Definition
 from lexmill.subword.models._letters import unspelled
+from lexmill.subword.normalize.normalizers import STRIP_OUTER_SPACES
 
 KEEP_BYTES = "surrogateescape"
 LONGEST_CONTEXT = 64
@@ -32,21 +34,23 @@ _KEPT_BYTE = re.compile("[\udc80-\udcff]")
 _ID = np.dtype(np.uint32)
 
 
-class Decoder:
+class Detokenizer:
     """Nearly every decoder rewrites each token, joins their bytes and then tidies the whole."""
 
     def __init__(self, definition: Definition) -> None:
         self._definition = definition
-        self._steps = decoder_steps(definition.spec.get("decoder"))
+        content, model = definition.spec.get("decoder"), definition.model
+        decoders = None if content is None else Decoder.read_all(content, "decoder", "decoders")
+        self._steps = decoder_steps(decoders)
         self.specials = frozenset(token.id for token in definition.added if token.special)
         # The id that is dropped at the start of a text.
         self.blank = NO_ID
         # tokenizers gives up a whole run of byte tokens for one bad byte; sentencepiece does not.
         self._loses_runs = True
-        if own := sentencepiece_step(definition.spec):
-            by_bytes = definition.spec["model"].get("byte_fallback")
-            self._steps = [own[0], byte_fallback] if by_bytes else [own[0]]
-            self.blank = definition.model.find([MARKER])[0] if own[1] else NO_ID
+        trims = STRIP_OUTER_SPACES in definition.normalizers
+        if model.is_sentencepiece and (own := sentencepiece_step(decoders, trims)):
+            self._steps = [own, byte_fallback] if model.config.byte_fallback else [own]
+            self.blank = model.find([MARKER])[0] if trims else NO_ID
             self._loses_runs = False
         rest = list(self._steps)
         self._changes = []
@@ -75,6 +79,15 @@ class Decoder:
                 return self._slowly(ids, skip_special)
             text = self.readable(self._speller.join(ids, skip_special, False))
         return self._tidied(text) if self._tidying else text
+
+    def texts(self, rows: Iterable[Iterable[int]], skip_special: bool) -> list[str]:
+        texts: list[str] = []
+        try:
+            for ids in np.asarray(rows) if hasattr(rows, "__array__") else rows:
+                texts.append(self.text(ids, skip_special))
+        except InputError as error:
+            raise InputError(f"row {len(texts)}: {error}") from None
+        return texts
 
     def data(self, ids: Iterable[int], skip_special: bool) -> bytes:
         if type(ids) is not list:
@@ -151,18 +164,24 @@ def _one_row(ids: Any) -> Any:
 
 
 class DecodeStream:
-    """Turns ids into text as they arrive. It holds back the bytes of an unfinished character."""
+    """Turns ids into text as they arrive. Get one from `Tokenizer.decode_stream`.
+
+    >>> bpe = lm.Tokenizer.train(["low lower lowest"], vocab_size=260)
+    >>> stream = bpe.decode_stream()
+    >>> [stream.step(n) for n in bpe.encode("lowé")], stream.finish()
+    (['low', '', 'é'], '')
+    """
 
     __module__ = "lexmill"
 
-    def __init__(self, decoder: Decoder, skip_special: bool) -> None:
-        self._decoder = decoder
+    def __init__(self, detokenizer: Detokenizer, skip_special: bool) -> None:
+        self._decoder = detokenizer
         self._skip_special = skip_special
         self._held = b""
         self._context: list[int] = []
 
     def step(self, token_id: int) -> str:
-        """The text that this id adds."""
+        """The text that `token_id` adds. The bytes of an unfinished character are held back."""
         if self._skip_special and operator.index(token_id) in self._decoder.specials:
             return ""
         # A token's text may depend on whether it has neighbours, so it is decoded after them.
@@ -178,6 +197,6 @@ class DecodeStream:
         return self._decoder.readable(data[:used]) if "\ufffd" in text else text
 
     def finish(self) -> str:
-        """U+FFFD if the ids stopped inside a character, and else nothing."""
+        """End the text and start afresh. Gives U+FFFD if the ids stopped inside a character."""
         held, self._held, self._context = self._held, b"", []
         return self._decoder.readable(held)

@@ -1,12 +1,12 @@
 """How 0.1.0 read a pattern. What users stored depends on it, so its slips must stay."""
 
 import re
-from collections.abc import Iterator
 
 import regex
 
 from lexmill.core.errors import InputError
 from lexmill.subword.errors import unsupported
+from lexmill.subword.patterns.syntax import parts_of
 
 # Asks for this reading. Oniguruma refuses it, so no library splits such a pattern in another way.
 MARK = "(?lexmill-0.1.0)"
@@ -15,15 +15,6 @@ _FOREIGN = (
     r"(?s)\(\?[a-z]*[au][a-z]*\)|(?:\\.|[^\\])*?"
     r"\\(?:[pP]\{(?:Is[A-Z]|scx=|L&)|x(?i:[c-e][0-9a-f](?!\\x[89ab]|\\2)))"
 )
-SECONDS_TO_READ = 2
-_PARTS = r"""(?xs)(?P<look>\(\?[=!](?:(?&set)|(?&escape)|[^\\()\[.^$|])\))
-    | (?P<group>\((?:\?(?:[a-z]*(?:-[a-z]+)?[:)]|<?[=!]|>|P?<\w+>))?)
-    | (?P<count>\{(?:\d+,?\d*|,\d+)\}[?+]?|[?*+][?+]?)
-    | (?P<set>\[\^?\]?(?:\[:\^?\w+:\]|(?&set)|\\.|[^\\\]])*+\])
-    | (?P<anchor>[$^]|\\[AbBGKzZ1-9])
-    | (?P<escape>\\(?:[pPx]\{[^}]*\}|x[0-9a-fA-F]{1,2}|u[0-9a-fA-F]{4}|U[0-9a-fA-F]{8}|.))
-    | (?P<structure>[|)])
-    | (?P<literal>.)"""
 _MEMBERS = r"(?s)(\[\^?\]?(?:(?1)|\\.|[^\\\]])*+\])|&&|\\[pPx]\{[^}]*\}|\\.|."
 WORD_MEMBERS = r"\p{Alphabetic}\p{M}\p{Nd}\p{Pc}"
 # Outside a set Oniguruma's \w also takes Latin-1's fractions and superscripts.
@@ -46,7 +37,7 @@ ONIGURUMA_ANCHORS = {
 }
 
 
-def is_first_dialect(pattern: str) -> bool:
+def is_legacy(pattern: str) -> bool:
     """Whether Oniguruma refuses the pattern for something that 0.1.0 saved."""
     if pattern.startswith(MARK):
         return True
@@ -54,26 +45,16 @@ def is_first_dialect(pattern: str) -> bool:
     if re.search(r"\(\?(?:#|[a-z]*x(?s:.*)#)", pattern):
         return False
     # To `regex`, [[\]] is one whole set.
-    unclosed = re.search(r"\[\^?\[\\\]", pattern) and ("literal", "[") in parts_of(pattern)
+    unclosed = re.search(r"\[\^?\[\\\]", pattern) and ("literal", "[") in parts_of(pattern, True)
     return bool(unclosed or re.match(_FOREIGN, pattern))
 
 
-def parts_of(pattern: str) -> Iterator[tuple[str, str]]:
-    """The kind and the source of each."""
-    try:
-        # Brackets that never close can be paired in very many ways.
-        for part in regex.finditer(_PARTS, pattern, timeout=SECONDS_TO_READ):
-            yield part.lastgroup or "", part[0]
-    except TimeoutError:
-        raise InputError("the pattern's brackets do not pair up") from None
-
-
-def first_reading(pattern: str) -> str:
+def from_legacy(pattern: str) -> str:
     """In the syntax of `regex`."""
     translated: list[str] = []
-    for kind, part in parts_of(pattern.removeprefix(MARK)):
+    for kind, part in parts_of(pattern.removeprefix(MARK), legacy=True):
         if kind == "look":
-            part = f"{part[:3]}{first_reading(part[3:-1])})"
+            part = f"{part[:3]}{from_legacy(part[3:-1])})"
         elif kind == "group" and "<" not in part:
             part = part.replace("m", "s")
         elif kind == "count" and re.fullmatch(r"\{.*\}\+|\{\d+\}\?", part):

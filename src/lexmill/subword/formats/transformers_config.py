@@ -1,17 +1,15 @@
-"""What `transformers` keeps beside a vocabulary: the kind of model, and its added tokens."""
+"""Reads tokenizer_config.json and the other files that `transformers` keeps beside a vocabulary."""
 
-import json
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
 
-import msgspec
-
+from lexmill.subword.configuration import convert
 from lexmill.subword.errors import TokenizerError, reading
-from lexmill.subword.formats.files import content_of, text_of
-from lexmill.subword.formats.shapes import AddedTokenShape, check
+from lexmill.subword.formats.files import content_of, read_object, text_of
+from lexmill.subword.pretokenize.added_tokens import TokenOptions
 
 OWN = "tokenizer_config.json"
 SPECIALS = "special_tokens_map.json"
@@ -24,17 +22,17 @@ SAVED_BY = "saved_by"
 ROLES = ["bos", "eos", "unk", "sep", "pad", "cls", "mask"]
 TOKEN_LISTS = ["additional_special_tokens", "extra_special_tokens"]
 
-_Token = str | AddedTokenShape | None
-_SHAPES: dict[str, Any] = {
+_Token = str | TokenOptions | None
+_TYPES: dict[str, Any] = {
     **{f"{role}_token": _Token for role in ROLES},
     **dict.fromkeys(TOKEN_LISTS, list[_Token] | dict[str, _Token] | None),
-    "added_tokens_decoder": dict[str, AddedTokenShape],
+    "added_tokens_decoder": dict[str, TokenOptions],
     "model_input_names": list[str] | None,
     "chat_template": str | list[dict[str, str]] | dict[str, str] | None,
 }
 
 
-class Config:
+class TransformersConfig:
     """`family` is the tokenizer's class, else the model's type, as small letters and digits."""
 
     def __init__(self, folder: Path | None = None, optional: bool = False) -> None:
@@ -67,7 +65,7 @@ class Config:
             entry = token if isinstance(token, dict) else {"content": token}
             known = specials.get(entry["content"], {})
             specials[entry["content"]] = {**known, **entry, "special": True}
-        check(NUMBERED, ids := self._read(NUMBERED), dict[str, int])
+        convert(NUMBERED, ids := self._read(NUMBERED), dict[str, int])
         numbered = {
             number: specials.get(content, {"content": content, "normalized": True})
             for content, number in ids.items()
@@ -85,7 +83,7 @@ class Config:
         new = [text for text in new if text not in ids]
         return ids | {text: number for number, text in enumerate(new, len(ids))}
 
-    def frame(self, start: str, end: str, starts: bool) -> tuple[list[str], list[str]]:
+    def around(self, start: str, end: str, starts: bool) -> tuple[list[str], list[str]]:
         """The tokens that `add_bos_token` and `add_eos_token` put before and after a text."""
         before = [self.token("bos", start)] * bool(self.settings.get("add_bos_token", starts))
         return before, [self.token("eos", end)] * bool(self.settings.get("add_eos_token"))
@@ -126,8 +124,8 @@ class Config:
 
 
 def check_settings(place: str, settings: dict[str, Any]) -> None:
-    for key in filter(settings.__contains__, _SHAPES):
-        check(f"{place}: {key}", settings[key], _SHAPES[key])
+    for key in filter(settings.__contains__, _TYPES):
+        convert(f"{place}: {key}", settings[key], _TYPES[key])
 
 
 def family_of(name: str) -> str:
@@ -151,14 +149,3 @@ def model_config(folder: Path) -> dict[str, Any]:
         return read_object(folder / MODEL)
     except (TokenizerError, PermissionError):
         return {}
-
-
-def read_object(path: Path) -> dict[str, Any]:
-    """The content of a file that Python's `json` wrote, which may hold `Infinity`; if any."""
-    if not path.is_file():
-        return {}
-    with reading(path.name):
-        content: dict[str, Any] = json.loads(text_of(content_of(path)))
-        msgspec.json.encode(content)  # Refuses half a surrogate pair.
-    check(path.name, content, dict)
-    return content
