@@ -4,7 +4,6 @@ import base64
 import binascii
 import dis
 import functools
-import io
 import json
 import pickle
 import tempfile
@@ -12,7 +11,7 @@ import traceback
 from pathlib import Path
 
 import msgspec
-import sentencepiece
+from subword_files import trained_sentencepiece
 from subword_texts import FRAGMENTS
 
 import lexmill as lm
@@ -21,22 +20,8 @@ from lexmill.subword.characters import BYTE_CHARACTERS
 TEXT = "the theme of <s>tea, then 12 teas <mask> ab " + "".join(FRAGMENTS)
 ODD_VALUES = [
     *[None, True, False, 0, 1, -1, 2, 255, 2**21 - 2, 2**21, 2**31, 2**63, 2**70, -(2**40), 0.5],
-    *[
-        1e308,
-        -1e308,
-        "",
-        " ",
-        "a",
-        "ab",
-        "▁",
-        "\0",
-        "<s>",
-        "(",
-        "a*",
-        "a" * 300,
-        "\U0010ffff",
-        "NaN",
-    ],
+    *[1e308, -1e308, "", " ", "a", "ab", "▁", "\0", "<s>", "(", "a*"],
+    *["a" * 300, "\U0010ffff", "NaN"],
     *[[], [[]], [0], ["a"], ["a", "a"], ["", ""], [-1, 2**40], {}, {"a": 1}, {"type": "Sequence"}],
 ]
 BYTES = [f"<0x{byte:02X}>" for byte in range(256)]
@@ -44,18 +29,9 @@ BYTES = [f"<0x{byte:02X}>" for byte in range(256)]
 
 @functools.cache
 def sentencepiece_model(model_type):
-    model = io.BytesIO()
-    sentencepiece.SentencePieceTrainer.train(
-        sentence_iterator=iter([TEXT[:44], "green tea and other themes"] * 5),
-        model_writer=model,
-        model_type=model_type,
-        vocab_size=28,
-        hard_vocab_limit=False,
-        user_defined_symbols=["<b>"],
-        minloglevel=2,
-        num_threads=1,
-    )
-    return model.getvalue()
+    options = {"vocab_size": 28, "hard_vocab_limit": False, "user_defined_symbols": ["<b>"]}
+    sentences = [TEXT[:44], "green tea and other themes"] * 5
+    return trained_sentencepiece(sentences, model_type=model_type, **options)
 
 
 def numbered(tokens):
@@ -117,12 +93,10 @@ def tokenizer_jsons():
             "type": "BPE",
             "vocab": numbered(words + BYTES),
             "merges": merges,
-            **{
-                "unk_token": "<unk>",
-                "byte_fallback": True,
-                "fuse_unk": True,
-                "end_of_word_suffix": None,
-            },
+            "unk_token": "<unk>",
+            "byte_fallback": True,
+            "fuse_unk": True,
+            "end_of_word_suffix": None,
         },
     }
     yield shared | {
@@ -135,18 +109,16 @@ def tokenizer_jsons():
             "vocab": [[word, -len(word) / 3] for word in words],
         },
     }
-    cuts = [{"type": "FixedLength", "length": 9}, {"type": "CharDelimiterSplit", "delimiter": " "}]
+    steps = [{"type": "FixedLength", "length": 9}, {"type": "CharDelimiterSplit", "delimiter": " "}]
     yield shared | {
         "normalizer": {"type": "BertNormalizer", **bert},
-        "pre_tokenizer": {"type": "Sequence", "pretokenizers": cuts},
+        "pre_tokenizer": {"type": "Sequence", "pretokenizers": steps},
         "decoder": {"type": "WordPiece", "prefix": "##", "cleanup": True},
         "model": {
             "vocab": numbered([*words, "##e", "##a"]),
-            **{
-                "unk_token": "<unk>",
-                "continuing_subword_prefix": "##",
-                "max_input_chars_per_word": 9,
-            },
+            "unk_token": "<unk>",
+            "continuing_subword_prefix": "##",
+            "max_input_chars_per_word": 9,
         },
     }
 

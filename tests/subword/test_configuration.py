@@ -1,7 +1,6 @@
 """What is read and saved beside a tokenizer, against `transformers`."""
 
 import functools
-import io
 import json
 import os
 import pickle
@@ -11,6 +10,7 @@ import sentencepiece
 import transformers
 from public_data import hub_file
 from small_tokenizers import SENTENCES, small_tokenizer
+from subword_files import trained_sentencepiece, write
 from transformers.models.auto import tokenization_auto
 
 import lexmill as lm
@@ -20,13 +20,6 @@ MODELS = ["bpe", "wordpiece", "unigram"]
 TEXTS = ["The Mill turns  all day.", "tea", "Naïve 水車 🍵 2024\n"]
 TEMPLATE = "{% for m in messages %}{{ m.content }}{{ eos_token }}{% endfor %}"
 auto = transformers.AutoTokenizer.from_pretrained
-
-
-def write(folder, files):
-    for name, content in files.items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_text(content if isinstance(content, str) else json.dumps(content))
-    return folder
 
 
 def contents(folder):
@@ -202,10 +195,8 @@ def test_a_failed_save_changes_nothing(call, sound_calls, chat_model, tmp_path, 
 
 @functools.cache
 def sentencepiece_model(model_type, *symbols):
-    model = io.BytesIO()
-    sentencepiece.SentencePieceTrainer.train(
-        sentence_iterator=iter(SENTENCES),
-        model_writer=model,
+    return trained_sentencepiece(
+        SENTENCES,
         model_type=model_type,
         vocab_size=330,
         hard_vocab_limit=False,
@@ -213,9 +204,7 @@ def sentencepiece_model(model_type, *symbols):
         normalization_rule_name="identity",
         remove_extra_whitespaces=False,
         user_defined_symbols=list(symbols),
-        minloglevel=2,
     )
-    return model.getvalue()
 
 
 def assert_same_templates(folder, texts):

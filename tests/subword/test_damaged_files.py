@@ -166,6 +166,13 @@ def test_merges_that_are_cut_short(tmp_path):
         lm.Tokenizer.load(tmp_path)
 
 
+def test_unknown_keys_are_kept():
+    normalizer = {"note": [1], **normalizers([{"type": "NFC", "since": 2}], depth=2)["normalizer"]}
+    content = lm.Tokenizer(changed(note="x") | {"normalizer": normalizer}).to_dict()
+    assert json.dumps(content["normalizer"]) == json.dumps(normalizer)
+    assert list(content["model"]) == ["type", "vocab", "merges", "note"]
+
+
 def test_merges_that_make_their_own_part():
     vocabulary = {"a": 0, "": 1, "aa": 2}
     tokenizer = lm.Tokenizer(changed(vocab=vocabulary, merges=[["a", ""], ["", ""], ["a", "a"]]))

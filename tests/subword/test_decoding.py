@@ -1,6 +1,5 @@
 """Decoding of any ids, and surrogates, with small tokenizers that are trained here."""
 
-import io
 import json
 import random
 
@@ -9,6 +8,7 @@ import pytest
 import sentencepiece
 import tiktoken
 from public_data import public_file
+from subword_files import trained_sentencepiece
 
 import lexmill as lm
 from lexmill.subword.patterns.named import GPT2
@@ -23,17 +23,8 @@ def sentences():
 
 
 def trained_model(folder, **options):
-    model = io.BytesIO()
-    sentencepiece.SentencePieceTrainer.train(
-        sentence_iterator=iter(sentences()),
-        model_writer=model,
-        vocab_size=320,
-        hard_vocab_limit=False,
-        minloglevel=2,
-        num_threads=1,
-        **options,
-    )
-    (folder / "m.model").write_bytes(model.getvalue())
+    model = trained_sentencepiece(sentences(), vocab_size=320, hard_vocab_limit=False, **options)
+    (folder / "m.model").write_bytes(model)
     return folder / "m.model"
 
 

@@ -4,7 +4,6 @@ import base64
 import functools
 import hashlib
 import http.server
-import io
 import json
 import pickle
 import shutil
@@ -15,6 +14,7 @@ import sentencepiece
 import tiktoken
 from public_data import hub_file, public_file
 from small_tokenizers import SENTENCES
+from subword_files import trained_sentencepiece
 from subword_texts import assert_same, corpus_sample, oracle_for, random_texts
 from tiktoken_ext import openai_public
 
@@ -182,18 +182,6 @@ def test_files_of_tokenizers_1():
         assert_same(ours, oracle_for(json.dumps(source)), random_texts(150))
 
 
-def trained(**options):
-    model = io.BytesIO()
-    sentencepiece.SentencePieceTrainer.train(
-        sentence_iterator=iter(
-            [line for text in corpus_sample()[:12] for line in text.splitlines()]
-        ),
-        model_writer=model,
-        **{"vocab_size": 600, "minloglevel": 2, "num_threads": 1, **options},
-    )
-    return model.getvalue()
-
-
 @pytest.mark.parametrize("model_type", ["unigram", "bpe"])
 @pytest.mark.parametrize(
     "options",
@@ -211,7 +199,9 @@ def trained(**options):
     ids=str,
 )
 def test_sentencepiece_options(model_type, options, tmp_path):
-    (tmp_path / "m.model").write_bytes(trained(model_type=model_type, **options))
+    lines = [line for text in corpus_sample()[:12] for line in text.splitlines()]
+    model = trained_sentencepiece(lines, vocab_size=600, model_type=model_type, **options)
+    (tmp_path / "m.model").write_bytes(model)
     theirs = sentencepiece.SentencePieceProcessor(str(tmp_path / "m.model"))
     ours = lm.Tokenizer.load(tmp_path)
     for text in random_texts(300, extra=["<b>"]) + corpus_sample()[:20]:

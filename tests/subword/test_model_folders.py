@@ -11,6 +11,7 @@ import transformers
 from huggingface_hub import constants, snapshot_download
 from public_data import hub_file, public_file
 from small_tokenizers import small_tokenizer
+from subword_files import write
 from subword_texts import corpus_sample
 
 import lexmill as lm
@@ -54,17 +55,12 @@ FOLDERS = {
 TEXTS = ["Green matcha [E1] for 2024.", "a<extra_id_7> b <mask> c", "cafe\u0301"]
 
 
-def write_files(folder, contents):
-    for name, content in contents.items():
-        (folder / name).write_text(json.dumps(content))
-
-
 @pytest.mark.parametrize("name", FOLDERS)
 def test_configuration(name, tmp_path):
     model, names, configuration = FOLDERS[name]
     for file in names:
         shutil.copy(hub_file(model, file), tmp_path)
-    write_files(tmp_path, configuration)
+    write(tmp_path, configuration)
     ours, oracle = lm.Tokenizer.load(tmp_path), transformers.AutoTokenizer.from_pretrained(tmp_path)
     for text in TEXTS + corpus_sample()[:20]:
         assert ours.encode(text, allow_special=True) == oracle.encode(text), ascii(text)
@@ -74,7 +70,7 @@ def test_configuration(name, tmp_path):
 
 def test_xlm_roberta_has_other_ids_than_its_sentencepiece_model(tmp_path):
     path = shutil.copy(hub_file("FacebookAI/xlm-roberta-base", "sentencepiece.bpe.model"), tmp_path)
-    write_files(tmp_path, {"config.json": {"model_type": "xlm-roberta"}})
+    write(tmp_path, {"config.json": {"model_type": "xlm-roberta"}})
     ids = lm.Tokenizer.load(tmp_path).encode("Hello world <mask>", allow_special=True)
     assert ids == [0, 35378, 8999, 250001, 2]
     assert lm.Tokenizer.load(path).encode("Hello world") == [35377, 8998]
@@ -84,7 +80,7 @@ def test_llama(tmp_path):
     shutil.copy(public_file("tokenizers/mistral/tokenizer.model"), tmp_path)
     plain = lm.Tokenizer.load(tmp_path).encode("Hello world")
     own = {"tokenizer_class": "LlamaTokenizer", "add_eos_token": True}
-    write_files(tmp_path, {"tokenizer_config.json": own, "added_tokens.json": {"<|end|>": 32000}})
+    write(tmp_path, {"tokenizer_config.json": own, "added_tokens.json": {"<|end|>": 32000}})
     assert lm.Tokenizer.load(tmp_path).encode("Hello world<|end|>", allow_special=True) == [
         1,
         *plain,
@@ -104,7 +100,7 @@ def test_llama(tmp_path):
 def test_an_unknown_family_is_refused(model, names, tmp_path):
     for name in names:
         shutil.copy(hub_file(model, name), tmp_path)
-    write_files(tmp_path, {"config.json": {"model_type": "novel"}})
+    write(tmp_path, {"config.json": {"model_type": "novel"}})
     with pytest.raises(lm.TokenizerError, match="names 'novel'"):
         lm.Tokenizer.load(tmp_path)
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 import msgspec
-from msgspec.structs import asdict, replace
+from msgspec.structs import replace
 
 from lexmill.core.threads import cached_property
 from lexmill.subword._constants import NO_SYMBOL
@@ -103,7 +103,7 @@ class Definition:
             "version": "1.0",
             "truncation": self.spec.get("truncation"),
             "padding": self.spec.get("padding"),
-            "added_tokens": [{"id": token.id} | asdict(token) for token in self.added],
+            "added_tokens": [{"id": token.id} | token.options() for token in self.added],
             **{part: self.spec.get(part) for part in parts},
             "model": self.model.to_json(self.spec["model"]) | aliases,
         }

@@ -1,4 +1,4 @@
-"""Ids to bytes."""
+"""Decodes by copying each id's bytes from a table, which is filled on first use."""
 
 from collections.abc import Callable, Iterable
 from typing import Any
@@ -22,28 +22,28 @@ from lexmill.core.errors import InputError
 
 FIRST = declare(int_t, 1)
 LAST = declare(int_t, 2)
-LONG = declare(uint8_t, 0xFF)
-MANY_QUESTIONS = declare(int_t, 1000)
+LONG = declare(uint8_t, 0xFF)  # the size of an entry whose bytes are in `long_entries`
+MANY_MISSES = declare(int_t, 1000)
 NARROW = declare(object, np.dtype(np.uint32))
 
 
 @cython.final
 @cython.cclass
-class Speller:
+class TokenBytes:
     """Joins the bytes that `spell(id, first, last)` gives, asking only once about each case.
 
-    `spell` must raise for an id that is not in the vocabulary. After many questions, `spell_many()`
+    `spell` must raise for an id that is not in the vocabulary. After many misses, `spell_many()`
     is asked for some words and their ids, as they are in mid-text; an empty word says nothing.
     The id `blank` is left out at the start of a text, however often it stands there.
     """
 
     spell: Any
     spell_many: Any
-    questions: intp_t
+    misses: intp_t  # the calls of `spell` so far
     size: intp_t
-    entries: pointer[Spelled]
-    long_ones: dict[int, bytes]
-    special: cython.const[uint8_t][::1]
+    entries: pointer[Spelled]  # a row of `size` for each combination of FIRST and LAST
+    long_entries: dict[int, bytes]
+    special: cython.const[uint8_t][::1]  # a flag for each id
     blank: int64_t
 
     def __init__(
@@ -58,7 +58,7 @@ class Speller:
         self.spell = spell
         self.spell_many = spell_many
         self.size = size
-        self.long_ones = {}
+        self.long_entries = {}
         flags = np.zeros(size, np.uint8)
         flags[list(specials)] = True
         self.special = flags
@@ -103,10 +103,10 @@ class Speller:
                 )
                 entry = self.entries + case
                 if entry.size == 0:
-                    self.learn(case)
+                    self.fill(case)
                 length = entry.size - 1
                 if entry.size == LONG:
-                    spelling: bytes = self.long_ones[case]
+                    spelling: bytes = self.long_entries[case]
                     length = len(spelling)
                 if size + length + SPELLED_BYTES >= capacity:
                     capacity = 2 * (size + length) + 5 * last + 4 * SPELLED_BYTES
@@ -147,22 +147,22 @@ class Speller:
         return token
 
     @cython.cfunc
-    def learn(self, case: int64_t) -> int_t:
-        self.questions += 1
-        if self.questions == MANY_QUESTIONS and self.spell_many is not None:
-            self.learn_many(*self.spell_many())
+    def fill(self, case: int64_t) -> int_t:
+        self.misses += 1
+        if self.misses == MANY_MISSES and self.spell_many is not None:
+            self.fill_many(*self.spell_many())
         place: int64_t = case // self.size
         spelling: bytes = self.spell(case % self.size, place & FIRST != 0, place & LAST != 0)
         entry = self.entries + case
         if len(spelling) > SPELLED_BYTES:
-            self.long_ones[case] = spelling
+            self.long_entries[case] = spelling
             entry.size = LONG
         else:
             memcpy(entry.data, cast(p_char, spelling), len(spelling))
             entry.size = len(spelling) + 1
         return 0
 
-    def learn_many(self, words: WordList, ids: cython.const[int32_t][::1]) -> None:
+    def fill_many(self, words: WordList, ids: cython.const[int32_t][::1]) -> None:
         index: intp_t
         for index in range(min(words.count, len(ids))):
             word: Text = words.word(index)

@@ -12,7 +12,7 @@ from lexmill.core.errors import InputError
 from lexmill.core.threads import cached_property
 from lexmill.subword._constants import NO_ID
 from lexmill.subword.characters import BYTE_CHARACTERS, read_bytes
-from lexmill.subword.decode._token_bytes import Speller
+from lexmill.subword.decode._token_bytes import TokenBytes
 from lexmill.subword.decode.decoders import (
     MARKER,
     Decoder,
@@ -65,19 +65,19 @@ class Detokenizer:
         self._by_table = rest[:1] != [byte_fallback]
         self._tidying = rest if self._by_table else []
         in_bulk = self._spell_many if self.to_bytes is read_bytes and not self._changes else None
-        self._speller = Speller(definition.size, self._spell, in_bulk, self.specials, self.blank)
+        self._table = TokenBytes(definition.size, self._spell, in_bulk, self.specials, self.blank)
 
     def text(self, ids: Iterable[int], skip_special: bool) -> str:
         if type(ids) is not list:
             ids = _one_row(ids)
         if not self._by_table:
-            return self._slowly(ids, skip_special)
+            return self._step_by_step(ids, skip_special)
         try:
-            text: str = self._speller.join(ids, skip_special, True)
+            text: str = self._table.join(ids, skip_special, True)
         except UnicodeDecodeError:
             if self.to_bytes is not read_bytes and self._loses_runs:
-                return self._slowly(ids, skip_special)
-            text = self.readable(self._speller.join(ids, skip_special, False))
+                return self._step_by_step(ids, skip_special)
+            text = self.readable(self._table.join(ids, skip_special, False))
         return self._tidied(text) if self._tidying else text
 
     def texts(self, rows: Iterable[Iterable[int]], skip_special: bool) -> list[str]:
@@ -93,8 +93,8 @@ class Detokenizer:
         if type(ids) is not list:
             ids = _one_row(ids)
         if not self._by_table:
-            return self._slowly(ids, skip_special).encode()
-        data: bytes = self._speller.join(ids, skip_special, False)
+            return self._step_by_step(ids, skip_special).encode()
+        data: bytes = self._table.join(ids, skip_special, False)
         if not self._tidying:
             return data
         return self._tidied(data.decode("utf-8", KEEP_BYTES)).encode("utf-8", KEEP_BYTES)
@@ -112,7 +112,7 @@ class Detokenizer:
             )
         return text
 
-    def _slowly(self, ids: Iterable[int], skip_special: bool) -> str:
+    def _step_by_step(self, ids: Iterable[int], skip_special: bool) -> str:
         tokens = [self._token(n) for n in ids if not (skip_special and n in self.specials)]
         for step in self._steps:
             tokens = step(tokens)
@@ -149,7 +149,7 @@ class Detokenizer:
 
 
 def _one_row(ids: Any) -> Any:
-    """The ids as `Speller.join` takes them."""
+    """The ids as `TokenBytes.join` takes them."""
     if hasattr(ids, "__array__"):
         ids = np.asarray(ids)
         if ids.ndim != 1 or (ids.size and ids.dtype.kind not in "iu"):

@@ -171,7 +171,7 @@ def as_rust_reads(scores: float64_t[::1]) -> None:
     """Change each number to what `tokenizers` reads from its shortest decimal form.
 
     Its JSON parser rounds the digits to a double and then divides, which may be off in the last
-    bit. That bit decides between two ways to cut a word into the same tokens in another order.
+    bit. That bit decides between two ways to split a word into the same tokens in another order.
     """
     index: intp_t
     digits: int_t

@@ -55,11 +55,10 @@ def save(metadata: Metadata, path: str | os.PathLike[str]) -> None:
         )
     if UNREAD in stated and not is_rank_file(path):
         warnings.warn(f"Saved without some of its configuration. {stated[UNREAD]}", stacklevel=3)
-    stated = {key: value for key, value in stated.items() if key != UNREAD}
+    metadata = Metadata(definition, {key: stated[key] for key in stated if key != UNREAD})
     if folder:
         folder.mkdir(parents=True, exist_ok=True)
-        described = _describes(folder, definition, stated)
-        changes = {} if described else _changes(definition, stated, folder)
+        changes = {} if _describes(folder, metadata) else _changes(metadata, folder)
         changes[folder / MAIN] = msgspec.json.encode(definition.to_json())
         _write_together(changes, named=Path(path))
     elif is_rank_file(path):
@@ -67,9 +66,9 @@ def save(metadata: Metadata, path: str | os.PathLike[str]) -> None:
             file.write(rank_file(definition.to_json()))
     else:
         content = definition.to_json()
-        if _effects(definition, stated) != _effects(definition, {}):
+        if _effects(metadata) != _effects(Metadata(definition, {})):
             # `tokenizers` refuses an unknown key at the top, but passes over one in the model.
-            content["model"] = {**content["model"], EMBEDDED: stated}
+            content["model"] = {**content["model"], EMBEDDED: metadata.stated}
         with written_whole(path) as file:
             file.write(msgspec.json.encode(content))
 
@@ -85,13 +84,12 @@ def _folder(path: str | os.PathLike[str]) -> Path | None:
     return folder if configured or "model_type" in config.model_config(folder) else None
 
 
-def _effects(definition: Definition, stated: dict[str, Any]) -> list[Any]:
-    metadata = Metadata(definition, stated)
-    end, template = metadata.roles["eos_token"], stated.get("chat_template")
+def _effects(metadata: Metadata) -> list[Any]:
+    end, template = metadata.roles["eos_token"], metadata.stated.get("chat_template")
     return [metadata.pad_id, metadata.input_names, end, template]
 
 
-def _describes(folder: Path, definition: Definition, stated: dict[str, Any]) -> bool:
+def _describes(folder: Path, metadata: Metadata) -> bool:
     """Whether the folder's configuration was written for this very tokenizer."""
     try:
         spec, theirs, _ = read(str(folder), Options(), None)
@@ -100,8 +98,9 @@ def _describes(folder: Path, definition: Definition, stated: dict[str, Any]) -> 
         vocabulary = _older_vocabulary(folder)
     except (TokenizerError, OSError):
         return False
-    if not own or UNREAD in theirs or theirs | stated != theirs:
+    if not own or UNREAD in theirs or theirs | metadata.stated != theirs:
         return False
+    definition = metadata.definition
     # Another program may have replaced the tokenizer.json and nothing else.
     added = own.get("added_tokens_decoder", {})
     ids = {token["content"]: number for number, token in added.items()} | vocabulary
@@ -121,14 +120,12 @@ def _older_vocabulary(folder: Path) -> dict[str, Any]:
     return ids | read_object(folder / "vocab.json")
 
 
-def _changes(
-    definition: Definition, stated: dict[str, Any], folder: Path
-) -> dict[Path, bytes | None]:
+def _changes(metadata: Metadata, folder: Path) -> dict[Path, bytes | None]:
     """The new configuration, after copies of the files that it replaces."""
-    by_key = dict(sorted(_settings(definition, stated, folder).items()))
+    by_key = dict(sorted(_settings(metadata, folder).items()))
     settings = json.dumps(by_key, indent=2, ensure_ascii=False)
     changes: dict[Path, bytes | None] = {folder / config.OWN: f"{settings}\n".encode()}
-    if "chat_template" in stated:
+    if "chat_template" in metadata.stated:
         # These would be read in place of the configured template.
         changes |= dict.fromkeys(config.template_files(folder))
     backups = {
@@ -139,15 +136,14 @@ def _changes(
     return {**backups, **changes}
 
 
-def _settings(definition: Definition, stated: dict[str, Any], folder: Path) -> dict[str, Any]:
+def _settings(metadata: Metadata, folder: Path) -> dict[str, Any]:
     """A tokenizer_config.json, with those of the folder's settings that still hold."""
     try:
         earlier = read_object(folder / config.OWN)
     except TokenizerError:
         earlier = {}
     outdated = [*_OUTDATED.split(), *(key for key in earlier if key.endswith("_token"))]
-    metadata = Metadata(definition, stated)
-    names = metadata.input_names
+    definition, stated, names = metadata.definition, metadata.stated, metadata.input_names
     kind = config.model_config(folder).get("model_type")
     if "model_input_names" not in stated and kind:
         # With the name of a class, DistilBERT gets only the inputs that it uses.
@@ -158,7 +154,7 @@ def _settings(definition: Definition, stated: dict[str, Any], folder: Path) -> d
             f"load {folder} with {PLAIN_CLASS}.from_pretrained.",
             stacklevel=5,
         )
-    inherited = _inherited_tokens(definition, stated, folder)
+    inherited = _inherited_tokens(metadata, folder)
     listed = (inherited | stated).get(config.TOKEN_LISTS[0]) or []
     overruled = kind in _QWEN_TYPES and not _splits_as_qwen(definition, str(kind))
     pre_tokenizer = definition.spec.get("pre_tokenizer") or {}
@@ -177,22 +173,15 @@ def _settings(definition: Definition, stated: dict[str, Any], folder: Path) -> d
         # `transformers` 4 writes this over the pre-tokenizer's own.
         "add_prefix_space": bool(pre_tokenizer.get("add_prefix_space")),
         # With this key, special_tokens_map.json and added_tokens.json are not read.
-        "added_tokens_decoder": {
-            str(token.id): {
-                key: value for key, value in msgspec.structs.asdict(token).items() if key != "id"
-            }
-            for token in definition.added
-        },
+        "added_tokens_decoder": {str(token.id): token.options() for token in definition.added},
     }
 
 
-def _inherited_tokens(
-    definition: Definition, stated: dict[str, Any], folder: Path
-) -> dict[str, Any]:
+def _inherited_tokens(metadata: Metadata, folder: Path) -> dict[str, Any]:
     """The roles that the folder gives to special tokens of a tokenizer which names none."""
-    if any(key.endswith("_token") for key in stated):
+    if any(key.endswith("_token") for key in metadata.stated):
         return {}
-    specials = {token.content for token in definition.added if token.special}
+    specials = {token.content for token in metadata.definition.added if token.special}
     return {
         key: value
         for key, value in read_metadata(config.TransformersConfig(folder, optional=True)).items()

@@ -8,15 +8,9 @@ import numpy as np
 
 from lexmill.core.errors import InputError
 from lexmill.subword.errors import TokenizerError, unsupported
+from lexmill.subword.formats import parts
 from lexmill.subword.formats._parsing import protobuf_fields, sentencepiece_pieces
 from lexmill.subword.formats.files import check_distinct
-from lexmill.subword.formats.parts import (
-    JOIN_BYTES,
-    STRIP_PREFIX,
-    sequence,
-    special_entries,
-    template,
-)
 from lexmill.subword.formats.transformers_config import TransformersConfig
 from lexmill.subword.normalize.normalizers import OUTER_SPACES
 from lexmill.subword.pretokenize.added_tokens import is_role_token
@@ -37,11 +31,11 @@ MARK_FIRST = {"type": "Metaspace", "replacement": "▁", "prepend_scheme": "firs
 
 def read_sentencepiece(data: bytes, config: TransformersConfig) -> dict[str, Any]:
     """With sentencepiece's own ids and no template, unless `config` names a family of models."""
-    parts = protobuf_fields(data, skipping_pieces=True)
-    if TRAINER not in parts or NORMALIZER not in parts:
+    fields = protobuf_fields(data, skipping_pieces=True)
+    if TRAINER not in fields or NORMALIZER not in fields:
         raise InputError("the SentencePiece model is cut short")
     trainer, normalizer, denormalizer = (
-        protobuf_fields(_bytes(parts, part)) for part in (TRAINER, NORMALIZER, DENORMALIZER)
+        protobuf_fields(_bytes(fields, part)) for part in (TRAINER, NORMALIZER, DENORMALIZER)
     )
     if trainer.get(SPACE_AS_SUFFIX):
         raise unsupported("treat_whitespace_as_suffix")
@@ -59,7 +53,7 @@ def read_sentencepiece(data: bytes, config: TransformersConfig) -> dict[str, Any
         normalizer[DUMMY_PREFIX] = prefixed
     specials = texts.take(np.flatnonzero((kinds == UNKNOWN) | (kinds == CONTROL))).strings()
     own = texts.take(np.flatnonzero(kinds == USER_DEFINED)).strings()
-    added = special_entries(specials)
+    added = parts.special_entries(specials)
     if trainer.get(MODEL_TYPE, UNIGRAM) == UNIGRAM:
         model = _unigram(texts, scores, kinds)
         # The search finds the others by itself, but cannot ask for permission.
@@ -79,13 +73,15 @@ def read_sentencepiece(data: bytes, config: TransformersConfig) -> dict[str, Any
         marking = {"pre_tokenizer": MARK_FIRST}
         if not any("▁" in text for text in own):
             steps.pop()
-    strip = [STRIP_PREFIX] if normalizer.get(DUMMY_PREFIX, True) else []
+    strip = [parts.STRIP_PREFIX] if normalizer.get(DUMMY_PREFIX, True) else []
     return {
         "added_tokens": added,
         "post_processor": processor,
-        "normalizer": sequence("normalizers", steps),
+        "normalizer": parts.sequence("normalizers", steps),
         **marking,
-        "decoder": sequence("decoders", [_replace({"String": "▁"}, " "), *JOIN_BYTES, *strip]),
+        "decoder": parts.sequence(
+            "decoders", [_replace({"String": "▁"}, " "), *parts.JOIN_BYTES, *strip]
+        ),
         "model": {**model, "byte_fallback": bool(trainer.get(BYTE_FALLBACK))},
     }
 
@@ -126,7 +122,7 @@ def _as_configured(
         count = config.settings.get("extra_ids", 100)
         if not isinstance(count, int) or not 0 <= count <= MOST_SENTINELS:
             raise InputError(f"the configuration's extra_ids is not from 0 to {MOST_SENTINELS:,}")
-        usual = special_entries(f"<extra_id_{number}>" for number in reversed(range(count)))
+        usual = parts.special_entries(f"<extra_id_{number}>" for number in reversed(range(count)))
         single, pair = ["$A", end], ["$A", end, "$B", end]
     elif config.family == "xlmroberta":
         usual = [{"content": "<mask>", "special": True, "lstrip": True}]
@@ -140,7 +136,7 @@ def _as_configured(
     ids = dict(zip(texts.strings(), range(len(texts)), strict=True))
     # A piece that is not special stays the model's own business.
     extra = [t for t in config.added_tokens(usual) if t.get("special") or t["content"] not in ids]
-    processor = template(single, pair, config.with_added(ids, usual))
+    processor = parts.template(single, pair, config.with_added(ids, usual))
     return added + [{**t, "normalized": False} for t in extra], processor
 
 
@@ -178,14 +174,13 @@ def _replace(pattern: dict[str, str], content: str) -> dict[str, Any]:
 
 
 def _normalizers(settings: dict[int, Any], user_defined: list[str]) -> list[dict[str, Any]]:
-    parts: list[dict[str, Any]] = []
+    steps: list[dict[str, Any]] = []
     if charsmap := _bytes(settings, CHARSMAP):
         encoded = {"precompiled_charsmap": base64.b64encode(charsmap).decode()}
-        parts.append(
-            {"type": "Precompiled", **encoded, "sentencepiece": {"protected": user_defined}}
-        )
+        own = {"sentencepiece": {"protected": user_defined}}
+        steps.append({"type": "Precompiled", **encoded, **own})
     if settings.get(SQUEEZE_SPACES, True):
-        parts += [_replace({"Regex": OUTER_SPACES}, ""), _replace({"Regex": " {2,}"}, " ")]
+        steps += [_replace({"Regex": OUTER_SPACES}, ""), _replace({"Regex": " {2,}"}, " ")]
     if settings.get(DUMMY_PREFIX, True):
-        parts.append(PREPEND)
-    return [*parts, _replace({"String": " "}, "▁")]
+        steps.append(PREPEND)
+    return [*steps, _replace({"String": " "}, "▁")]

@@ -20,7 +20,7 @@ Column = cython.struct(ids=pointer[uint32_t], offsets=pointer[int64_t])
 @cython.final
 @cython.cclass
 class Rows:
-    """Texts, or pairs, from one or two `IdBatch`es, cut to `room` ids and set in a template."""
+    """Texts, or pairs, from one or two `IdBatch`es, truncated to `room` ids and set in a template."""
 
     batches: list[Any]
     columns = declare(Column[2])
@@ -71,7 +71,7 @@ class Rows:
     @cython.cfunc
     @cython.exceptval(check=False)
     def measure(self, row: intp_t, kept: pointer[int64_t]) -> int64_t:
-        """The row's length. The longer of a pair is cut first, and gets the odd token."""
+        """The row's length. The longer of a pair shrinks first, and gets the odd token."""
         first = self.columns[0].offsets[row + 1] - self.columns[0].offsets[row]
         second = self.columns[1].offsets[row + 1] - self.columns[1].offsets[row]
         second *= self.paired

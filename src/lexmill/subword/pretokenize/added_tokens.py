@@ -4,7 +4,7 @@ import re
 from collections.abc import Container, Iterable
 from dataclasses import dataclass
 from itertools import count
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import msgspec
 import regex
@@ -34,9 +34,12 @@ class TokenOptions(msgspec.Struct):
     normalized: bool = False
     special: bool = False
 
+    def options(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in TokenOptions.__struct_fields__}
+
     def is_guarded(self, plain_role_tokens: bool) -> bool:
         """Whether a text makes this token only with `allow_special`."""
-        return self.special or not (plain_role_tokens or is_role_token(self.content) is None)
+        return self.special or (not plain_role_tokens and bool(is_role_token(self.content)))
 
 
 class AddedToken(TokenOptions, kw_only=True):

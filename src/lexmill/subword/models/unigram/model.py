@@ -16,7 +16,7 @@ from lexmill.subword.formats._parsing import as_rust_reads
 from lexmill.subword.models._letters import UnionFind, as_pieces
 from lexmill.subword.models._trie import Trie
 from lexmill.subword.models.base import Model, ModelConfig
-from lexmill.subword.models.unigram import _ties as drafts
+from lexmill.subword.models.unigram import _ties
 from lexmill.subword.models.unigram._viterbi import Unigram
 from lexmill.wordtable._words import WordList
 
@@ -125,16 +125,17 @@ class RoundedUnigram(UnigramModel):
     def kernel(self) -> Unigram:
         return self._kernel(*self._scores())
 
-    def drafting(self) -> tuple[drafts.Drafter, drafts.TieResolver] | None:
+    def cache_kernels(self) -> tuple[_ties.Drafter, _ties.TieResolver] | None:
+        """Those of the Unigram cache, which need every token to lie within one word."""
         own = self._searched_ids != NO_ID
         if (number := self.find(["▁"])[0]) == NO_ID or not own[number]:
             return None
         if UnionFind(self.words.take(np.flatnonzero(own)), "▁").before_space:
             return None
         scores, unknown_score = self._scores()
-        generous = self._kernel(scores + drafts.ROUNDING, unknown_score + drafts.ROUNDING)
-        settler = drafts.TieResolver(self.kernel(), self.words, own.view(np.uint8))
-        return drafts.Drafter(generous), settler
+        generous = self._kernel(scores + _ties.ROUNDING, unknown_score + _ties.ROUNDING)
+        resolver = _ties.TieResolver(self.kernel(), self.words, own.view(np.uint8))
+        return _ties.Drafter(generous), resolver
 
     def _scores(self) -> tuple[Scores, float]:
         """Those of the tokens, and that of an unknown character."""
