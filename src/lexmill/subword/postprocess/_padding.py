@@ -20,7 +20,7 @@ Column = cython.struct(ids=pointer[uint32_t], offsets=pointer[int64_t])
 @cython.final
 @cython.cclass
 class Rows:
-    """Texts, or pairs, from one or two `IdBatch`es, truncated to `room` ids and set in a template."""
+    """Texts or pairs, from one or two `IdBatch`es, truncated to `room` ids, in a template."""
 
     batches: list[Any]
     columns = declare(Column[2])
