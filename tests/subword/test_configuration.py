@@ -1,7 +1,6 @@
 """What is read and saved beside a tokenizer, against `transformers`."""
 
 import functools
-import io
 import json
 import os
 import pickle
@@ -11,6 +10,7 @@ import sentencepiece
 import transformers
 from public_data import hub_file
 from small_tokenizers import SENTENCES, small_tokenizer
+from subword_files import trained_sentencepiece, write
 from transformers.models.auto import tokenization_auto
 
 import lexmill as lm
@@ -20,13 +20,6 @@ MODELS = ["bpe", "wordpiece", "unigram"]
 TEXTS = ["The Mill turns  all day.", "tea", "Naïve 水車 🍵 2024\n"]
 TEMPLATE = "{% for m in messages %}{{ m.content }}{{ eos_token }}{% endfor %}"
 auto = transformers.AutoTokenizer.from_pretrained
-
-
-def write(folder, files):
-    for name, content in files.items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_text(content if isinstance(content, str) else json.dumps(content))
-    return folder
 
 
 def contents(folder):
@@ -103,7 +96,7 @@ def test_every_family_has_the_inputs_that_transformers_gives_it(tmp_path):
 
 
 @pytest.mark.parametrize("model", MODELS)
-def test_without_a_configuration_only_berts_frame_has_token_types(model):
+def test_without_a_configuration_only_berts_template_has_token_types(model):
     assert ("token_type_ids" in inputs(small_tokenizer(model))) == (model == "wordpiece")
 
 
@@ -202,10 +195,8 @@ def test_a_failed_save_changes_nothing(call, sound_calls, chat_model, tmp_path, 
 
 @functools.cache
 def sentencepiece_model(model_type, *symbols):
-    model = io.BytesIO()
-    sentencepiece.SentencePieceTrainer.train(
-        sentence_iterator=iter(SENTENCES),
-        model_writer=model,
+    return trained_sentencepiece(
+        SENTENCES,
         model_type=model_type,
         vocab_size=330,
         hard_vocab_limit=False,
@@ -213,12 +204,10 @@ def sentencepiece_model(model_type, *symbols):
         normalization_rule_name="identity",
         remove_extra_whitespaces=False,
         user_defined_symbols=list(symbols),
-        minloglevel=2,
     )
-    return model.getvalue()
 
 
-def assert_same_frames(folder, texts):
+def assert_same_templates(folder, texts):
     ours, oracle = lm.Tokenizer.load(folder), auto(folder)
     ours.save(folder / "saved.json")
     for copy in [ours, lm.Tokenizer.load(folder / "saved.json")]:
@@ -231,18 +220,18 @@ def assert_same_frames(folder, texts):
 @pytest.mark.parametrize("start", [False, True])
 @pytest.mark.parametrize("end", [False, True])
 @pytest.mark.parametrize("space", [False, True])
-def test_switches_of_the_frame(start, end, space, tmp_path):
+def test_switches_of_the_template(start, end, space, tmp_path):
     settings = {"add_bos_token": start, "add_eos_token": end, "add_prefix_space": space}
     llama = {**settings, "tokenizer_class": "LlamaTokenizer", "legacy": False}
     folder = write(tmp_path / "llama", {"tokenizer_config.json": llama})
     (folder / "tokenizer.model").write_bytes(sentencepiece_model("bpe"))
-    assert_same_frames(folder, [*TEXTS, "a</s>b", " a</s> b", "<s>the mill", ""])
+    assert_same_templates(folder, [*TEXTS, "a</s>b", " a</s> b", "<s>the mill", ""])
 
     model = small_tokenizer("bpe").to_dict()["model"]
     gpt2 = {**settings, "tokenizer_class": "GPT2Tokenizer", "eos_token": "<|new|>"}
     files = {"vocab.json": model["vocab"], "merges.txt": "\n".join(map(" ".join, model["merges"]))}
     folder = write(tmp_path / "gpt2", {**files, "tokenizer_config.json": gpt2})
-    assert_same_frames(folder, [*TEXTS, "a<|endoftext|>b", " a"])
+    assert_same_templates(folder, [*TEXTS, "a<|endoftext|>b", " a"])
 
 
 @pytest.mark.parametrize("model_type", ["bpe", "unigram"])
@@ -367,14 +356,14 @@ def test_add_eos_token_beside_a_tokenizer_json(writer, tmp_path):
     old_folder("gpt2", tmp_path)
     plain = lm.Tokenizer.load(tmp_path)
     write(tmp_path, {"tokenizer_config.json": {"add_eos_token": True}})
-    assert_same_frames(tmp_path, TEXTS)
+    assert_same_templates(tmp_path, TEXTS)
     if writer == "lexmill":
         lm.Tokenizer.load(tmp_path).save(tmp_path)
     elif writer == "transformers":
         auto(tmp_path).save_pretrained(tmp_path)
     else:
         write(tmp_path, {"tokenizer.json": plain.to_dict()})
-    assert_same_frames(tmp_path, TEXTS)
+    assert_same_templates(tmp_path, TEXTS)
     ended = lm.Tokenizer.load(tmp_path).encode("tea") != plain.encode("tea")
     assert ended == (writer != "before the setting")
 
