@@ -7,17 +7,17 @@ import pytest
 from reference import Unchecked, reference_spans, triples
 
 from lexmill.scanner import RuleError, Scanner
-from lexmill.scanner.compile.regrouping import Action, Joining, SplitStage
+from lexmill.scanner.compile.regrouping import Action, Cut, Joining
 from lexmill.splitters.columns import split_column
 
 RULES = ["[aé😀]+b😀", "[aé😀]+", "bbb", "b", " +"]
 SPACE = 4
 CUTS = [
-    SplitStage(1, ((2, 0),)),
-    SplitStage(1),
-    SplitStage(2, ((1, 3), (1, 0))),
-    SplitStage(3),
-    SplitStage(SPACE),
+    Cut(1, ((2, 0),)),
+    Cut(1),
+    Cut(2, ((1, 3), (1, 0))),
+    Cut(3),
+    Cut(SPACE),
 ]
 
 
@@ -40,7 +40,7 @@ def test_matches_are_cut_and_renamed():
         expected = []
         for rule, start, end in reference_spans(RULES, text):
             if rule != SPACE:
-                kind, tails = [*CUTS, SplitStage(scanner.gap)][rule]
+                kind, tails = [*CUTS, Cut(scanner.gap)][rule]
                 head = end - start - sum(length for length, _ in tails)
                 for length, piece in [(head, kind), *tails]:
                     expected.append((piece, start, start + length))
@@ -71,7 +71,7 @@ def test_matches_are_joined_by_an_automaton_over_their_kinds():
 
 def test_cutting_invalid_utf8_loses_no_byte():
     rng = random.Random(0)
-    scanner = Scanner(["(?s)...", "(?s)."], cuts=[SplitStage(0, ((1, 0), (1, 0))), SplitStage(0)])
+    scanner = Scanner(["(?s)...", "(?s)."], cuts=[Cut(0, ((1, 0), (1, 0))), Cut(0)])
     rows = [bytes(rng.choices(b"a\x80\xbf\xc3\xe2\xf0\xff", k=k)) for k in [*range(60), 9000]]
     column = pa.array(rows, pa.binary()).view(pa.string())
     unchecked = Unchecked(column)
@@ -82,4 +82,4 @@ def test_cutting_invalid_utf8_loses_no_byte():
 @pytest.mark.parametrize("length", [0, 2])
 def test_a_cut_that_can_leave_an_empty_piece_is_refused(length):
     with pytest.raises(RuleError, match="empty piece"):
-        Scanner(["ab+"], cuts=[SplitStage(0, ((length, 0),))])
+        Scanner(["ab+"], cuts=[Cut(0, ((length, 0),))])

@@ -49,7 +49,7 @@ OWN_FILES = rb'\{"version":"1.0","truncation":|\{\n.*"tokenizer_class": |(\S\S==
     help="Repeat it for each; they take the place of the model's usual ones.",
 )
 @click.option(
-    "--pattern", help="What a word is: gpt2, cl100k, llama3, o200k or a regular expression."
+    "--pattern", help="What a word is: a name, such as gpt2 or o200k, or a regular expression."
 )
 @click.option("--lowercase", is_flag=True, help="Lower-case text, now and when it is encoded.")
 @click.option(

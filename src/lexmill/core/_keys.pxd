@@ -1,4 +1,4 @@
-from lexmill.core.structs cimport Key, Places
+from lexmill.core.structs cimport Key, SlotArray
 from lexmill.core.typedefs cimport *
 
 cdef enum:
@@ -16,8 +16,8 @@ cdef void find_homes(
     int64_t* starts,
     int64_t* ends,
     intp_t count,
-    Places places,
+    SlotArray slots,
     Key* keys,
     void** homes,
 ) noexcept nogil
-cdef void* home_of(Key key, Places places) noexcept nogil
+cdef void* home_of(Key key, SlotArray slots) noexcept nogil

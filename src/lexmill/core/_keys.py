@@ -4,7 +4,7 @@ import os
 
 import cython
 from cython import address, cast, declare, p_void, pointer, sizeof, void
-from cython.cimports.lexmill.core.structs import KEY_BYTES, LONG_TAG, TAG_SHIFT, Key, Places
+from cython.cimports.lexmill.core.structs import KEY_BYTES, LONG_TAG, TAG_SHIFT, Key, SlotArray
 from cython.cimports.lexmill.core.typedefs import *
 from cython.cimports.libc.string import memcpy, memset
 
@@ -19,13 +19,13 @@ def find_homes(
     starts: pointer[int64_t],
     ends: pointer[int64_t],
     count: intp_t,
-    places: Places,
+    slots: SlotArray,
     keys: pointer[Key],
     homes: pointer[p_void],
 ) -> void:
     """Make the key of each span of `data`, and start to fetch its slot."""
     seeds: Key = SEEDS
-    shift = leading_zeros(places.count - 1)
+    shift = leading_zeros(slots.count - 1)
     last_whole: int64_t = length - cast(int64_t, sizeof(Key))
     key = declare(Key)
     index: intp_t
@@ -36,14 +36,14 @@ def find_homes(
             key = _short_key(data + start, size)
         else:
             key = _rare_key(data + start, size)
-        home = places.first + (_mix(key, seeds) >> shift) * SLOT_BYTES
+        home = slots.first + (_mix(key, seeds) >> shift) * SLOT_BYTES
         prefetch(home)
         keys[index] = key
         homes[index] = home
 
 
-def home_of(key: Key, places: Places) -> p_void:
-    return places.first + (_mix(key, SEEDS) >> leading_zeros(places.count - 1)) * SLOT_BYTES
+def home_of(key: Key, slots: SlotArray) -> p_void:
+    return slots.first + (_mix(key, SEEDS) >> leading_zeros(slots.count - 1)) * SLOT_BYTES
 
 
 @cython.cfunc

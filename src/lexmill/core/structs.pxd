@@ -57,6 +57,6 @@ cdef enum:
     LONG_TAG = 0xFF
 
 # The slots of a hash table, whose number is a power of two.
-cdef struct Places:
+cdef struct SlotArray:
     char* first
     intp_t count

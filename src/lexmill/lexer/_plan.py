@@ -38,9 +38,9 @@ class Plan:
         self.machine = self.tables[0]
         self.context_length = 1
         if self.switches:
-            from lexmill.lexer._folding import fold
+            from lexmill.lexer._merged_machine import merge_machines
 
-            self.machine, contexts = fold(grammar, self.first_rules)
+            self.machine, contexts = merge_machines(grammar, self.first_rules)
             self.context_length = contexts.length
             pushed = [
                 [contexts.after(number, False, mode) for mode in range(self.mode_count)]

@@ -12,7 +12,7 @@ from lexmill.scanner.compile.alphabet import Alphabet, bits
 from lexmill.scanner.compile.dfa import NO_RULE, Dfa, TooManyStates
 from lexmill.scanner.compile.nfa import Nfa
 from lexmill.scanner.compile.reach import Reach, reach_of
-from lexmill.scanner.compile.regrouping import Joining, SplitStage, cut_table, join_table
+from lexmill.scanner.compile.regrouping import Cut, Joining, cut_table, join_table
 from lexmill.scanner.compile.rules import Pattern, check
 from lexmill.scanner.compile.tree import first_sets
 from lexmill.scanner.errors import RuleError
@@ -47,7 +47,7 @@ class Scanner:
         labels: Sequence[str] | None = None,
         strict: bool = False,
         well_formed: bool | Collection[int] = False,
-        cuts: Sequence[SplitStage] = (),
+        cuts: Sequence[Cut] = (),
         joining: Joining | None = None,
     ) -> None:
         if match not in ("longest", "first"):

@@ -4,7 +4,7 @@ import functools
 from typing import NamedTuple, TypeAlias
 
 from lexmill.scanner import Scanner
-from lexmill.scanner.compile.regrouping import Joining, SplitStage
+from lexmill.scanner.compile.regrouping import Cut, Joining
 
 # A kind and a pattern; then the length and kind of each further token cut from a match's end.
 Rule: TypeAlias = tuple[str, str, *tuple[tuple[int, str], ...]]
@@ -41,9 +41,9 @@ def scanner_for(style: Style, *, built_in: bool = False) -> Scanner:
     )
 
 
-def _cuts(style: Style) -> list[SplitStage]:
+def _cuts(style: Style) -> list[Cut]:
     numbers = dict.fromkeys(style.skip, 0) | {kind: n for n, kind in enumerate(style.kinds)}
     return [
-        SplitStage(numbers[kind], tuple((length, numbers[tail]) for length, tail in tails))
+        Cut(numbers[kind], tuple((length, numbers[tail]) for length, tail in tails))
         for kind, _, *tails in style.rules
     ]

@@ -7,11 +7,11 @@ from cython.cimports.lexmill.subword.pretokenize import structs as pretokenize
 NO_ID: int = structs.NO_ID
 NO_SYMBOL: int = structs.NO_SYMBOL
 LONGEST_PIECE: int = structs.LONGEST_PIECE
-BINDS: int = normalize.COMBINES_BACKWARD
-LETS_GO: int = normalize.CLASS_ZERO
-LOOSE: int = normalize.SIMPLE_CLASS
-STANDS_ALONE: int = normalize.STARTER
-HOLDS_ON: int = normalize.COMBINES_FORWARD
+COMBINES_BACKWARD: int = normalize.COMBINES_BACKWARD
+CLASS_ZERO: int = normalize.CLASS_ZERO
+SIMPLE_CLASS: int = normalize.SIMPLE_CLASS
+STARTER: int = normalize.STARTER
+COMBINES_FORWARD: int = normalize.COMBINES_FORWARD
 AS_SCANNED: int = pretokenize.AS_SCANNED
 MERGED_WITH_PREVIOUS: int = pretokenize.MERGED_WITH_PREVIOUS
 MERGED_WITH_NEXT: int = pretokenize.MERGED_WITH_NEXT

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from lexmill.core._pool import Pool
 from lexmill.core._texts import Texts
 from lexmill.core.errors import InputError
 from lexmill.core.threads import PerThread, cached_property, map_in_order
@@ -34,7 +35,7 @@ class Model:
         self.settings = analyzer.settings
         self.kept = kept._replace(frequencies=kept.frequencies[:, :FIRST_POSTING], postings=None)
         self._column_count = len(kept.terms)
-        self._idle: list[TermLookup] = []
+        self._idle = Pool()
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Model, (self.analyzer, self.kept)
@@ -64,10 +65,7 @@ class Model:
 
     def _transform_one(self, text: str) -> "csr_array":
         """This is how a service calls. Batches and a new lookup would triple its cost."""
-        try:
-            lookup = self._idle.pop()
-        except IndexError:
-            lookup = self._new_lookup()
+        lookup: TermLookup = self._idle.take() or self._new_lookup()
         rows = lookup.rows(self.analyzer.tokenize(lookup.dictionary, Texts([text])))
         if lookup.dictionary.size + len(text) < KEPT_LOOKUP_BYTES:
             self._idle.append(lookup)

@@ -17,7 +17,7 @@ import cython
 from cython import address, bint, cast, declare, p_char, p_void, pointer, sizeof, void
 from cython.cimports.lexmill.core._buffer import Buffer, address_of, bytes_buffer
 from cython.cimports.lexmill.core._keys import find_homes, home_of
-from cython.cimports.lexmill.core.structs import KEY_BYTES, LONG_TAG, TAG_SHIFT, Key, Places
+from cython.cimports.lexmill.core.structs import KEY_BYTES, LONG_TAG, TAG_SHIFT, Key, SlotArray
 from cython.cimports.lexmill.core.typedefs import *
 from cython.cimports.lexmill.wordtable.structs import BLOCK_WORDS, KeyBlock, Slot
 from cython.cimports.libc.string import memcmp, memset
@@ -55,7 +55,7 @@ class WordTable:
                 # A small table grows faster, since rehashing it is mostly fixed costs.
                 _grow(self, max(self.count + count, 2 * min(self.capacity, SMALL_TABLE)))
         block = declare(KeyBlock)
-        places: Places = Places(cast(p_char, self.slots), self.capacity)
+        places: SlotArray = SlotArray(cast(p_char, self.slots), self.capacity)
         added_count: intp_t = 0
         first: intp_t = 0
         index: intp_t
@@ -163,7 +163,7 @@ def _grow(table: WordTable, words: intp_t) -> void:
     else:
         memory = on_huge_pages(capacity * sizeof(Slot), "u1")
         slots = cast(pointer[Slot], address_of(memory))
-    places: Places = Places(cast(p_char, slots), capacity)
+    places: SlotArray = SlotArray(cast(p_char, slots), capacity)
     index: intp_t
     with cython.nogil:
         memset(slots, 0, capacity * sizeof(Slot))

@@ -17,7 +17,7 @@ from lexmill.scanner.errors import RuleError
 MAX_TAILS = 64
 
 
-class SplitStage(NamedTuple):
+class Cut(NamedTuple):
     """A match becomes a span of `kind`, then one for each (length, kind) of `tails`.
 
     Lengths count characters; the first span has those that the tails leave.
@@ -45,7 +45,7 @@ class Joining(NamedTuple):
     step: Callable[[Any, int], tuple[Action, Hashable]]
 
 
-def cut_table(rules: Sequence[CheckedRule], cuts: Sequence[SplitStage]) -> bytes:
+def cut_table(rules: Sequence[CheckedRule], cuts: Sequence[Cut]) -> bytes:
     gap = len(rules)
     last_pieces: list[int] = []
     other_pieces: list[int] = []

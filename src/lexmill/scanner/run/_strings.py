@@ -10,7 +10,7 @@ from cython.cimports.cpython.ref import Py_INCREF, Py_XDECREF
 from cython.cimports.lexmill.core._keys import find_homes
 from cython.cimports.lexmill.core._memory import allocate_zeros
 from cython.cimports.lexmill.core._text import view
-from cython.cimports.lexmill.core.structs import KEY_BYTES, Key, Places, Text
+from cython.cimports.lexmill.core.structs import KEY_BYTES, Key, SlotArray, Text
 from cython.cimports.lexmill.core.typedefs import *
 from cython.cimports.lexmill.scanner.run._reader import Reader
 from cython.cimports.lexmill.scanner.run._tables import Tables
@@ -19,7 +19,7 @@ from cython.cimports.libc.string import memcpy
 # For so few tokens, nothing hides the wait for the cache's memory.
 FEW = declare(intp_t, 8)
 # Shared by all threads, under the GIL.
-_cache = declare(Places)
+_cache = declare(SlotArray)
 _cache.count = 1 << CACHE_BITS
 _cache.first = cast(p_char, allocate_zeros(_cache.count * sizeof(CachedString)))
 

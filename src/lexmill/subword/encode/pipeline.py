@@ -34,8 +34,15 @@ from lexmill.subword.encode._encoder import Encoder
 from lexmill.subword.encode._words import Words
 from lexmill.subword.models._model import Model
 from lexmill.subword.patterns import named as patterns
-from lexmill.subword.pretokenize.added_tokens import Found, finders
-from lexmill.subword.stages import MarkedSpaces, Prefixed, SpelledBytes, SplitStage, Stage, chain
+from lexmill.subword.pretokenize.added_tokens import AddedTokenStage, finders
+from lexmill.subword.stages import (
+    ByteLevelStage,
+    MarkSpacesStage,
+    PrefixStage,
+    SplitStage,
+    Stage,
+    chain,
+)
 
 Result = TypeVar("Result")
 
@@ -81,7 +88,7 @@ class Pipeline:
         rest = chain(self.back, words)
         back = chain(self.refining, rest)
         cache = WordCache(self.model, back, rest, self.refined_kinds, words, self.with_offsets)
-        start_matters = any(isinstance(s, Prefixed) and s.only_at_start for s in self.back)
+        start_matters = any(isinstance(s, PrefixStage) and s.only_at_start for s in self.back)
         end = Words(self.split.step() if self.split else None, cache, start_matters)
         return Encoder(chain(self.front, end), end, self.template, self.id_objects)
 
@@ -89,11 +96,11 @@ class Pipeline:
 def plan(definition: Definition, allowed: frozenset[str], with_offsets: bool) -> Pipeline:
     """Of the tokens that need permission, a text can make those that are `allowed`."""
     front, back = _around_added_tokens(definition, definition.guarded - allowed)
-    model = definition.model.byte_kernel(with_offsets) if back[-1:] == [SpelledBytes()] else None
+    model = definition.model.byte_kernel(with_offsets) if back[-1:] == [ByteLevelStage()] else None
     if model is not None:
         back.pop()
     while back and not isinstance(back[0], SplitStage):
-        if len(back) == 1 and isinstance(back[0], MarkedSpaces):
+        if len(back) == 1 and isinstance(back[0], MarkSpacesStage):
             break  # Words are shorter to cache with a space than with its marker.
         front.append(back.pop(0))
     if len(back) == 1 and isinstance(back[0], SplitStage):
@@ -124,8 +131,10 @@ def plan(definition: Definition, allowed: frozenset[str], with_offsets: bool) ->
 
 def space_marker(stages: list[Stage]) -> str:
     """What a space has become after these stages."""
-    last = next((stage for stage in reversed(stages) if not isinstance(stage, Found)), None)
-    return last.marker if isinstance(last, MarkedSpaces) else " "
+    last = next(
+        (stage for stage in reversed(stages) if not isinstance(stage, AddedTokenStage)), None
+    )
+    return last.marker if isinstance(last, MarkSpacesStage) else " "
 
 
 def _finds_words(split: SplitStage) -> bool:
@@ -139,7 +148,7 @@ def _around_added_tokens(
     normalizing, splitting = list(definition.normalizers), list(definition.pre_tokenizers)
     last = normalizing[-1] if normalizing else None
     late = finders(definition.normalized_tokens, barred)
-    if isinstance(last, MarkedSpaces):
+    if isinstance(last, MarkSpacesStage):
         first = splitting[0] if splitting and last.marker != " " else None
         if isinstance(first, SplitStage) and first.patterns == (" ",) and first.keep_gaps:
             del splitting[0]  # Gemma splits at spaces when none is left.

@@ -33,19 +33,19 @@ from lexmill.core.errors import InputError
 from lexmill.core.threads import cached_property
 from lexmill.scanner import Scanner
 from lexmill.scanner.run._boundaries import is_analyzable, is_boundary, may_join_gaps
-from lexmill.subword._constants import AS_SCANNED, STANDS_ALONE
+from lexmill.subword._constants import AS_SCANNED, STARTER
 from lexmill.subword.characters import WHITESPACE
 from lexmill.subword.normalize.character_rules import Rule
-from lexmill.subword.pretokenize.added_tokens import Found
+from lexmill.subword.pretokenize.added_tokens import AddedTokenStage
 from lexmill.subword.stages import (
-    Mapped,
-    MarkedSpaces,
-    Prefixed,
-    Replaced,
-    SpelledBytes,
+    ByteLevelStage,
+    MapStage,
+    MarkSpacesStage,
+    PrefixStage,
+    ReplaceStage,
     SplitStage,
     Stage,
-    Stripped,
+    StripStage,
     run,
 )
 
@@ -153,12 +153,12 @@ class SplitPoints:
 
     @cached_property
     def _context(self) -> int:
-        searches = (stage for stage in self._stages if isinstance(stage, Found))
+        searches = (stage for stage in self._stages if isinstance(stage, AddedTokenStage))
         return CONTEXT + sum(max(map(len, search.spellings)) for search in searches)
 
     @cached_property
     def _start_matters(self) -> bool:
-        return any(isinstance(stage, Prefixed | Stripped) for stage in self._stages)
+        return any(isinstance(stage, PrefixStage | StripStage) for stage in self._stages)
 
 
 def _scanner(stage: SplitStage | Scanner) -> Scanner:
@@ -168,21 +168,21 @@ def _scanner(stage: SplitStage | Scanner) -> Scanner:
 def _rewritten(stage: Stage, left: str, right: str) -> Window:
     """What is sure to stand around the place after a stage that does not split there."""
     match stage:
-        case Found():
+        case AddedTokenStage():
             return _clear_of(stage.spellings, left, right)
-        case Prefixed():
+        case PrefixStage():
             return left, right
-        case Stripped():
+        case StripStage():
             if left[-1] in stage.right:
                 return UNKNOWN
             return left.lstrip(stage.left), right.rstrip(stage.right)
-        case Mapped(rule):
+        case MapStage(rule):
             sides = _between(partial(_ends_sequence, rule), left, right)
             left, right = ("".join(new for new, _ in rule.apply(side)) for side in sides)
             return left, right
-        case Replaced():
+        case ReplaceStage():
             left, right = _between(partial(is_boundary, stage.scanner.tables), left, right)
-        case MarkedSpaces() | SpelledBytes():
+        case MarkSpacesStage() | ByteLevelStage():
             pass
         case _:
             return UNKNOWN
@@ -206,7 +206,7 @@ def _clear_of(spellings: Sequence[str], left: str, right: str) -> Window:
 
 def _ends_sequence(rule: Rule, last: str, first: str) -> bool:
     """The test by which the kernel `CharacterMap` maps two characters apart."""
-    return rule.character(ord(first))[1] >= max(STANDS_ALONE, rule.character(ord(last))[2])
+    return rule.character(ord(first))[1] >= max(STARTER, rule.character(ord(last))[2])
 
 
 def _between(is_bound: Callable[[str, str], bool], left: str, right: str) -> Window:

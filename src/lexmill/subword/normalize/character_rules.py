@@ -10,7 +10,7 @@ from collections.abc import Iterable
 from itertools import accumulate, groupby
 from typing import Literal, TypeAlias
 
-from lexmill.subword._constants import BINDS, LETS_GO, STANDS_ALONE
+from lexmill.subword._constants import CLASS_ZERO, COMBINES_BACKWARD, STARTER
 from lexmill.subword.characters import WHITESPACE, entries, members
 
 Aligned: TypeAlias = list[tuple[str, int]]
@@ -40,7 +40,7 @@ class Rule:
         A character is normalized together with the one before, if that one's trailing class is
         higher than its own leading one.
         """
-        return STANDS_ALONE, LETS_GO
+        return STARTER, CLASS_ZERO
 
     def cluster(self, data: bytes) -> list[tuple[bytes, int]]:
         """The normalized characters, each with the byte offset of the one it stands for."""
@@ -111,10 +111,10 @@ class NormalForm(Rule):
 
     def combining_classes(self, character: str) -> tuple[int, int]:
         parts = self._decomposed(character)
-        first, trail = self._class(parts[0]), LETS_GO + self._class(parts[-1])
+        first, trail = self._class(parts[0]), CLASS_ZERO + self._class(parts[-1])
         if self._composes and members("composing")[ord(parts[0])]:
-            return BINDS, trail
-        return LETS_GO + first if first else STANDS_ALONE, trail
+            return COMBINES_BACKWARD, trail
+        return CLASS_ZERO + first if first else STARTER, trail
 
     def _decomposed(self, character: str) -> str:
         if self._known[ord(character)]:
@@ -170,7 +170,7 @@ class Bert(Rule):
         if self._prepared(character):
             return self._nfd.combining_classes(character)
         # Marks on the two sides of a dropped character become neighbours.
-        return STANDS_ALONE - 1, STANDS_ALONE - 1
+        return STARTER - 1, STARTER - 1
 
     def _prepared(self, character: str) -> str:
         if self._clean and members("controls")[ord(character)]:

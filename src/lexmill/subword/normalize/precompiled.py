@@ -10,7 +10,13 @@ from typing import Any
 import numpy as np
 import regex
 
-from lexmill.subword._constants import BINDS, HOLDS_ON, LETS_GO, LOOSE, STANDS_ALONE
+from lexmill.subword._constants import (
+    CLASS_ZERO,
+    COMBINES_BACKWARD,
+    COMBINES_FORWARD,
+    SIMPLE_CLASS,
+    STARTER,
+)
 from lexmill.subword.errors import TokenizerError
 from lexmill.subword.normalize.character_rules import Aligned, Rule, aligned
 
@@ -125,8 +131,8 @@ class LongestMatch(_Charsmap):
 
     def combining_classes(self, character: str) -> tuple[int, int]:
         if character in self._followers:
-            return BINDS, LETS_GO
-        return LETS_GO if character in self._inner else STANDS_ALONE, LETS_GO
+            return COMBINES_BACKWARD, CLASS_ZERO
+        return CLASS_ZERO if character in self._inner else STARTER, CLASS_ZERO
 
 
 class ByGrapheme(_Charsmap):
@@ -146,19 +152,19 @@ class ByGrapheme(_Charsmap):
 
     def combining_classes(self, character: str) -> tuple[int, int]:
         result = self.single(character)
-        trail = LETS_GO if result == character else LOOSE
+        trail = CLASS_ZERO if result == character else SIMPLE_CLASS
         if character == "\r":
-            trail = LOOSE + 1
+            trail = SIMPLE_CLASS + 1
         elif character == "\u200d" or _PREPENDS.match(character):
-            trail = HOLDS_ON
+            trail = COMBINES_FORWARD
         if not result or character in self._followers:
-            return BINDS, trail
+            return COMBINES_BACKWARD, trail
         if _EXTENDS.match(character):
-            return LETS_GO, trail
+            return CLASS_ZERO, trail
         if character == "\n":
-            return LOOSE, trail
+            return SIMPLE_CLASS, trail
         # It may be the end of a long grapheme, which only the characters before it can show.
-        return STANDS_ALONE - (result != character and not character.isascii()), trail
+        return STARTER - (result != character and not character.isascii()), trail
 
     def _replaced(self, text: str) -> Iterator[tuple[str, str]]:
         for grapheme in _GRAPHEMES.findall(text):

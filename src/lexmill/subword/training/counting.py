@@ -18,9 +18,9 @@ from lexmill.jobs.counting import Count, run_count
 from lexmill.subword.encode.split_points import Fragment, SplitPoints
 from lexmill.subword.normalize.normalizers import normalizer_stages
 from lexmill.subword.pretokenize.pre_tokenizers import pre_tokenizer_stages
-from lexmill.subword.stages import Prefixed, SplitStage, chain
+from lexmill.subword.stages import PrefixStage, SplitStage, chain
 from lexmill.subword.training._counter import CountingStep
-from lexmill.subword.training.outlines import outline
+from lexmill.subword.training.configuration import new_configuration
 from lexmill.subword.training.settings import Settings
 from lexmill.wordtable._counter import joined
 from lexmill.wordtable._words import WordList
@@ -50,7 +50,7 @@ def count_words(
 
 def _stages(settings: Settings) -> list[Any]:
     """Up to the last split. What follows only respells each word, which is left to the trainer."""
-    spec = outline(settings)
+    spec = new_configuration(settings)
     stages = normalizer_stages(spec["normalizer"]) + pre_tokenizer_stages(spec["pre_tokenizer"])
     while not isinstance(stages[-1], SplitStage):
         stages.pop()
@@ -83,7 +83,7 @@ class _WordCount(Count[WordCounts]):
         self._settings = settings
         self._progress = progress
         *stages, split = _stages(settings)
-        unprefixed = [stage for stage in stages if not isinstance(stage, Prefixed)]
+        unprefixed = [stage for stage in stages if not isinstance(stage, PrefixStage)]
         self._has_prefix = unprefixed != stages
 
         def new_chains() -> _Chains:

@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 
 from lexmill.core.errors import InputError
 from lexmill.subword.training import bpe, unigram, wordpiece
+from lexmill.subword.training.configuration import new_configuration
 from lexmill.subword.training.counting import WordCounts
-from lexmill.subword.training.outlines import outline
 from lexmill.subword.training.settings import Settings
 
 # Each gives a tokenizer.json's model, and the number of tokens that it makes of the words.
@@ -36,4 +36,4 @@ def learn(
             f"{settings.vocab_size:,} entries; {', or '.join(remedies)}",
             stacklevel=3,
         )
-    return Trained({**outline(settings), "model": model}, token_count)
+    return Trained({**new_configuration(settings), "model": model}, token_count)

@@ -14,9 +14,9 @@ from lexmill.subword._steps import Pieces
 from lexmill.subword.models import read_model
 from lexmill.subword.models._trie import Trie
 from lexmill.subword.training._savings import savings
+from lexmill.subword.training.configuration import CONTINUATION
 from lexmill.subword.training.counting import WordCounts
 from lexmill.subword.training.merging import Spelling, code_points, merge_pairs
-from lexmill.subword.training.outlines import CONTINUATION
 from lexmill.subword.training.pruning import DistinctWords, best, falling_sizes
 from lexmill.subword.training.settings import Settings
 

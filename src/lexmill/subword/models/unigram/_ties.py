@@ -1,7 +1,7 @@
 """Lets words be cached for a Unigram model that adds scores as sentencepiece does.
 
 That library keeps one sum for a whole text, in single precision, so a near tie within a word may
-fall either way. `Drafter` gives a word its tokens only if no rounding could change them, and else
+fall either way. `TieMarker` gives a word its tokens only if no rounding could change them, and else
 a mark for each of its bytes: the id FIRST_MARK + byte. That is what is cached. `TieResolver` then
 follows the sum through a text, and searches the marked words again.
 """
@@ -37,7 +37,7 @@ MARKER_SIZE = declare(int_t, 3)
 
 @cython.final
 @cython.cclass
-class Drafter(Model):
+class TieMarker(Model):
     """`inflated` is the model with ROUNDING added to every score."""
 
     inflated: Unigram

@@ -125,7 +125,7 @@ class RoundedUnigram(UnigramModel):
     def kernel(self) -> Unigram:
         return self._kernel(*self._scores())
 
-    def cache_kernels(self) -> tuple[_ties.Drafter, _ties.TieResolver] | None:
+    def cache_kernels(self) -> tuple[_ties.TieMarker, _ties.TieResolver] | None:
         """Those of the Unigram cache, which need every token to lie within one word."""
         own = self._searched_ids != NO_ID
         if (number := self.find(["▁"])[0]) == NO_ID or not own[number]:
@@ -133,9 +133,9 @@ class RoundedUnigram(UnigramModel):
         if UnionFind(self.words.take(np.flatnonzero(own)), "▁").before_space:
             return None
         scores, unknown_score = self._scores()
-        generous = self._kernel(scores + _ties.ROUNDING, unknown_score + _ties.ROUNDING)
+        inflated = self._kernel(scores + _ties.ROUNDING, unknown_score + _ties.ROUNDING)
         resolver = _ties.TieResolver(self.kernel(), self.words, own.view(np.uint8))
-        return _ties.Drafter(generous), resolver
+        return _ties.TieMarker(inflated), resolver
 
     def _scores(self) -> tuple[Scores, float]:
         """Those of the tokens, and that of an unknown character."""

@@ -64,7 +64,7 @@ class ModeMachine:
         return self.tables.first_rows[self.columns[before]] // self.stride
 
 
-def fold(grammar: Any, first_rules: tuple[int, ...]) -> tuple[Any, Any]:
+def merge_machines(grammar: Any, first_rules: tuple[int, ...]) -> tuple[Any, Any]:
     """The machine, as `Tables` for `run_machine` alone, and its `Contexts`.
 
     `first_rows` has a run of entries for each context.
