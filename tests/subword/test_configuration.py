@@ -14,7 +14,7 @@ from subword_files import trained_sentencepiece, write
 from transformers.models.auto import tokenization_auto
 
 import lexmill as lm
-from lexmill.shards import options as shard_options
+from lexmill.shards import job
 
 MODELS = ["bpe", "wordpiece", "unigram"]
 TEXTS = ["The Mill turns  all day.", "tea", "Naïve 水車 🍵 2024\n"]
@@ -377,4 +377,4 @@ def test_all_that_needs_permission_can_be_named(tmp_path):
         assert ours.split(text, allow_special=allowed) == ["<|user|>", "<b>", "<|endoftext|>"]
     with pytest.raises(ValueError, match="as in control_tokens"):
         ours.encode(text, allow_special={"<|usr|>"})
-    assert shard_options._allowed("all", ours) is True
+    assert job._allowed_specials("all", ours) is True

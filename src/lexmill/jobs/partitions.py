@@ -94,7 +94,7 @@ class Partition:
 
 @dataclass
 class Partitioner:
-    """Shares of about `size` bytes for `workers`, which may be `remote`."""
+    """Partitions of about `size` bytes for `workers`, which may be `remote`."""
 
     documents: Documents
     cut: Fragmenter | None

@@ -16,6 +16,7 @@ from lexmill.subword.decode.detokenizer import DecodeStream, Detokenizer
 from lexmill.subword.definition import Definition
 from lexmill.subword.encode._encoder import Encoder
 from lexmill.subword.encode.batch import HUGE_TEXT, IdBatch, split_points
+from lexmill.subword.encode.pipeline_cache import Pipelines
 from lexmill.subword.encode.split_points import SplitPoints
 from lexmill.subword.encode.unigram_cache import WORTH_CACHING
 from lexmill.subword.errors import TokenizerError, reading
@@ -23,7 +24,6 @@ from lexmill.subword.formats import loading, saving
 from lexmill.subword.formats.metadata import Metadata, split_metadata
 from lexmill.subword.formats.options import Options
 from lexmill.subword.models.unigram.model import RoundedUnigram
-from lexmill.subword.pipelines import Pipelines
 from lexmill.subword.postprocess import inputs
 from lexmill.subword.postprocess.offsets import Trimmer
 from lexmill.subword.pretokenize.added_tokens import AllowSpecial
