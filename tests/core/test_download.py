@@ -38,6 +38,7 @@ def test_redirects_are_followed(server):
     [
         (b"gone", 404, {}, "HTTP 404"),
         (b"busy", 503, {}, "HTTP 503"),
+        (b"", 302, {"Location": "http://["}, "no valid link"),
         (b"part", 206, {}, "HTTP 206"),
         (b"half", 200, {"Content-Length": 100}, "broke off"),
         (b"\x0b\x00", 200, {"Content-Encoding": "br"}, "not asked for"),

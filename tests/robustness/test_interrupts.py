@@ -58,7 +58,8 @@ def is_interrupted(call, tick):
 
 
 def interrupt(call, tick):
-    assert is_interrupted(lambda: [call() for _ in range(100)], tick)
+    """Now and then the signal meets the finalizer of a `Thread`, and Python drops it there."""
+    assert any(is_interrupted(lambda: [call() for _ in range(100)], tick) for _ in range(3))
 
 
 @each_kind

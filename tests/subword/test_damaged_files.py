@@ -19,6 +19,20 @@ from public_data import hub_file
 import lexmill as lm
 
 
+@pytest.mark.parametrize(
+    ("part", "value"),
+    [
+        ("post_processor", []),
+        ("post_processor", {"type": "ByteLevel", "use_regex": "no"}),
+        ("pre_tokenizer", {"type": "ByteLevel", "add_prefix_space": False, "trim_offsets": "no"}),
+    ],
+)
+def test_a_value_of_the_wrong_type_is_refused_even_where_it_is_unused(part, value):
+    content = lm.Tokenizer.train(["ab"], vocab_size=258).to_dict()
+    with pytest.raises(lm.TokenizerError, match=part):
+        lm.Tokenizer({**content, part: value})
+
+
 @pytest.mark.parametrize("number", range(len(sound_folders())))
 @pytest.mark.filterwarnings("ignore:Saved without some")
 def test_random_damage(number, tmp_path):

@@ -247,8 +247,8 @@ def test_unmatched_text_is_a_term_if_the_lexer_allows_it():
 
 
 @pytest.mark.parametrize("lengths", [(1, 1), (1, 3)])
-def test_files_are_counted_in_shares_as_a_list_is(lengths, tmp_path, monkeypatch):
-    monkeypatch.setattr("lexmill.jobs.running.THREAD_SHARE_BYTES", 1000)
+def test_files_are_counted_in_partitions_as_a_list_is(lengths, tmp_path, monkeypatch):
+    monkeypatch.setattr("lexmill.jobs.running.THREAD_PARTITION_BYTES", 1000)
     monkeypatch.setattr("lexmill.vectors.tally.MAX_HELD_TOKENS", 700)
     rng = random.Random(0)
     texts = ["".join(rng.choices("abÄä  ", k=30)) for _ in range(500)]

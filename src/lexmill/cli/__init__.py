@@ -80,7 +80,7 @@ def _run() -> int | None:
         context = getattr(error, "ctx", None)
         hint = f" (see {context.command_path} --help)" if context else ""
         return _fail(error.format_message() + hint, error.exit_code)
-    except InputError as error:
+    except (InputError, UnicodeError) as error:  # Text that cannot be encoded is input too.
         return _fail(str(error))
     except MemoryError as error:
         return _fail(str(error) or "out of memory; a text file is held whole, so try --per line")

@@ -10,7 +10,7 @@ from typing import Any
 import click
 
 from lexmill.cli.options import with_options
-from lexmill.corpus import FORMATS, UNITS, Documents, ReadWarning, read, without_outputs
+from lexmill.corpus import FORMATS, PER_CHOICES, Documents, ReadWarning, read, without_outputs
 from lexmill.display import printable
 
 
@@ -28,7 +28,7 @@ OPTIONS = [
         "--per",
         "per",
         "The unit of a text file.  [default: file]",
-        type=click.Choice(UNITS, False),
+        type=click.Choice(PER_CHOICES, False),
         default="file",
     ),
     _option("--keep-line-ends", "keep_line_ends", r"Do not turn \r\n into \n.", is_flag=True),

@@ -15,7 +15,9 @@ MULTIPLES = {"": 1, "k": 10**3, "m": 10**6, "b": 10**9, "g": 10**9}
 
 
 def _amount(context: click.Context, option: click.Parameter, value: str) -> int:
-    found = re.fullmatch(r"(\d+(?:\.\d+)?(?:e\d)?)([kmbg]?)", re.sub(r"[\s,_]", "", value.lower()))
+    found = re.fullmatch(
+        r"(\d{1,18}(?:\.\d+)?(?:e\d)?)([kmbg]?)", re.sub(r"[\s,_]", "", value.lower())
+    )
     if not found:
         raise click.BadParameter("give a number such as 5000000 or 5M")
     return round(float(found[1]) * MULTIPLES[found[2]])
@@ -29,7 +31,7 @@ def _share(context: click.Context, option: click.Parameter, value: str) -> float
 
 
 def _token(context: click.Context, option: click.Parameter, value: str | None) -> str | int | None:
-    if value and value.isascii() and value.isdecimal():
+    if value and re.fullmatch("[0-9]{1,18}", value):
         return int(value)
     return value and value.replace(r"\n", "\n")
 

@@ -12,7 +12,7 @@ STOP_WORDS_FILE = "lexmill.stop_words"
 
 
 def _lengths(context: click.Context, option: click.Parameter, value: str) -> tuple[int, int]:
-    if not (found := re.fullmatch(r"\s*(\d+)(?:\s*[-,]\s*(\d+))?\s*", value)):
+    if not (found := re.fullmatch(r"\s*(\d{1,18})(?:\s*[-,]\s*(\d{1,18}))?\s*", value)):
         raise click.BadParameter("give a length such as 2, or a range such as 1-3")
     return int(found[1]), int(found[2] or found[1])
 
@@ -21,7 +21,7 @@ def _frequency(context: click.Context, option: click.Parameter, value: str) -> i
     try:
         return int(value) if value.isdecimal() else float(value)
     except ValueError:
-        raise click.BadParameter("give a number such as 5, or a share such as 0.9") from None
+        raise click.BadParameter("give a number such as 5, or a fraction such as 0.9") from None
 
 
 def _stop_words(context: click.Context, option: click.Parameter, value: str | None) -> Any:
@@ -60,14 +60,14 @@ OPTIONS = [
         metavar="N",
         default="1",
         callback=_frequency,
-        help="Drop terms in fewer documents than this number, or share such as 0.01.",
+        help="Drop terms in fewer documents than this number, or fraction such as 0.01.",
     ),
     click.option(
         "--max-df",
         metavar="N",
         default="1.0",
         callback=_frequency,
-        help="Drop terms in more documents than this number or share.",
+        help="Drop terms in more documents than this number or fraction.",
     ),
     click.option("--min-count", metavar="N", default=1, help="Drop terms that occur less often."),
     threads_option,

@@ -87,6 +87,8 @@ def _fetch(url: str, target: BinaryIO) -> str:
     except requests.RequestException as error:
         cause = f"the server could not be reached ({type(error).__name__})"
         raise _failure(url, cause, "Check the link and the connection") from None
+    except ValueError:
+        raise _failure(url, "it redirects to no valid link", "Check the link") from None
     except (transport.HTTPError, zlib.error, EOFError):
         raise _failure(url, "the transfer broke off, or was damaged", "Try again") from None
 

@@ -2,7 +2,7 @@
 
 from lexmill.corpus.batches import Batch, Origin
 from lexmill.corpus.documents import Documents, read
-from lexmill.corpus.options import DTYPES, FORMATS, SHARD_TOKENS, UNITS
+from lexmill.corpus.options import DTYPES, FORMATS, PER_CHOICES, SHARD_TOKENS
 from lexmill.corpus.outputs import check_local, without_outputs
 from lexmill.corpus.report import ReadError, ReadWarning
 from lexmill.corpus.sources import PAGE_SUFFIXES
@@ -11,8 +11,8 @@ __all__ = [
     "DTYPES",
     "FORMATS",
     "PAGE_SUFFIXES",
+    "PER_CHOICES",
     "SHARD_TOKENS",
-    "UNITS",
     "Batch",
     "Documents",
     "Origin",

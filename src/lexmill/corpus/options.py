@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from lexmill.core.errors import InputError
 
 FORMATS = ("text", "jsonl", "json", "csv", "tsv", "parquet")
-UNITS = ("file", "line", "paragraph")
+PER_CHOICES = ("file", "line", "paragraph")
 QUOTING_MARKS = tuple(mark for mark in string.punctuation if mark not in ",;|")
 DTYPES = ("uint8", "uint16", "uint32")
 SHARD_TOKENS = 100_000_000
@@ -33,8 +33,8 @@ class Options:
     def __post_init__(self) -> None:
         if self.format not in (None, *FORMATS):
             raise InputError(f"Unknown format {self.format!r}; use one of {', '.join(FORMATS)}.")
-        if self.per not in UNITS:
-            raise InputError(f"Unknown per={self.per!r}; use one of {', '.join(UNITS)}.")
+        if self.per not in PER_CHOICES:
+            raise InputError(f"Unknown per={self.per!r}; use one of {', '.join(PER_CHOICES)}.")
         if not isinstance(self.field, str | int | None):
             raise TypeError(f"field is one column's name or number, not {self.field!r}.")
         if isinstance(self.field, int) and self.field < 1:

@@ -55,8 +55,8 @@ class Scanner:
         if len(patterns) > MAX_RULES:
             raise RuleError(f"there are more than {MAX_RULES:,} rules; join some with |")
         self.gap = len(patterns)
-        vouched = range(self.gap * well_formed) if isinstance(well_formed, bool) else well_formed
-        self._rules = check(patterns, labels or ["the pattern"] * self.gap, vouched)
+        unchecked = range(self.gap * well_formed) if isinstance(well_formed, bool) else well_formed
+        self._rules = check(patterns, labels or ["the pattern"] * self.gap, unchecked)
         alphabet = Alphabet(chars for rule in self._rules for chars in rule.sets)
         self.sets = tuple(alphabet.masks)
         dfa = self._build_dfa(alphabet, first_wins=match == "first")

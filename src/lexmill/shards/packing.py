@@ -61,7 +61,7 @@ def pack(
     [2, 1, 0]
     """
     check_local(output)
-    path = Path(output).expanduser()
+    path = Path(os.path.expanduser(output))
     documents = inputs if isinstance(inputs, Documents) else read(inputs)
     # Files of these names that no manifest lists are refused, and so never replaced.
     own = [

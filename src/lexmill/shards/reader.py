@@ -45,9 +45,9 @@ class Shards:
     __module__ = "lexmill"
 
     def __init__(self, folder: str | os.PathLike[str], *, split: str = "train") -> None:
-        self.folder = Path(folder).expanduser().absolute()
+        self.folder = Path(os.path.expanduser(folder)).absolute()
         self.split = split
-        self.manifest = _manifest(Path(folder).expanduser())
+        self.manifest = _manifest(Path(os.path.expanduser(folder)))
         self._written: int | None = (self.folder / MANIFEST).stat().st_mtime_ns
         self._refuse(faults(self.folder, self.manifest, thorough=False))
         if split not in self.manifest.splits:

@@ -1,7 +1,8 @@
 """Reads the JSON of a tokenizer.json as typed objects, with errors that name the field at fault.
 
 Each part of the file has a module with a base class, a subclass for each "type" that the part may
-have, and one `match` that says what they do. To support another type, add a subclass and a case.
+have, and one `match` that says what they do. To support another type, subclass the base directly,
+and add a case.
 
     normalizer      normalize/normalizers.py
     pre_tokenizer   pretokenize/pre_tokenizers.py

@@ -43,7 +43,7 @@ class TopLevel(msgspec.Struct):
 
 
 class Definition:
-    """`spec` is the JSON itself, with its large lists as arrays. It is kept only to be written."""
+    """`spec` is the JSON itself, with its large lists as arrays. `to_dict` and `save` write it."""
 
     def __init__(self, spec: dict[str, Any]) -> None:
         if not isinstance(spec.get("model"), dict):
@@ -81,7 +81,7 @@ class Definition:
         self.word_pattern = functools.cache(self.model.word_pattern)
 
     @cached_property
-    def kernel(self) -> kernels.Model:
+    def kernel(self) -> kernels.ModelKernel:
         return self.model.kernel()
 
     def id_of(self, token: str) -> int | None:

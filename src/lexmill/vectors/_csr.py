@@ -20,7 +20,7 @@ FLOAT64 = declare(object, np.dtype(np.float64))
 class CsrBuilder:
     """Row r is `entries[offsets[r]:offsets[r + 1]]`. An entry has a column above a count.
 
-    CsrBuilder are gathered, sorted, compacted and finished, all in the same memory.
+    Rows are gathered, sorted, compacted and finished, all in the same memory.
     """
 
     def __init__(self, entries: intp_t = 0, rows: intp_t = 0) -> None:

@@ -62,11 +62,11 @@ class _TermCount(Count[Tally]):
     def batches(self, documents: Any) -> Iterable[Batch]:
         return self._analyzer.batches(documents)
 
-    def add_partition(self, share: Any) -> None:
+    def add_partition(self, partition: Any) -> None:
         tokenizer = self._analyzer.tokenizer
-        # A row's number within a share would mean nothing to the user.
-        with share.naming_origin(getattr(tokenizer, "scan", tokenizer)):
-            super().add_partition(share)
+        # A row's number within a partition would mean nothing to the user.
+        with partition.naming_origin(getattr(tokenizer, "scan", tokenizer)):
+            super().add_partition(partition)
 
     def add(self, batch: Batch) -> None:
         state = self._states.own()

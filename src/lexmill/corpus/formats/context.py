@@ -1,5 +1,6 @@
 """What the readers of all formats share."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import TypeAlias
@@ -35,7 +36,7 @@ class ReadContext:
     @property
     def field(self) -> str | int:
         field = DEFAULT_FIELD if self.options.field is None else self.options.field
-        return int(field) if isinstance(field, str) and field.isdecimal() else field
+        return int(field) if isinstance(field, str) and re.fullmatch(r"\d{1,18}", field) else field
 
     @property
     def depth(self) -> int:

@@ -14,12 +14,13 @@ The plain algorithm, maximal munch, runs the DFA once for each token:
 The machine is a finite-state transducer that does the second reading during the first. Its state
 is a short list of DFA states: the token in progress, then the token that would begin where that
 one last could have ended, and so on. Each entry has a slot in the output, which holds its latest
-end. When an entry accepts, the cursor moves to its slot, the entries after it go, and a fresh one
-follows. Dead entries at the front are finished tokens. The gap rule takes any character, so the
-last entry always accepts, and every move has a slot to write.
+end. When an entry accepts, the output cursor moves to its slot, the entries after it go, and a
+fresh one follows. Dead entries at the front are finished tokens. A last rule, the gap, takes any
+character that no other does, so the last entry always accepts, and every move has a slot to write.
 
 Take INT `[0-9]+`, FLOAT `[0-9]+e-[0-9]+`, NAME `[a-z]+` and MINUS `-`, and the text `1e-x`. An
-entry is shown as the text that it has read, and a slot as a kind and an end.
+entry is shown as the text that it has read, and a slot as a kind and an end. Our DFA decides
+acceptance on the next character, so each row records an end just before the character read.
 
     reads   entries after   cursor   slots
     1       1

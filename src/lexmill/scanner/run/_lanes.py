@@ -4,6 +4,8 @@
         move = moves[row + classes[unit]]
         codes[index], row = move & 0xFFFF, move >> ROW_SHIFT
 
+`row` is a state, as its offset in `moves`.
+
 In that plain loop each load waits for the one before. So the text is cut into eight lanes, which
 run interleaved, by speculation: all but the first guess that a token begins where they do. The
 true run is then carried into each lane, a sync interval of eight units at a time, until it ends
@@ -53,7 +55,7 @@ def follow_pairs(
     row: uint32_t,
     codes: pointer[uint16_t],
 ) -> uint32_t:
-    """The same for a machine whose unit is two bytes, and and which writes both their codes."""
+    """The same for a machine whose unit is two bytes, and which writes both their codes."""
     units = cast(pointer[uint16_t], pairs)
     return _follow(machine[0], units, count, row, cast(pointer[uint32_t], codes))
 

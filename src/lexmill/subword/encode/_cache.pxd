@@ -4,7 +4,7 @@ from lexmill.core.typedefs cimport *
 from lexmill.scanner.structs cimport MAX_SPANS
 from lexmill.subword._steps cimport Pieces, Step
 from lexmill.subword.encode.structs cimport *
-from lexmill.subword.models._model cimport Model, Tokens
+from lexmill.subword.models._model cimport ModelKernel, Tokens
 from lexmill.subword.structs cimport Piece
 from lexmill.wordtable._table cimport WordTable
 from lexmill.wordtable.structs cimport Slot
@@ -26,7 +26,7 @@ cdef class WordCache:
     cdef int64_t word_counts[QUEUE_ROOM]  # the size of `words` after each of those
     cdef intp_t unfilled_count
 
-    cdef Model model
+    cdef ModelKernel model
     cdef Step back
     cdef Step after_refining
     cdef int32_t refined_kinds

@@ -15,6 +15,7 @@ for memory, and BPE gets many words to merge at once. With GPT-2, " the cat, the
     copy_ids     copies the 16 bytes of each queued slot, and advances by the count, so the next
                  word overwrites the rest: 262 3797 11 262 3797 1308 445.
 
+A call with few words, as here, first gathers them with later ones, for the same reason.
 A word of more than three ids keeps them in `overflow`, and their place there in its slot. The queue
 points into the table, so it is emptied before the table grows. A full cache is cleared whole.
 """
@@ -27,7 +28,7 @@ from cython.cimports.lexmill.core.structs import SLACK
 from cython.cimports.lexmill.core.typedefs import *
 from cython.cimports.lexmill.subword._steps import PieceEntry, Pieces, Step
 from cython.cimports.lexmill.subword.encode.structs import *
-from cython.cimports.lexmill.subword.models._model import Model, Tokens
+from cython.cimports.lexmill.subword.models._model import ModelKernel, Tokens
 from cython.cimports.lexmill.subword.structs import LONGEST_PIECE, NO_ID, Piece
 from cython.cimports.lexmill.wordtable._table import WordTable
 from cython.cimports.lexmill.wordtable.structs import Slot
@@ -51,7 +52,7 @@ class WordCache:
 
     def __init__(
         self,
-        model: Model,
+        model: ModelKernel,
         back: Step,
         after_refining: Step,
         refined_kinds: int,

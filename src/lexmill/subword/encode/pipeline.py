@@ -7,7 +7,7 @@
 
 `plan` picks one pre-tokenizer `split`, whose words are cached. The stages in `front` of it see
 whole texts. Those in `back`, and the model, see only new words, so work is moved there if it can
-be. With no special token allowed, there is no search for added tokens in either of these:
+be. In these two examples no special token is allowed, so no stage looks for added tokens:
 
              GPT-2                                BERT, uncased
     stages   split, byte-level alphabet           normalizer, split
@@ -32,7 +32,7 @@ from lexmill.subword.definition import Definition
 from lexmill.subword.encode._cache import WordCache
 from lexmill.subword.encode._encoder import Encoder
 from lexmill.subword.encode._words import Words
-from lexmill.subword.models._model import Model
+from lexmill.subword.models._model import ModelKernel
 from lexmill.subword.patterns import named as patterns
 from lexmill.subword.pretokenize.added_tokens import AddedTokenStage, finders
 from lexmill.subword.stages import (
@@ -55,6 +55,8 @@ class Pipeline:
     """`split` may stand for several, as for DeepSeek's three; see `_one_pass`.
 
     What its first `refined_kinds` rules match, such as digits, goes through `refining` and `back`.
+    `refining` holds the later splits, which such a match has yet to pass: DeepSeek's first rule
+    takes "123" of "abc 1234", and only that goes on to its other two. Other words skip them.
     """
 
     front: list[Stage]
@@ -62,7 +64,7 @@ class Pipeline:
     refining: list[Stage]
     refined_kinds: int
     back: list[Stage]
-    model: Model
+    model: ModelKernel
     with_offsets: bool
     template: tuple[list[int], list[int]]  # the special tokens before and after a text
     id_objects: list[int | None]
@@ -142,17 +144,17 @@ def _finds_words(split: SplitStage) -> bool:
 
 
 def _around_added_tokens(
-    definition: Definition, barred: frozenset[str]
+    definition: Definition, forbidden: frozenset[str]
 ) -> tuple[list[Stage], list[Stage]]:
     """The stages up to the last search for added tokens, and those after it."""
     normalizing, splitting = list(definition.normalizers), list(definition.pre_tokenizers)
     last = normalizing[-1] if normalizing else None
-    late = finders(definition.normalized_tokens, barred)
+    after_normalizing = finders(definition.normalized_tokens, forbidden)
     if isinstance(last, MarkSpacesStage):
         first = splitting[0] if splitting and last.marker != " " else None
         if isinstance(first, SplitStage) and first.patterns == (" ",) and first.keep_gaps:
             del splitting[0]  # Gemma splits at spaces when none is left.
-        indifferent = not any(
+        ignores_spaces = not any(
             " " in spelling
             or last.marker in spelling
             or token.lstrip
@@ -160,9 +162,9 @@ def _around_added_tokens(
             or token.single_word
             for spelling, token in definition.normalized_tokens.items()
         )
-        if indifferent or not late:
+        if ignores_spaces or not after_normalizing:
             splitting.insert(0, normalizing.pop())
-    return [*finders(definition.raw_tokens, barred), *normalizing, *late], splitting
+    return [*finders(definition.raw_tokens, forbidden), *normalizing, *after_normalizing], splitting
 
 
 def _one_pass(splits: list[SplitStage]) -> tuple[SplitStage, int]:

@@ -55,7 +55,9 @@ def _listed(model: str, commit: str) -> set[str]:
 
 def _cached(model: str, name: str, revision: str | None) -> object:
     """The file's path; None if nothing is known; another object if the model lacks it."""
-    return huggingface_hub.try_to_load_from_cache(model, name, revision=revision)
+    with suppress(errors.HFValidationError):  # No model can have that name.
+        return huggingface_hub.try_to_load_from_cache(model, name, revision=revision)
+    return None
 
 
 def _fetch(model: str, name: str, revision: str | None) -> Path | None:

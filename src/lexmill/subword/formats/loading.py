@@ -1,5 +1,6 @@
 """Tells the format of a tokenizer's files by their content and reads them as a tokenizer.json."""
 
+import os
 import re
 from pathlib import Path
 from typing import Any
@@ -26,7 +27,7 @@ def read(
 ) -> tuple[dict[str, Any], dict[str, Any], str]:
     """The content of a tokenizer.json, the stated metadata, and a name for errors to use."""
     path, unfetched = main_file(source, revision)
-    named = Path(source).expanduser()
+    named = Path(os.path.expanduser(source))
     origin = str(path) if named.is_dir() else source
     if not named.exists() and (encoding := ranks.ENCODINGS.get(source)):
         specials = {**encoding.special_tokens, **(options.special_tokens or {})}

@@ -1,6 +1,7 @@
 """Finds a tokenizer's main file: in a folder, among OpenAI's encodings, or on the hub."""
 
 import errno
+import os
 import re
 from pathlib import Path
 
@@ -28,7 +29,7 @@ _FILE_ENDING = re.compile(r"\.(json|txt|model|tiktoken|bpe|toml)$", re.IGNORECAS
 
 def main_file(source: str, revision: str | None) -> tuple[Path, str | None]:
     """The file, and the reason if some of its configuration could not be had."""
-    path = Path(source).expanduser()
+    path = Path(os.path.expanduser(source))
     local = bool(source) and path.exists()
     if revision is not None and (local or source in ranks.ENCODINGS):
         raise TokenizerError(f"{source} is not taken from the hub; leave revision= out")

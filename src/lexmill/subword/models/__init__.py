@@ -1,6 +1,6 @@
 """A tokenizer.json's `model`: its vocabulary, and the kernel that encodes words with it.
 
-To add a model, give it a folder with a `ModelConfig`, a `Model` and a kernel, and a case here.
+To add a model, give it a folder like wordpiece/, and a case here. docs/architecture.md has more.
 """
 
 from collections.abc import Collection

@@ -17,6 +17,7 @@ from cython.cimports.libc.stdlib import calloc, free
 
 
 def as_pieces(words: WordList) -> Pieces:
+    """The words in the form that a model or a `Trie` takes."""
     pieces: Pieces = Pieces()
     pieces.data.reserve(words.data.size)
     pieces.entries.reserve(words.count)

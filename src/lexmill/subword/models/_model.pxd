@@ -16,6 +16,6 @@ cdef class Tokens:
     cdef int add(self, uint32_t token, uint32_t start, uint32_t end) except -1 nogil
     cdef int end_word(self) except -1 nogil
 
-cdef class Model:
+cdef class ModelKernel:
     cdef int encode(self, Pieces words, Tokens out) except -1 nogil
     cdef int encode_word(self, bytes_t data, intp_t length, Tokens out) except -1 nogil

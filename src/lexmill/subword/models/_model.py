@@ -15,7 +15,7 @@ class Tokens:
     """One thread's output from a model.
 
     `word_ends` counts the `ids` up to the end of each word. If asked for, `bounds` holds each
-    token's start and end, in bytes of its word. `scratch` and `spare` are the model's to work in.
+    token's start and end, in bytes of its word. `scratch` and `spare` are two work areas.
     """
 
     def __init__(self, wants_bounds: bool = False) -> None:
@@ -52,8 +52,11 @@ class Tokens:
         return 0
 
 
-class Model:
-    """Immutable, so threads share it. A subclass defines `encode_word`, or `encode` for many."""
+class ModelKernel:
+    """The compiled half of a `Model`. Immutable, so threads share it.
+
+    A subclass defines `encode_word`, or `encode` for many words at once.
+    """
 
     def encode(self, words: Pieces, out: Tokens) -> int_t:
         index: intp_t
@@ -64,6 +67,10 @@ class Model:
         return 0
 
     def encode_word(self, data: bytes_t, length: intp_t, out: Tokens) -> int_t:
+        """Call `out.add(id, start, end)` for each token of one word of UTF-8, and return 0.
+
+        Offsets are in bytes. Nothing checks an id later: it must be the vocabulary's, not NO_ID.
+        """
         raise NotImplementedError
 
     def encode_words(self, words: Pieces) -> tuple[Any, Any]:

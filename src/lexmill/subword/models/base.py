@@ -88,18 +88,18 @@ class Model:
         # One pass over the vocabulary costs less than an index of it.
         wanted = WordIndex()
         numbers = wanted.add(WordList.of(tokens))
-        sightings = wanted.find(self.words)
+        places = wanted.find(self.words)
         ids = np.full(len(tokens), NO_ID)
-        rows = np.flatnonzero(sightings >= 0)
-        ids[sightings[rows]] = self.id_array[rows]
+        rows = np.flatnonzero(places >= 0)
+        ids[places[rows]] = self.id_array[rows]
         found: list[int] = ids[numbers].tolist()
         return found
 
-    def kernel(self) -> kernels.Model:
+    def kernel(self) -> kernels.ModelKernel:
         """The kernel for words as the pre-tokenizer leaves them."""
         raise NotImplementedError
 
-    def byte_kernel(self, with_offsets: bool) -> kernels.Model | None:
+    def byte_kernel(self, with_offsets: bool) -> kernels.ModelKernel | None:
         """A kernel that does the same without each byte being spelt as a character, if any can."""
         return None
 
@@ -118,7 +118,7 @@ class Model:
         """The model's JSON with lists and dicts in place of its arrays."""
         return content
 
-    def visible(self, ids: NDArray[np.int32]) -> NDArray[np.int32]:
+    def without_specials(self, ids: NDArray[np.int32]) -> NDArray[np.int32]:
         """The ids, with NO_ID for those of special tokens."""
         shown = np.ones(self.size, bool)
         shown[[number for number in self.find(self.hidden) if number != NO_ID]] = False

@@ -21,6 +21,7 @@ class PostProcessor(Component):
 class ByteLevel(PostProcessor):
     trim_offsets: bool = True
     add_prefix_space: bool | None = True
+    use_regex: bool = True  # unused here, but a file is saved with it
 
 
 class BertProcessing(PostProcessor):
@@ -90,7 +91,9 @@ class Templates:
 
 def read_templates(content: dict[str, Any] | None, is_id: Callable[[int], bool]) -> Templates:
     chosen, trims = _BARE, []
-    for step in PostProcessor.read_all(content or None, "post-processor", "processors"):
+    for step in PostProcessor.read_all(
+        None if content == {} else content, "post-processor", "processors"
+    ):
         if isinstance(step, ByteLevel | RobertaProcessing) and step.trim_offsets:
             trims.append(bool(step.add_prefix_space))
         if templates := _templates(step):

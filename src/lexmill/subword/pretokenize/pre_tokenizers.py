@@ -43,6 +43,7 @@ class WhitespaceSplit(PreTokenizer): ...
 class ByteLevel(PreTokenizer):
     add_prefix_space: bool | None
     use_regex: bool = True
+    trim_offsets: bool = True  # unused here, but a file is saved with it
 
 
 class Metaspace(PreTokenizer):

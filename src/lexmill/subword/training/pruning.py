@@ -1,4 +1,4 @@
-"""What WordPiece and Unigram part: too many tokens are merged, and the least useful dropped."""
+"""What WordPiece and Unigram share: too many tokens are merged, and the least useful dropped."""
 
 import operator
 from collections.abc import Callable
@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from lexmill.core.threads import map_in_order
 from lexmill.subword._steps import Pieces
-from lexmill.subword.models._model import Model
+from lexmill.subword.models._model import ModelKernel
 
 WORDS_AT_ONCE = 1 << 15
 
@@ -28,7 +28,7 @@ class DistinctWords:
         results = map_in_order(lambda part: measure(*part), self._parts, self._threads)
         return reduce(operator.add, results)
 
-    def uses(self, model: Model, size: int) -> NDArray[np.int64]:
+    def uses(self, model: ModelKernel, size: int) -> NDArray[np.int64]:
         """How often the model writes each of its `size` ids."""
 
         def count(words: Pieces, counts: NDArray[np.int64]) -> Any:

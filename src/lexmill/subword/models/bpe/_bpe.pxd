@@ -1,11 +1,11 @@
 from lexmill.core.typedefs cimport *
 from lexmill.subword._steps cimport Pieces
-from lexmill.subword.models._model cimport Model, Tokens
+from lexmill.subword.models._model cimport ModelKernel, Tokens
 from lexmill.subword.models._trie cimport Trie
 from lexmill.subword.models.bpe._pairs cimport Merges
 from lexmill.subword.models.bpe._shortcuts cimport Shortcuts
 
-cdef class Bpe(Model):
+cdef class Bpe(ModelKernel):
     cdef readonly Merges merges
     cdef public Trie whole_words
     cdef public Shortcuts shortcuts

@@ -15,7 +15,7 @@ from cython.cimports.lexmill.core._utf8 import read_character
 from cython.cimports.lexmill.core.structs import BASIC_PLANE, CODE_POINTS, Character
 from cython.cimports.lexmill.core.typedefs import *
 from cython.cimports.lexmill.subword._steps import Pieces
-from cython.cimports.lexmill.subword.models._model import Model, Tokens
+from cython.cimports.lexmill.subword.models._model import ModelKernel, Tokens
 from cython.cimports.lexmill.subword.models.bpe._pairs import Merges
 from cython.cimports.lexmill.subword.models.bpe._tournament import merge_long
 from cython.cimports.lexmill.subword.models.bpe.structs import *
@@ -27,7 +27,7 @@ CONTINUING = declare(int_t, 1)
 FINAL = declare(int_t, 2)
 
 
-class Bpe(Model):
+class Bpe(ModelKernel):
     """Starts from characters if `alphabets` are given, and else from bytes.
 
     `alphabets` holds one table from character to id, or four: for a word's first character, a

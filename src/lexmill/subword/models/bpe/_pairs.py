@@ -6,8 +6,8 @@
 
 For one word that is a chain of cache misses and unpredictable branches. So each word gets a `Lane`,
 and all the lanes take each step together, without a branch, so that their loads overlap. No symbol
-moves: a merge clears the right one's bit in `alive`. Each place has a key, which is its pair's rank
-above its own number, so the least key is the next merge, and the leftmost of equals.
+moves: a merge clears the right one's bit in `alive`. Each place has a key, with its pair's rank in
+the high bits and the place in the low, so the least key is the next merge, the leftmost of equals.
 
 With the ranks `l o` 0, `e r` 1 and `lo w` 2, here are each symbol of "lower" and its key's rank:
 

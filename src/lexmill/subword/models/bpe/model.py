@@ -86,7 +86,7 @@ class ListedBpe(Model):
     @cached_property
     def _pairs(self) -> NDArray[np.int32]:
         rows = self.config.merges
-        return np.compress(self.visible(rows[:, 2]) != NO_ID, rows, axis=0)
+        return np.compress(self.without_specials(rows[:, 2]) != NO_ID, rows, axis=0)
 
     def kernel(self) -> Bpe:
         return self._with_whole_words(self._character_kernel(self.merges), spelt=True)
@@ -155,7 +155,7 @@ class ListedBpe(Model):
             pieces = as_pieces(self.words if spelt else unspelled(self.words, BYTE_CHARACTERS))
             ids, ends = kernel.encode_words(pieces)
             alone = np.flatnonzero(np.diff(ends, prepend=0) == 1)
-            missed = self.visible(self.id_array)
+            missed = self.without_specials(self.id_array)
             missed[alone[ids[ends[alone] - 1] == self.id_array[alone]]] = NO_ID
             missed[pieces.lengths() == 0] = NO_ID
             _take_whole(kernel, pieces, missed)

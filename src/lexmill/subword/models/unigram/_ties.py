@@ -14,7 +14,7 @@ from cython.cimports.lexmill.core._buffer import Buffer, bytes_buffer
 from cython.cimports.lexmill.core._signals import check_signals
 from cython.cimports.lexmill.core.structs import Text
 from cython.cimports.lexmill.core.typedefs import *
-from cython.cimports.lexmill.subword.models._model import Model, Tokens
+from cython.cimports.lexmill.subword.models._model import ModelKernel, Tokens
 from cython.cimports.lexmill.subword.models.unigram._viterbi import LARGEST_SUM, Path, Unigram
 from cython.cimports.lexmill.subword.structs import NO_ID, NO_SYMBOL, ids_t
 from cython.cimports.lexmill.wordtable._words import WordList
@@ -37,7 +37,7 @@ MARKER_SIZE = declare(int_t, 3)
 
 @cython.final
 @cython.cclass
-class TieMarker(Model):
+class TieMarker(ModelKernel):
     """`inflated` is the model with ROUNDING added to every score."""
 
     inflated: Unigram

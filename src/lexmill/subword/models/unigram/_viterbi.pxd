@@ -1,5 +1,5 @@
 from lexmill.core.typedefs cimport *
-from lexmill.subword.models._model cimport Model, Tokens
+from lexmill.subword.models._model cimport ModelKernel, Tokens
 from lexmill.subword.models._trie cimport Trie
 
 # The best way found to a place in a word: its score and its last token.
@@ -11,7 +11,7 @@ cdef struct Path:
 cdef enum:
     LARGEST_SUM = 100_000  # past this, sentencepiece starts its sums again from zero
 
-cdef class Unigram(Model):
+cdef class Unigram(ModelKernel):
     cdef Trie trie
     cdef const double[::1] scores
     cdef int32_t unknown

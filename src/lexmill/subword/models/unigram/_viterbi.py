@@ -4,7 +4,7 @@ import cython
 from cython import NULL, address, bint, cast, declare, pointer, sizeof, void
 from cython.cimports.lexmill.core._signals import check_signals
 from cython.cimports.lexmill.core.typedefs import *
-from cython.cimports.lexmill.subword.models._model import Model, Tokens
+from cython.cimports.lexmill.subword.models._model import ModelKernel, Tokens
 from cython.cimports.lexmill.subword.models._trie import LABEL_BITS, LABEL_MASK, Node, Trie
 from cython.cimports.lexmill.subword.models.unigram._viterbi import LARGEST_SUM, Path
 from cython.cimports.lexmill.subword.structs import NO_ID
@@ -16,7 +16,7 @@ SIGNAL_CHECK_BYTES = declare(intp_t, 1 << 16)
 WORK_OF_A_BYTE = declare(intp_t, 4)
 
 
-class Unigram(Model):
+class Unigram(ModelKernel):
     """A character that is no token scores `unknown_score`, and a run of them is one token.
 
     That token is `unknown`, or one for each byte if `byte_tokens` lists them.

@@ -106,7 +106,7 @@ class UnigramModel(Model):
     @cached_property
     def _searched_ids(self) -> NDArray[np.int32]:
         """NO_ID for each token that the search must not find."""
-        ids = self.visible(self.id_array)
+        ids = self.without_specials(self.id_array)
         ids[self._kinds.invisible] = NO_ID
         return np.where(ids == self.unknown_id, np.int32(NO_ID), ids)
 

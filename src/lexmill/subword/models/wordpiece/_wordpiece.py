@@ -4,13 +4,13 @@ import cython
 from cython import address, declare
 from cython.cimports.lexmill.core import _utf8 as utf8
 from cython.cimports.lexmill.core.typedefs import *
-from cython.cimports.lexmill.subword.models._model import Model, Tokens
+from cython.cimports.lexmill.subword.models._model import ModelKernel, Tokens
 from cython.cimports.lexmill.subword.models._trie import Trie
 
 
 @cython.final
 @cython.cclass
-class WordPiece(Model):
+class WordPiece(ModelKernel):
     """A word with a part that nothing fits is `unknown`. With no `prefix`, words stay whole."""
 
     trie: Trie

@@ -25,7 +25,7 @@ class WordPieceModel(Model):
     def kernel(self) -> WordPiece:
         if self.unknown_id == NO_ID:
             raise TokenizerError("there is no unk_token; name the token for unknown words")
-        trie = Trie(as_pieces(self.words), self.visible(self.id_array))
+        trie = Trie(as_pieces(self.words), self.without_specials(self.id_array))
         if not isinstance(self.config, WordPieceConfig):
             return WordPiece(trie, None, self.unknown_id, LONGEST_PIECE)
         prefix = self.config.continuing_subword_prefix.encode()
