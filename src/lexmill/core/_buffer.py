@@ -6,7 +6,7 @@ import cython
 import numpy as np
 from cython import NULL, address, cast, declare, p_void, pointer, void
 from cython.cimports.cpython.buffer import PyBUF_SIMPLE, PyBuffer_Release, PyObject_GetBuffer
-from cython.cimports.lexmill.core.structs import SLACK
+from cython.cimports.lexmill.core.structs import *
 from cython.cimports.lexmill.core.typedefs import *
 from cython.cimports.libc.stdlib import free, malloc
 from cython.cimports.libc.string import memcpy, memset

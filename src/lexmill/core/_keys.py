@@ -4,7 +4,7 @@ import os
 
 import cython
 from cython import address, cast, declare, p_void, pointer, sizeof, void
-from cython.cimports.lexmill.core.structs import KEY_BYTES, LONG_TAG, TAG_SHIFT, Key, SlotArray
+from cython.cimports.lexmill.core.structs import *
 from cython.cimports.lexmill.core.typedefs import *
 from cython.cimports.libc.string import memcpy, memset
 

@@ -6,7 +6,7 @@ import cython
 from cython import bint, cast, declare, p_void, pointer, void
 from cython.cimports.cpython.unicode import PyUnicode_READ
 from cython.cimports.lexmill.core._text import view
-from cython.cimports.lexmill.core.structs import CARRIAGE_RETURN, NEWLINE, Text, Unit
+from cython.cimports.lexmill.core.structs import *
 from cython.cimports.lexmill.core.typedefs import *
 
 LOOK_AHEAD = declare(intp_t, 4096)

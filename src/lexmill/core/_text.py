@@ -2,7 +2,7 @@
 
 from cython import cast, pointer
 from cython.cimports.cpython.unicode import PyUnicode_GET_LENGTH, PyUnicode_WRITE
-from cython.cimports.lexmill.core.structs import Text
+from cython.cimports.lexmill.core.structs import *
 from cython.cimports.lexmill.core.typedefs import *
 from cython.cimports.libc.stdint import uintptr_t
 

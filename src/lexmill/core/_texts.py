@@ -8,7 +8,7 @@ from cython.cimports.lexmill.core import _utf8 as utf8
 from cython.cimports.lexmill.core._buffer import Buffer
 from cython.cimports.lexmill.core._memory import resize
 from cython.cimports.lexmill.core._text import view, view_arrow
-from cython.cimports.lexmill.core.structs import Text
+from cython.cimports.lexmill.core.structs import *
 from cython.cimports.lexmill.core.typedefs import *
 from cython.cimports.libc.stdlib import free
 

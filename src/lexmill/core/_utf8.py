@@ -3,18 +3,7 @@
 import cython
 from cython import address, bint, cast, declare, p_char, pointer, sizeof, void
 from cython.cimports.lexmill.core._set_bits import set_bits_table
-from cython.cimports.lexmill.core.structs import (
-    BASIC_PLANE,
-    CODE_POINTS,
-    LEAD,
-    REPLACEMENT_CHARACTER,
-    TOP_BITS,
-    UINT16_ONES,
-    Character,
-    Decoded,
-    Text,
-    Unit,
-)
+from cython.cimports.lexmill.core.structs import *
 from cython.cimports.lexmill.core.typedefs import *
 from cython.cimports.libc.string import memcpy
 

@@ -10,14 +10,7 @@ from cython.cimports.lexmill.core._text import view
 from cython.cimports.lexmill.core.typedefs import *
 from cython.cimports.lexmill.lexer._plan import Plan
 from cython.cimports.lexmill.lexer._stacks import reserve_levels
-from cython.cimports.lexmill.lexer.structs import (
-    MARGIN,
-    MAX_NESTING,
-    OPEN_MODE,
-    STRAY_POP,
-    TOO_DEEP,
-    ModeRule,
-)
+from cython.cimports.lexmill.lexer.structs import *
 from cython.cimports.lexmill.scanner.run._matcher import Matcher, class_at, class_before
 from cython.cimports.lexmill.scanner.run._reader import Reader
 from cython.cimports.lexmill.scanner.run._token_ends import run_machine

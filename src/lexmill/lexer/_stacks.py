@@ -3,7 +3,7 @@
 from cython import cast, pointer, sizeof
 from cython.cimports.lexmill.core._memory import resize
 from cython.cimports.lexmill.core.typedefs import *
-from cython.cimports.lexmill.lexer.structs import Level, Stack
+from cython.cimports.lexmill.lexer.structs import *
 
 
 def reserve_levels(stack: pointer[Stack], count: intp_t) -> int_t:

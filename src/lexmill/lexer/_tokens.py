@@ -11,7 +11,7 @@ from cython.cimports.lexmill.lexer._driver import Driver
 from cython.cimports.lexmill.lexer._plan import Plan
 from cython.cimports.lexmill.lexer._source import Source
 from cython.cimports.lexmill.lexer.members import *
-from cython.cimports.lexmill.lexer.structs import CONVERT, PLAIN, TOO_DEEP
+from cython.cimports.lexmill.lexer.structs import *
 from cython.cimports.lexmill.scanner.run._strings import substring
 
 from lexmill.core.errors import InputError

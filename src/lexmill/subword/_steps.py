@@ -15,7 +15,7 @@ from cython.cimports.lexmill.core._text import view
 from cython.cimports.lexmill.core._texts import as_utf8
 from cython.cimports.lexmill.core.structs import Character, Text
 from cython.cimports.lexmill.core.typedefs import *
-from cython.cimports.lexmill.subword.structs import NO_ID, Piece
+from cython.cimports.lexmill.subword.structs import *
 
 
 class Step:

@@ -240,7 +240,7 @@ class Tokenizer:
         """
         inputs.check_options(max_length, padding, padding_side)
         columns = [texts] if pairs is None else [texts, pairs]
-        allowed = self._pipelines.allowed(allow_special) or False
+        allowed = allow_special is not False and self._pipelines.allowed(allow_special)
         batches = [
             self._pipelines.encode_batch(column, False, allowed, threads) for column in columns
         ]

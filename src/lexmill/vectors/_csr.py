@@ -10,7 +10,7 @@ from cython import address, bint, cast, declare, pointer, sizeof, void
 from cython.cimports.lexmill.core._buffer import Buffer, address_of, int32_buffer, int64_buffer
 from cython.cimports.lexmill.core._signals import check_signals
 from cython.cimports.lexmill.core.typedefs import *
-from cython.cimports.lexmill.vectors.structs import COLUMN_SHIFT, Posting, TermCounts
+from cython.cimports.lexmill.vectors.structs import *
 from cython.cimports.libc.math import log, sqrt
 from cython.cimports.libc.string import memcpy, memset
 

@@ -23,7 +23,7 @@ from cython.cimports.lexmill.scanner.run._reader import Reader
 from cython.cimports.lexmill.scanner.run._tables import Tables
 from cython.cimports.lexmill.vectors._csr import CsrBuilder
 from cython.cimports.lexmill.vectors._folding import fold_words, lower_ascii, lower_text
-from cython.cimports.lexmill.vectors.structs import BARRIER, COLUMN_SHIFT, STOP_WORD
+from cython.cimports.lexmill.vectors.structs import *
 from cython.cimports.lexmill.wordtable._counter import WordCounter
 from cython.cimports.lexmill.wordtable._index import WordIndex
 from cython.cimports.lexmill.wordtable._words import WordList

@@ -9,7 +9,7 @@ from cython.cimports.lexmill.core._signals import check_signals
 from cython.cimports.lexmill.core.typedefs import *
 from cython.cimports.lexmill.vectors._csr import CsrBuilder
 from cython.cimports.lexmill.vectors._dictionary import TermDictionary, TermIds
-from cython.cimports.lexmill.vectors.structs import BARRIER, CHECK_EVERY, COLUMN_SHIFT
+from cython.cimports.lexmill.vectors.structs import *
 from cython.cimports.lexmill.wordtable._index import WordIndex
 from cython.cimports.lexmill.wordtable._words import WordList
 

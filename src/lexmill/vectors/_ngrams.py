@@ -23,7 +23,7 @@ from cython.cimports.lexmill.core._buffer import (
 from cython.cimports.lexmill.core._signals import check_signals
 from cython.cimports.lexmill.core.typedefs import *
 from cython.cimports.lexmill.vectors._dictionary import TermIds
-from cython.cimports.lexmill.vectors.structs import BARRIER, CHECK_EVERY, Occurrence, Posting
+from cython.cimports.lexmill.vectors.structs import *
 from cython.cimports.lexmill.wordtable._sorting import sort_records
 from cython.cimports.lexmill.wordtable._words import WordList
 from cython.cimports.lexmill.wordtable.structs import Record

@@ -11,7 +11,7 @@ from cython.cimports.lexmill.core._signals import check_signals
 from cython.cimports.lexmill.core.typedefs import *
 from cython.cimports.lexmill.wordtable._table import WordTable
 from cython.cimports.lexmill.wordtable._words import WordList
-from cython.cimports.lexmill.wordtable.structs import BLOCK_WORDS, LookupResult
+from cython.cimports.lexmill.wordtable.structs import *
 
 WORK_PER_WORD = declare(intp_t, 16)
 

@@ -3,7 +3,7 @@
 import cython
 from cython import declare, pointer, sizeof, void
 from cython.cimports.lexmill.core.typedefs import *
-from cython.cimports.lexmill.wordtable.structs import DIGIT_BITS, FEW_RECORDS, Histogram, Record
+from cython.cimports.lexmill.wordtable.structs import *
 from cython.cimports.libc.string import memcpy, memset
 
 

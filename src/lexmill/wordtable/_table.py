@@ -19,7 +19,7 @@ from cython.cimports.lexmill.core._buffer import Buffer, address_of, bytes_buffe
 from cython.cimports.lexmill.core._keys import find_homes, home_of
 from cython.cimports.lexmill.core.structs import KEY_BYTES, LONG_TAG, TAG_SHIFT, Key, SlotArray
 from cython.cimports.lexmill.core.typedefs import *
-from cython.cimports.lexmill.wordtable.structs import BLOCK_WORDS, KeyBlock, Slot
+from cython.cimports.lexmill.wordtable.structs import *
 from cython.cimports.libc.string import memcmp, memset
 
 from lexmill.core.huge_pages import on_huge_pages

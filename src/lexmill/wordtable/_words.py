@@ -20,7 +20,7 @@ from cython.cimports.lexmill.core._texts import Texts
 from cython.cimports.lexmill.core.structs import Text
 from cython.cimports.lexmill.core.typedefs import *
 from cython.cimports.lexmill.wordtable._sorting import sort_records
-from cython.cimports.lexmill.wordtable.structs import Record
+from cython.cimports.lexmill.wordtable.structs import *
 from cython.cimports.libc.string import memchr, memcmp, memcpy
 
 from lexmill.core.errors import InputError

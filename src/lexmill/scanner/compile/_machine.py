@@ -54,16 +54,7 @@ from cython.cimports.cpython.exc import PyErr_CheckSignals
 from cython.cimports.lexmill.core._memory import resize
 from cython.cimports.lexmill.core.structs import GOLDEN_RATIO
 from cython.cimports.lexmill.core.typedefs import *
-from cython.cimports.lexmill.scanner.structs import (
-    DEAD,
-    GIVE_UP,
-    KIND_SHIFT,
-    MACHINE_KINDS,
-    NO_RULE,
-    ROW_SHIFT,
-    STEP_MASK,
-    STOP_SHIFT,
-)
+from cython.cimports.lexmill.scanner.structs import *
 from cython.cimports.libc.stdlib import free
 from cython.cimports.libc.string import memcmp
 

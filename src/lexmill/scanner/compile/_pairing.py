@@ -10,7 +10,7 @@ import cython
 from cython import address, cast, declare, pointer
 from cython.cimports.lexmill.core.structs import CONTINUATION, LEAD
 from cython.cimports.lexmill.core.typedefs import *
-from cython.cimports.lexmill.scanner.structs import CODE_BITS, ROW_SHIFT, Machine
+from cython.cimports.lexmill.scanner.structs import *
 
 # A megabyte of moves. Past that, cache misses take the gain.
 MOST_CELLS = 1 << 17

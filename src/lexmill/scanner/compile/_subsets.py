@@ -9,7 +9,7 @@ from cython.cimports.cpython.exc import PyErr_CheckSignals
 from cython.cimports.lexmill.core._memory import resize
 from cython.cimports.lexmill.core.typedefs import *
 from cython.cimports.lexmill.scanner.compile._closure import ACCEPT, FALLBACK, READ, Closure, Step
-from cython.cimports.lexmill.scanner.structs import DEAD, NO_RULE
+from cython.cimports.lexmill.scanner.structs import *
 from cython.cimports.libc.stdlib import free
 
 # Bounds on memory and on time, the second about a second's worth.

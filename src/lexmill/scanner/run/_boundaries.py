@@ -9,7 +9,7 @@ from cython import NULL, bint, cast
 from cython.cimports.lexmill.core.structs import NEWLINE
 from cython.cimports.lexmill.core.typedefs import *
 from cython.cimports.lexmill.scanner.run._tables import Tables
-from cython.cimports.lexmill.scanner.structs import DEAD
+from cython.cimports.lexmill.scanner.structs import *
 
 
 def is_analyzable(tables: Tables) -> bool:

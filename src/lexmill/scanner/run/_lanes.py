@@ -28,7 +28,7 @@ import cython
 from cython import address, bint, cast, declare, p_char, pointer, sizeof, void
 from cython.cimports.lexmill.core.structs import BLOCK, Unit
 from cython.cimports.lexmill.core.typedefs import *
-from cython.cimports.lexmill.scanner.structs import ROW_SHIFT, Machine
+from cython.cimports.lexmill.scanner.structs import *
 from cython.cimports.libc.string import memcpy
 
 

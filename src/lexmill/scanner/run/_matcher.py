@@ -12,7 +12,7 @@ from cython.cimports.lexmill.core.structs import NEWLINE, Text
 from cython.cimports.lexmill.core.typedefs import *
 from cython.cimports.lexmill.scanner.run._failures import Failures
 from cython.cimports.lexmill.scanner.run._tables import Tables
-from cython.cimports.lexmill.scanner.structs import DEAD, NO_RULE
+from cython.cimports.lexmill.scanner.structs import *
 
 
 class Matcher:

@@ -11,14 +11,7 @@ from cython.cimports.lexmill.scanner.run._matcher import Matcher, class_before
 from cython.cimports.lexmill.scanner.run._regroup import SpanArrays, cut_spans, join_spans
 from cython.cimports.lexmill.scanner.run._tables import Tables
 from cython.cimports.lexmill.scanner.run._token_ends import run_machine
-from cython.cimports.lexmill.scanner.structs import (
-    ENOUGH_SPANS,
-    KIND_SHIFT,
-    MACHINE_KINDS,
-    MAX_SPANS,
-    NO_RULE,
-    Run,
-)
+from cython.cimports.lexmill.scanner.structs import *
 from cython.cimports.libc.stdlib import free
 from cython.cimports.libc.string import memcpy
 

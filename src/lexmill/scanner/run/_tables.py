@@ -9,7 +9,7 @@ from cython.cimports.lexmill.core.structs import CODE_POINTS
 from cython.cimports.lexmill.core.typedefs import *
 from cython.cimports.lexmill.scanner.compile._pairing import pair_up
 from cython.cimports.lexmill.scanner.run._regroup import JoinStep, Piece
-from cython.cimports.lexmill.scanner.structs import DEAD, NO_RULE
+from cython.cimports.lexmill.scanner.structs import *
 from cython.cimports.libc.stdlib import free
 
 from lexmill.scanner.compile._machine import build_machine

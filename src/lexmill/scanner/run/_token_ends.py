@@ -16,14 +16,7 @@ from cython.cimports.lexmill.core.structs import (
 from cython.cimports.lexmill.core.typedefs import *
 from cython.cimports.lexmill.scanner.run._lanes import follow, follow_pairs
 from cython.cimports.lexmill.scanner.run._tables import Tables
-from cython.cimports.lexmill.scanner.structs import (
-    ADVANCE,
-    GIVE_UP,
-    KIND_SHIFT,
-    ROW_SHIFT,
-    STEP_MASK,
-    Run,
-)
+from cython.cimports.lexmill.scanner.structs import *
 from cython.cimports.libc.string import memcpy
 
 # A variable stays in a register; as a constant, it would be made anew in each round.

@@ -13,7 +13,7 @@ from cython.cimports.lexmill.core._buffer import address_of
 from cython.cimports.lexmill.core._signals import check_signals
 from cython.cimports.lexmill.core.structs import Text
 from cython.cimports.lexmill.core.typedefs import *
-from cython.cimports.lexmill.subword.structs import SPELLED_BYTES, Spelled
+from cython.cimports.lexmill.subword.structs import *
 from cython.cimports.lexmill.wordtable._words import WordList
 from cython.cimports.libc.stdlib import calloc, free, realloc
 from cython.cimports.libc.string import memcpy

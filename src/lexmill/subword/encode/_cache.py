@@ -29,7 +29,7 @@ from cython.cimports.lexmill.core.typedefs import *
 from cython.cimports.lexmill.subword._steps import PieceEntry, Pieces, Step
 from cython.cimports.lexmill.subword.encode.structs import *
 from cython.cimports.lexmill.subword.models._model import ModelKernel, Tokens
-from cython.cimports.lexmill.subword.structs import LONGEST_PIECE, NO_ID, Piece
+from cython.cimports.lexmill.subword.structs import *
 from cython.cimports.lexmill.wordtable._table import WordTable
 from cython.cimports.lexmill.wordtable.structs import Slot
 from cython.cimports.libc.string import memcpy

@@ -16,7 +16,7 @@ from cython.cimports.lexmill.core.structs import Text
 from cython.cimports.lexmill.core.typedefs import *
 from cython.cimports.lexmill.subword._steps import Step
 from cython.cimports.lexmill.subword.encode._words import Words
-from cython.cimports.lexmill.subword.structs import LONGEST_PIECE, NO_ID, Piece
+from cython.cimports.lexmill.subword.structs import *
 
 from lexmill.core.errors import InputError
 

@@ -10,7 +10,7 @@ from cython.cimports.lexmill.core.typedefs import *
 from cython.cimports.lexmill.subword._steps import Step
 from cython.cimports.lexmill.subword.encode._cache import WordCache
 from cython.cimports.lexmill.subword.encode.structs import *
-from cython.cimports.lexmill.subword.structs import NO_ID, Piece
+from cython.cimports.lexmill.subword.structs import *
 
 
 class Words(Step):

@@ -11,7 +11,7 @@ from cython.cimports.lexmill.core._utf8 import read_character
 from cython.cimports.lexmill.core.structs import CODE_POINTS, Character, Text
 from cython.cimports.lexmill.core.typedefs import *
 from cython.cimports.lexmill.subword._steps import Pieces
-from cython.cimports.lexmill.subword.structs import NO_ID, Piece
+from cython.cimports.lexmill.subword.structs import *
 from cython.cimports.lexmill.wordtable._words import WordList
 from cython.cimports.libc.stdlib import calloc, free
 

@@ -8,7 +8,7 @@ from cython import void
 from cython.cimports.lexmill.core._buffer import Buffer
 from cython.cimports.lexmill.core.typedefs import *
 from cython.cimports.lexmill.subword._steps import Pieces
-from cython.cimports.lexmill.subword.structs import Piece
+from cython.cimports.lexmill.subword.structs import *
 
 
 class Tokens:

@@ -6,7 +6,7 @@ from cython import address, bint, cast, declare, pointer, sizeof
 from cython.cimports.lexmill.core._buffer import Buffer, address_of
 from cython.cimports.lexmill.core.typedefs import *
 from cython.cimports.lexmill.subword._steps import Pieces
-from cython.cimports.lexmill.subword.structs import NO_ID, Piece
+from cython.cimports.lexmill.subword.structs import *
 
 from lexmill.core.errors import InputError
 from lexmill.core.huge_pages import on_huge_pages

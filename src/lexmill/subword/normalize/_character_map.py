@@ -6,17 +6,17 @@ import cython
 from cython import address, bint, cast, declare, p_char, pointer, sizeof
 from cython.cimports.lexmill.core._signals import check_signals
 from cython.cimports.lexmill.core._utf8 import read_character
-from cython.cimports.lexmill.core.structs import CODE_POINTS, NEWLINE, Character
+from cython.cimports.lexmill.core.structs import CODE_POINTS, NEWLINE, TOP_BITS, Character
 from cython.cimports.lexmill.core.typedefs import *
 from cython.cimports.lexmill.subword._steps import Step
 from cython.cimports.lexmill.subword.normalize.structs import *
-from cython.cimports.lexmill.subword.structs import Piece
+from cython.cimports.lexmill.subword.structs import *
 from cython.cimports.libc.stdint import int8_t
 from cython.cimports.libc.stdlib import calloc, free
 from cython.cimports.libc.string import memcpy, memset
 
 STRETCH = declare(int_t, 4096)
-TOP_BITS = declare(uint64_t, 0x8080808080808080)
+NON_ASCII = declare(uint64_t, TOP_BITS)
 PRINTABLE = range(ord(" "), ord("~") + 1)
 
 
@@ -172,8 +172,8 @@ def _map_simd(step: CharacterMap, data: bytes_t, length: intp_t, out: pointer[ui
             out[done + index] = _simple_byte(given[index], case_shift, newline)
         memcpy(quarters, out + done, 32)
         for index in range(4):
-            if quarters[index] & TOP_BITS:
-                return done + 8 * index + trailing_zeros(quarters[index] & TOP_BITS) // 8
+            if quarters[index] & NON_ASCII:
+                return done + 8 * index + trailing_zeros(quarters[index] & NON_ASCII) // 8
         done += 32
     return done
 

@@ -9,7 +9,7 @@ from cython.cimports.lexmill.scanner.run._reader import Reader
 from cython.cimports.lexmill.scanner.run._tables import Tables
 from cython.cimports.lexmill.subword._steps import Step, previous_character, run_end, run_start
 from cython.cimports.lexmill.subword.normalize.structs import WIDEST_CHARACTER
-from cython.cimports.lexmill.subword.structs import NO_ID, Piece
+from cython.cimports.lexmill.subword.structs import *
 from cython.cimports.libc.string import memcpy
 
 

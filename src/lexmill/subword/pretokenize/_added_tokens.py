@@ -12,7 +12,7 @@ from cython.cimports.lexmill.subword import _steps as steps
 from cython.cimports.lexmill.subword._steps import Pieces, Step
 from cython.cimports.lexmill.subword.models._trie import Trie
 from cython.cimports.lexmill.subword.pretokenize.structs import *
-from cython.cimports.lexmill.subword.structs import NO_ID, Piece
+from cython.cimports.lexmill.subword.structs import *
 from cython.cimports.libc.string import memchr
 
 FEW_FIRST_BYTES = declare(int_t, 3)

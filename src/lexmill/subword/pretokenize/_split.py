@@ -8,7 +8,7 @@ from cython.cimports.lexmill.scanner.run._reader import Reader
 from cython.cimports.lexmill.scanner.run._tables import Tables
 from cython.cimports.lexmill.subword._steps import Step
 from cython.cimports.lexmill.subword.pretokenize.structs import *
-from cython.cimports.lexmill.subword.structs import NO_ID, Piece
+from cython.cimports.lexmill.subword.structs import *
 
 
 class Split(Step):

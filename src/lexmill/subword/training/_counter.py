@@ -8,7 +8,7 @@ from cython.cimports.lexmill.core.structs import Text
 from cython.cimports.lexmill.core.typedefs import *
 from cython.cimports.lexmill.subword._steps import Step
 from cython.cimports.lexmill.subword.pretokenize._split import Split
-from cython.cimports.lexmill.subword.structs import NO_ID, Piece
+from cython.cimports.lexmill.subword.structs import *
 from cython.cimports.lexmill.wordtable._counter import WordCounter
 
 

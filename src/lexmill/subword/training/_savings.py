@@ -8,7 +8,7 @@ from cython import address, declare
 from cython.cimports.lexmill.core.typedefs import *
 from cython.cimports.lexmill.subword._steps import Pieces
 from cython.cimports.lexmill.subword.models._trie import Trie
-from cython.cimports.lexmill.subword.structs import Piece
+from cython.cimports.lexmill.subword.structs import *
 
 
 def savings(

@@ -19,7 +19,7 @@ from cython.cimports.lexmill.subword.models._model import ModelKernel, Tokens
 from cython.cimports.lexmill.subword.models.bpe._pairs import Merges
 from cython.cimports.lexmill.subword.models.bpe._tournament import merge_long
 from cython.cimports.lexmill.subword.models.bpe.structs import *
-from cython.cimports.lexmill.subword.structs import NO_ID, Piece
+from cython.cimports.lexmill.subword.structs import *
 from cython.cimports.libc.stdlib import calloc, free
 
 # A character's symbol may depend on its place in the word; `characters` has a table for each.

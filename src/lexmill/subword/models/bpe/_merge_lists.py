@@ -11,7 +11,7 @@ from cython.cimports.lexmill.subword._steps import Pieces, text_piece
 from cython.cimports.lexmill.subword.models._model import Tokens
 from cython.cimports.lexmill.subword.models.bpe._bpe import Bpe
 from cython.cimports.lexmill.subword.models.bpe._pairs import Merges
-from cython.cimports.lexmill.subword.structs import NO_ID, Piece
+from cython.cimports.lexmill.subword.structs import *
 from cython.cimports.lexmill.wordtable._index import WordIndex
 from cython.cimports.lexmill.wordtable._words import WordList
 from cython.cimports.libc.string import memchr

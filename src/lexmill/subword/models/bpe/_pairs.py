@@ -25,15 +25,16 @@ reads them once every lane has asked. Lanes are grouped by width, so a short wor
 import cython
 import numpy as np
 from cython import address, bint, cast, declare, pointer, void
+from cython.cimports.lexmill.core.structs import GOLDEN_RATIO
 from cython.cimports.lexmill.core.typedefs import *
 from cython.cimports.lexmill.subword.models.bpe.structs import *
-from cython.cimports.lexmill.subword.structs import ID_BITS, NO_SYMBOL
+from cython.cimports.lexmill.subword.structs import *
 
 from lexmill.core.errors import InputError
 from lexmill.core.huge_pages import on_huge_pages
 
 VACANT = declare(uint64_t, 0xFFFFFFFFFFFFFFFF)
-FACTOR = declare(uint64_t, 0x9E3779B97F4A7C15)
+FACTOR = declare(uint64_t, GOLDEN_RATIO)
 SLOTS_PER_PAIR = declare(float64_t, 2.3)
 MOST_EVICTIONS = declare(int_t, 500)
 

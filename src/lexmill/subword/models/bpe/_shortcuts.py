@@ -16,7 +16,7 @@ from cython.cimports.lexmill.core.structs import BASIC_PLANE
 from cython.cimports.lexmill.core.typedefs import *
 from cython.cimports.lexmill.subword.models.bpe._pairs import Merges
 from cython.cimports.lexmill.subword.models.bpe.structs import *
-from cython.cimports.lexmill.subword.structs import NO_ID
+from cython.cimports.lexmill.subword.structs import *
 from cython.cimports.libc.stdlib import calloc, free
 
 LEFT = declare(int_t, 0)

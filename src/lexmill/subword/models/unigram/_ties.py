@@ -16,7 +16,7 @@ from cython.cimports.lexmill.core.structs import Text
 from cython.cimports.lexmill.core.typedefs import *
 from cython.cimports.lexmill.subword.models._model import ModelKernel, Tokens
 from cython.cimports.lexmill.subword.models.unigram._viterbi import LARGEST_SUM, Path, Unigram
-from cython.cimports.lexmill.subword.structs import NO_ID, NO_SYMBOL, ids_t
+from cython.cimports.lexmill.subword.structs import *
 from cython.cimports.lexmill.wordtable._words import WordList
 from cython.cimports.libc.math import INFINITY, fabs
 from cython.cimports.libc.string import memcmp

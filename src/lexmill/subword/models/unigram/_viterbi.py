@@ -7,7 +7,7 @@ from cython.cimports.lexmill.core.typedefs import *
 from cython.cimports.lexmill.subword.models._model import ModelKernel, Tokens
 from cython.cimports.lexmill.subword.models._trie import LABEL_BITS, LABEL_MASK, Node, Trie
 from cython.cimports.lexmill.subword.models.unigram._viterbi import LARGEST_SUM, Path
-from cython.cimports.lexmill.subword.structs import NO_ID
+from cython.cimports.lexmill.subword.structs import *
 from cython.cimports.libc.math import INFINITY, fabs
 
 from lexmill.core.errors import InputError
