@@ -5,6 +5,16 @@ import warnings
 
 import lexmill as lm
 
+SUMS_LEXER = lm.Lexer(
+    {
+        "LET": ["let"],
+        "NAME": "[a-z]+",
+        "NUM": lm.Rule("[0-9]+", convert=int),
+        "OP": ["+", "*", "=", "=="],
+        "WS": r"\s+",
+    },
+    skip=["WS"],
+)
 SENTENCES = [
     "The mill turns all day, and the miller drinks green tea.",
     "Hello world! A cup of tea, please; it's 2024 and the wheel is turning.",

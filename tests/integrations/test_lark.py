@@ -2,19 +2,10 @@ from pathlib import Path
 
 import lark
 import pytest
+from small_tokenizers import SUMS_LEXER as LEXER
 
 import lexmill as lm
 
-LEXER = lm.Lexer(
-    {
-        "LET": ["let"],
-        "NAME": "[a-z]+",
-        "NUM": lm.Rule("[0-9]+", convert=int),
-        "OP": ["+", "*", "=", "=="],
-        "WS": r"\s+",
-    },
-    skip=["WS"],
-)
 SUMS = """
 start: "let" NAME "=" sum | sum "==" sum
 ?sum: product | sum "+" product

@@ -7,19 +7,9 @@ import sys
 
 import pytest
 import sly
+from small_tokenizers import SUMS_LEXER as LEXER
 
 import lexmill as lm
-
-LEXER = lm.Lexer(
-    {
-        "LET": ["let"],
-        "NAME": "[a-z]+",
-        "NUM": lm.Rule("[0-9]+", convert=int),
-        "OP": ["+", "*", "=", "=="],
-        "WS": r"\s+",
-    },
-    skip=["WS"],
-)
 
 
 def test_a_cursor_peeks_accepts_and_expects():

@@ -20,12 +20,12 @@ def text_batches(documents: Iterable[Any], size: int = BATCH_SIZE) -> Iterator[T
     A missing value is an empty document. A `DocumentSource` has checked its own UTF-8.
     """
     row = 0
-    is_checked = is_document_source(documents)
-    for column in documents.text_columns() if is_document_source(documents) else [documents]:
+    checked = documents.text_columns() if is_document_source(documents) else None
+    for column in [documents] if checked is None else checked:
         check_container(column)
         arrow = is_arrow_column(column)
         for source in _arrow_slices(column, size) if arrow else _lists(column, size, row):
-            if arrow and not is_checked and (index := first_invalid(source)) >= 0:
+            if arrow and checked is None and (index := first_invalid(source)) >= 0:
                 raise not_utf8(row + index)
             yield Texts(source, row)
             row += len(source)
