@@ -2,6 +2,7 @@
 
 import multiprocessing
 import os
+import sysconfig
 from pathlib import Path
 
 from Cython.Build import cythonize
@@ -34,14 +35,31 @@ DIRECTIVES = {
 # Cython's support code, compiled once instead of into every kernel.
 SUPPORT = "lexmill._cython_support"
 
-kernels = [
-    Extension(".".join(path.relative_to(SOURCE).with_suffix("").parts), [str(path)], **OPTIONS)
-    for path in sorted(SOURCE.glob("**/_[a-z]*.py"))
-]
+X86 = sysconfig.get_platform().endswith(("x86_64", "amd64"))
+# The instructions of each vector path. Its kernels are imported only where the processor has them.
+INSTRUCTIONS = {
+    "_avx2": "avx2 bmi bmi2 popcnt",
+    "_avx512": "avx512f avx512bw avx512dq avx512vl avx512vbmi avx512vbmi2 bmi bmi2 popcnt",
+}
+
+
+def kernels():
+    for path in sorted(SOURCE.glob("**/_[a-z]*.py")):
+        name = ".".join(path.relative_to(SOURCE).with_suffix("").parts)
+        needed = [sets for prefix, sets in INSTRUCTIONS.items() if path.name.startswith(prefix)]
+        if X86:
+            flags = [f"-m{one}" for sets in needed for one in sets.split()]
+        elif needed:
+            continue
+        else:
+            flags = ["-D__builtin_cpu_supports(feature)=0"]
+        flags += OPTIONS["extra_compile_args"]
+        yield Extension(name, [str(path)], **OPTIONS | {"extra_compile_args": flags})
+
 
 setup(
     ext_modules=cythonize(
-        [Extension(SUPPORT, [f"{BUILD}/_cython_support.c"], **OPTIONS), *kernels],
+        [Extension(SUPPORT, [f"{BUILD}/_cython_support.c"], **OPTIONS), *kernels()],
         build_dir=BUILD,
         include_path=[str(SOURCE)],
         compiler_directives=DIRECTIVES,

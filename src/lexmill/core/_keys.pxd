@@ -1,8 +1,8 @@
-from lexmill.core.structs cimport Key, SlotArray
+from lexmill.core.structs cimport Key, Slot, SlotArray
 from lexmill.core.typedefs cimport *
 
 cdef enum:
-    SLOT_BYTES = 32  # in every table that these functions serve
+    SLOT_SHIFT = 5  # a slot has 32 bytes, in every table that these functions serve
 
 # What turns 16 bytes of text into the key of a word of some length.
 cdef struct KeyMask:
@@ -10,14 +10,14 @@ cdef struct KeyMask:
     uint64_t tag  # the last byte of the key
     uint64_t padding  # to a power of two
 
+cdef Key hash_seeds() noexcept nogil
 cdef void find_homes(
-    bytes_t data,
-    intp_t length,
-    int64_t* starts,
-    int64_t* ends,
-    intp_t count,
-    SlotArray slots,
-    Key* keys,
-    void** homes,
+    bytes_t data, intp_t length, int64_t* starts, int64_t* ends, intp_t count,
+    SlotArray slots, Key* keys, void** homes,
 ) noexcept nogil
+cdef void find_rare_homes(
+    bytes_t data, intp_t length, int64_t* starts, int64_t* ends, int* rare, intp_t count,
+    SlotArray slots, Key* keys, void** homes,
+) noexcept nogil
+cdef intp_t list_displaced(Key* keys, Slot** homes, intp_t count, int* out) noexcept nogil
 cdef void* home_of(Key key, SlotArray slots) noexcept nogil

@@ -4,6 +4,7 @@ import os
 
 import cython
 from cython import address, cast, declare, p_void, pointer, sizeof, void
+from cython.cimports.lexmill.core.atomics import ACQUIRE, atomic_load
 from cython.cimports.lexmill.core.structs import *
 from cython.cimports.lexmill.core.typedefs import *
 from cython.cimports.libc.string import memcpy, memset
@@ -23,27 +24,67 @@ def find_homes(
     keys: pointer[Key],
     homes: pointer[p_void],
 ) -> void:
-    """Make the key of each span of `data`, and start to fetch its slot."""
+    """Make the key of each of up to BLOCK_WORDS spans of `data`, and start to fetch its home."""
     seeds: Key = SEEDS
-    shift = leading_zeros(slots.count - 1)
-    last_whole: int64_t = length - cast(int64_t, sizeof(Key))
-    key = declare(Key)
     index: intp_t
     for index in range(count):
-        start = starts[index]
-        size: uint64_t = ends[index] - start
-        if size <= KEY_BYTES and start <= last_whole:
-            key = _short_key(data + start, size)
-        else:
-            key = _rare_key(data + start, size)
-        home = slots.first + (_mix(key, seeds) >> shift) * SLOT_BYTES
-        prefetch(home)
+        key = _key(data, length, starts[index], ends[index])
         keys[index] = key
-        homes[index] = home
+        homes[index] = _home(key, seeds, slots)
+        prefetch(homes[index])
+
+
+def find_rare_homes(
+    data: bytes_t,
+    length: intp_t,
+    starts: pointer[int64_t],
+    ends: pointer[int64_t],
+    rare: pointer[int_t],
+    count: intp_t,
+    slots: SlotArray,
+    keys: pointer[Key],
+    homes: pointer[p_void],
+) -> void:
+    """The same for the spans that a vector path has left out, and listed in `rare`."""
+    seeds: Key = SEEDS
+    index: intp_t
+    for index in range(count):
+        span = rare[index]
+        key = _key(data, length, starts[span], ends[span])
+        keys[span] = key
+        homes[span] = _home(key, seeds, slots)
+        prefetch(homes[span])
+
+
+def list_displaced(
+    keys: pointer[Key], homes: pointer[pointer[Slot]], count: intp_t, out: pointer[int_t]
+) -> intp_t:
+    """List the words whose key is not that in their home slot, and count them."""
+    displaced: intp_t = 0
+    index: intp_t
+    for index in range(count):
+        home = homes[index]
+        # Another thread that fills a slot writes this half last.
+        high = atomic_load(address(home.key.high), ACQUIRE)
+        out[displaced] = index
+        displaced += (home.key.low ^ keys[index].low) | (high ^ keys[index].high) != 0
+    return displaced
 
 
 def home_of(key: Key, slots: SlotArray) -> p_void:
-    return slots.first + (_mix(key, SEEDS) >> leading_zeros(slots.count - 1)) * SLOT_BYTES
+    return _home(key, SEEDS, slots)
+
+
+def hash_seeds() -> Key:
+    return SEEDS
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def _home(key: Key, seeds: Key, slots: SlotArray) -> p_void:
+    return slots.first + (_mix(key, seeds) >> leading_zeros(slots.count - 1) << SLOT_SHIFT)
 
 
 @cython.cfunc
@@ -59,8 +100,14 @@ def _mix(key: Key, seeds: Key) -> uint64_t:
 @cython.inline
 @cython.nogil
 @cython.exceptval(check=False)
-def _short_key(word: bytes_t, size: uint64_t) -> Key:
+def _key(data: bytes_t, length: intp_t, start: int64_t, end: int64_t) -> Key:
     """Reads a whole key's bytes, however short the word."""
+    word = data + start
+    size: uint64_t = end - start
+    if size > KEY_BYTES:
+        return _long_key(word, size)
+    if start > length - cast(int64_t, sizeof(Key)):
+        return _last_key(word, size)
     low: uint64_t = 0
     high: uint64_t = 0
     memcpy(address(low), word, 8)
@@ -72,21 +119,31 @@ def _short_key(word: bytes_t, size: uint64_t) -> Key:
 @cython.cfunc
 @cython.nogil
 @cython.exceptval(check=False)
-def _rare_key(word: bytes_t, size: uint64_t) -> Key:
-    """The key of a long word, or of one too near the end of the text."""
-    part: Key = Key(0, 0)
-    if size <= KEY_BYTES:
-        memcpy(address(part), word, size)
-        part.high |= _masks[size].tag
-        return part
+def _last_key(word: bytes_t, size: uint64_t) -> Key:
+    """For a word too near the end of the text."""
+    key: Key = Key(0, 0)
+    memcpy(address(key), word, size)
+    key.high |= _masks[size].tag
+    return key
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def _long_key(word: bytes_t, size: uint64_t) -> Key:
+    """Hashes 16 bytes at a time. The last 16 may overlap those before."""
+    part = declare(Key)
     digest = size
     offset: uint64_t = 0
-    while offset < size:
-        last = size - sizeof(Key)
-        memcpy(address(part), word + min(offset, last), sizeof(Key))
-        part.low ^= swap_bytes(digest)
-        digest = _mix(part, SEEDS)
+    while True:
+        memcpy(address(part), word + offset, sizeof(Key))
+        digest = _mix(Key(part.low ^ swap_bytes(digest), part.high), SEEDS)
         offset += sizeof(Key)
+        if offset + sizeof(Key) >= size:
+            break
+    memcpy(address(part), word + size - sizeof(Key), sizeof(Key))
+    digest = _mix(Key(part.low ^ swap_bytes(digest), part.high), SEEDS)
     return Key(digest, cast(uint64_t, LONG_TAG) << TAG_SHIFT)
 
 

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from typing import Any
 
 from cython import NULL, cast, declare, pointer, sizeof
-from cython.cimports.lexmill.core import _utf8 as utf8
 from cython.cimports.lexmill.core._buffer import Buffer
 from cython.cimports.lexmill.core._memory import resize
 from cython.cimports.lexmill.core._text import view, view_arrow
+from cython.cimports.lexmill.core.simd._primitives import simd
 from cython.cimports.lexmill.core.structs import *
 from cython.cimports.lexmill.core.typedefs import *
 from cython.cimports.libc.stdlib import free
@@ -61,7 +61,7 @@ def as_utf8(text: pointer[Text], scratch: Buffer, out: pointer[Text]) -> int_t:
         return 0
     scratch.size = 0
     data = cast(pointer[uint8_t], scratch.reserve(text.length * min(text.width + 1, 4)))
-    length = utf8.encode(text, 0, text.length, data)
+    length = simd.encode(text, 0, text.length, data)
     out[0] = Text(data=data, length=length, width=1, encoded=True, ascii=False)
     return 0
 

@@ -2,12 +2,10 @@
 
 import cython
 from cython import address, bint, cast, declare, p_char, pointer, sizeof, void
-from cython.cimports.lexmill.core._set_bits import set_bits_table
 from cython.cimports.lexmill.core.structs import *
 from cython.cimports.lexmill.core.typedefs import *
 from cython.cimports.libc.string import memcpy
 
-GATHER = declare(uint64_t, 0x0002040810204081)  # moves eight top bits to the top byte
 # Each character's bytes, below their count. Most scripts mix sizes, so a branch would mislead.
 _encodings = declare(EncodingTable)
 # Stands for a surrogate in that table. No character's second byte has this bit.
@@ -121,46 +119,36 @@ def code_point(text: pointer[Text], position: intp_t) -> uint32_t:
 
 
 def decode(text: pointer[Text], start: intp_t, end: intp_t, out: pointer[Decoded]) -> void:
-    """List the characters that are not ASCII in up to BLOCK bytes."""
+    """List the characters of up to BLOCK bytes."""
     data = text.data + start
-    available = text.length - start
-    count = _find_leads(data, end - start, out.offsets)
+    length = end - start
+    count: intp_t = 0
+    wide_count: intp_t = 0
+    chunk: intp_t
     index: intp_t
-    for index in range(count):
-        found: Character = _decode_multibyte(_four_bytes(data, out.offsets[index], available))
-        out.points[index] = found.point
-        out.sizes[index] = found.size
-    out.count = count
-
-
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(check=False)
-def _find_leads(data: bytes_t, length: intp_t, offsets: pointer[uint16_t]) -> intp_t:
-    """List the offsets of the lead bytes, whose top two bits are set, by SWAR."""
-    words = declare(uint64_t[4])
-    positions = declare(uint64_t[2])
-    table = set_bits_table()
-    cursor: pointer[uint16_t] = offsets
-    start: intp_t
-    index: intp_t
-    for start in range(0, length - 31, 32):
-        memcpy(words, data + start, 32)
-        if not (words[0] | words[1] | words[2] | words[3]) & TOP_BITS:
+    for chunk in range(0, length, 16):
+        if chunk + 16 <= length and _next_16_are_ascii(cast(pointer[uint8_t], data) + chunk):
+            memcpy(out.ascii + count, data + chunk, 16)
+            for index in range(16):
+                out.offsets[count + index] = chunk + index
+            count += 16
             continue
-        for index in range(4):
-            leads = words[index] & words[index] << 1 & TOP_BITS
-            bits = table + (leads * GATHER >> 56)
-            memcpy(positions, bits.positions, 16)
-            positions[0] += (start + 8 * index) * UINT16_ONES
-            positions[1] += (start + 8 * index) * UINT16_ONES
-            memcpy(cursor, positions, 16)
-            cursor += bits.count
-    for index in range(length - length % 32, length):
-        cursor[0] = index
-        cursor += data[index] >= LEAD
-    return cursor - offsets
+        for index in range(chunk, min(chunk + 16, length)):
+            byte = data[index]
+            out.ascii[count] = byte
+            out.offsets[count] = index
+            out.wide[wide_count] = count
+            wide_count += byte >= LEAD
+            count += _begins_character(byte)
+    available = text.length - start
+    for index in range(wide_count):
+        number = out.wide[index]
+        out.ascii[number] = 0
+        word = _four_bytes(data, out.offsets[number], available)
+        out.points[index] = _decode_multibyte(word).point
+    out.offsets[count] = length
+    out.count = count
+    out.wide_count = wide_count
 
 
 def encode(text: pointer[Text], start: intp_t, end: intp_t, out: pointer[uint8_t]) -> intp_t:

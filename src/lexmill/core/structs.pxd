@@ -33,12 +33,14 @@ cdef extern from *:
     uint64_t UINT16_ONES "0x0001000100010001ULL"  # SWAR: 1 in each uint16_t
     uint64_t GOLDEN_RATIO "0x9E3779B97F4A7C15ULL"  # the multiplier of Fibonacci hashing
 
-# The characters of a block of UTF-8 that are not ASCII, each with its place and its bytes.
+# The `count` characters of a block of UTF-8. Those that are not ASCII are wide.
 cdef struct Decoded:
-    uint32_t points[BLOCK]
-    uint16_t offsets[BLOCK + 8]
-    uint8_t sizes[BLOCK]
+    uint8_t ascii[BLOCK + SLACK]  # each character, or 0 for a wide one
+    uint16_t offsets[BLOCK + SLACK]  # where each begins, and then where the block ends
+    uint16_t wide[BLOCK + SLACK]  # the numbers of the wide ones
+    uint32_t points[BLOCK + SLACK]  # and their code points
     intp_t count
+    intp_t wide_count
 
 cdef struct Character:
     uint32_t point
@@ -54,7 +56,15 @@ cdef struct Key:
 cdef enum:
     KEY_BYTES = 15
     TAG_SHIFT = 56
-    LONG_TAG = 0xFF
+    LONG_TAG = 0x7F
+    BLOCK_WORDS = 512  # the most that are given keys at a time
+
+ctypedef int RareWords[BLOCK_WORDS + 8]
+
+# A slot of the word table. `key.high` is 0 only if it is empty.
+cdef struct Slot:
+    uint32_t payload[4]  # the caller's; zeros in a new slot
+    Key key
 
 # The slots of a hash table, whose number is a power of two.
 cdef struct SlotArray:

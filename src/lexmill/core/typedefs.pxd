@@ -7,6 +7,7 @@ ctypedef int int_t  # C's int, since in a kernel `int` is Python's
 ctypedef float float32_t
 ctypedef double float64_t
 ctypedef const uint8_t* bytes_t  # bytes that are only read
+ctypedef const uint16_t* uint16s_t
 
 cdef extern from "Python.h":
     int PyUnicode_KIND(object text) noexcept
@@ -20,4 +21,5 @@ cdef extern from * nogil:
     void prefetch "__builtin_prefetch"(const void* address)
     int leading_zeros "__builtin_clzll"(unsigned long long value)
     unsigned long long swap_bytes "__builtin_bswap64"(unsigned long long value)
+    int count_ones "__builtin_popcountll"(unsigned long long value)
     int trailing_zeros "__builtin_ctzll"(unsigned long long value)

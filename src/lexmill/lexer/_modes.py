@@ -14,7 +14,7 @@ from cython.cimports.lexmill.lexer.structs import *
 from cython.cimports.lexmill.scanner.run._matcher import Matcher, class_at, class_before
 from cython.cimports.lexmill.scanner.run._reader import Reader
 from cython.cimports.lexmill.scanner.run._token_ends import run_machine
-from cython.cimports.lexmill.scanner.structs import KIND_SHIFT, MACHINE_KINDS, Run
+from cython.cimports.lexmill.scanner.structs import MACHINE_KINDS, Run
 from cython.cimports.libc.stdlib import free
 
 
@@ -98,7 +98,7 @@ def _take_spans(reader: ModeReader, run: pointer[Run], found: intp_t) -> void:
     index: intp_t
     for index in range(1, found + 1):
         offset: intp_t = run.ends[index]
-        rule: ModeRule = rules[run.codes[offset] >> KIND_SHIFT]
+        rule: ModeRule = rules[run.kinds[index]]
         outer = level - rule.pops
         if rule.mode != level.value or outer < floor or outer + rule.pushes > floor + MAX_NESTING:
             break

@@ -13,6 +13,7 @@ import regex
 from cython import address, bint, cast, declare, p_char, pointer, void
 from cython.cimports.lexmill.core import _utf8 as utf8
 from cython.cimports.lexmill.core._buffer import Buffer, int64_buffer
+from cython.cimports.lexmill.core.simd._primitives import simd
 from cython.cimports.lexmill.core.structs import BLOCK, Decoded, Text
 from cython.cimports.lexmill.core.typedefs import *
 from cython.cimports.lexmill.wordtable._words import WordList, decoded
@@ -102,13 +103,14 @@ def _fold(text: pointer[Text], lowercase: bint, flags: uint32_t, flagged: Buffer
     last_class: uint32_t = 0
     while start < length:
         end = utf8.character_start(text, min(start + BLOCK, length))
-        utf8.decode(text, start, end, address(block))
-        for index in range(block.count):
+        simd.decode(text, start, end, address(block))
+        for index in range(block.wide_count):
             point = block.points[index]
-            offset: int64_t = start + block.offsets[index]
+            bounds = block.offsets + block.wide[index]
+            offset: int64_t = start + bounds[0]
             properties = _properties(point)
             if lowercase and properties & POINT_MASK != point:
-                _overwrite(data + offset, block.sizes[index], properties & POINT_MASK)
+                _overwrite(data + offset, bounds[1] - bounds[0], properties & POINT_MASK)
                 properties = _properties(properties & POINT_MASK)
             # Marks out of their canonical order are not in NFC either.
             if 0 < properties >> CLASS_SHIFT < last_class:

@@ -9,18 +9,21 @@ from cython import NULL, address, bint, cast, declare, pointer
 from cython.cimports.lexmill.core._buffer import Buffer, int32_buffer
 from cython.cimports.lexmill.core._signals import check_signals
 from cython.cimports.lexmill.core.typedefs import *
+from cython.cimports.lexmill.wordtable._slots import Slots
 from cython.cimports.lexmill.wordtable._table import WordTable
 from cython.cimports.lexmill.wordtable._words import WordList
 from cython.cimports.lexmill.wordtable.structs import *
 
 WORK_PER_WORD = declare(intp_t, 16)
+SMALL_TABLE = declare(intp_t, 1 << 15)
 
 
 class WordIndex:
     """`words` lists the words by number. Threads may share an index that no one adds to."""
 
     def __init__(self, expected: intp_t = 0) -> None:
-        self.table = WordTable(expected)
+        self.table = WordTable.__new__(WordTable)
+        self.table.use(Slots.__new__(Slots, expected))
         self.words = WordList(expected, 8 * expected)
 
     @staticmethod
@@ -66,6 +69,9 @@ class WordIndex:
         while count > 0:
             check_signals(address(work), WORK_PER_WORD * BLOCK_WORDS)
             taken = min(count, BLOCK_WORDS)
+            if add and not self.table.has_room(taken):
+                with cython.gil:
+                    _grow(self, taken)
             new_words = self.table.lookup(data, length, starts, ends, taken, found.slots, added)
             for index in range(new_words):
                 span: int_t = added[index]
@@ -78,6 +84,18 @@ class WordIndex:
             numbers += taken
             count -= taken
         return 0
+
+
+@cython.cfunc
+@cython.exceptval(-1)
+def _grow(index: WordIndex, more: intp_t) -> int_t:
+    """A small table grows faster, since rehashing it is mostly fixed costs."""
+    old = index.table.slots
+    new: Slots = Slots.__new__(Slots, max(index.words.count + more, 2 * min(old.capacity, SMALL_TABLE)), old.arena)
+    with cython.nogil:
+        new.copy(old)
+    index.table.use(new)
+    return index.table.has_room(more)
 
 
 @cython.cfunc

@@ -1,18 +1,21 @@
 cimport cython
-from lexmill.core._buffer cimport Buffer
 from lexmill.core.typedefs cimport *
+from lexmill.wordtable._slots cimport Slots
 from lexmill.wordtable.structs cimport Slot
 
 @cython.final
 cdef class WordTable:
-    cdef Slot* slots
-    cdef readonly intp_t count
-    cdef readonly intp_t capacity  # in slots; a power of two
-    cdef object memory  # owns `slots`
-    cdef Buffer long_words  # each word that is too long for a key: 8 bytes of length, then its own
+    cdef Slots slots
+    cdef uint32_t owner  # what marks this thread's unfinished slots; 0 if the slots are its alone
+    cdef uint64_t number  # of the slots that the next three fields are for
+    cdef intp_t room  # how many more words it may add
+    cdef uint8_t* spare  # bytes of the arena that are its alone
+    cdef intp_t spare_size
 
+    cdef void use(self, Slots slots) noexcept
+    cdef bint has_room(self, intp_t count) noexcept nogil
     cdef intp_t lookup(
         self, bytes_t data, intp_t length, int64_t* starts, int64_t* ends, intp_t count,
         Slot** found, int* added,
     ) except -1 nogil
-    cdef void clear(self) noexcept nogil
+    cdef uint8_t* allocate(self, intp_t size) except NULL nogil

@@ -11,29 +11,53 @@ Words are looked up a block at a time, so that their cache misses overlap. With 
     1. make keys, and prefetch the homes    2      2            6
     2. compare with each home, branchless   hit    displaced    displaced
     3. probe for the displaced only                found in 3   6 is empty: added there
+
+Threads can each have a `WordTable` on the same `Slots`. One claims an empty slot by an atomic
+compare-and-swap, and leaves it marked as unfinished until it has written the payload. Nobody waits
+for such a slot: another thread probes past it, and adds the word a second time. So a thread that
+fails, or that a fork leaves behind, blocks no other.
 """
 
 import cython
 from cython import address, bint, cast, declare, p_char, p_void, pointer, sizeof, void
-from cython.cimports.lexmill.core._buffer import Buffer, address_of, bytes_buffer
-from cython.cimports.lexmill.core._keys import find_homes, home_of
+from cython.cimports.lexmill.core.atomics import *
+from cython.cimports.lexmill.core.simd._primitives import simd
 from cython.cimports.lexmill.core.structs import KEY_BYTES, LONG_TAG, TAG_SHIFT, Key, SlotArray
 from cython.cimports.lexmill.core.typedefs import *
+from cython.cimports.lexmill.wordtable._slots import Slots
 from cython.cimports.lexmill.wordtable.structs import *
-from cython.cimports.libc.string import memcmp, memset
+from cython.cimports.libc.string import memcmp, memcpy
 
-from lexmill.core.huge_pages import on_huge_pages
-
-FEW_SLOTS = declare(intp_t, 512)
-SMALL_TABLE = declare(intp_t, 1 << 15)
+# Taking bytes from the arena is atomic, so a thread takes this many at once.
+SPARE_BYTES = declare(intp_t, 2048)
+# No finished payload has this bit in the owner's place.
+FIRST_OWNER = declare(uint32_t, 1 << 31)
+_owners = declare(uint32_t, 0)
 
 
 class WordTable:
-    """Holds `count` words, with room for `words` before it first grows. To bound it, `clear` it."""
+    """One thread's access to some `Slots`.
 
-    def __init__(self, words: intp_t = 0) -> None:
-        self.long_words = bytes_buffer(256)
-        _grow(self, words)
+    If they are `shared`, new slots are unfinished, and whoever fills one must clear that mark.
+    """
+
+    def __cinit__(self, shared: bint = False) -> None:
+        global _owners
+        if shared:
+            _owners += 1
+            self.owner = FIRST_OWNER | _owners
+
+    def use(self, slots: Slots) -> void:
+        self.slots = slots
+        if self.number != slots.number:
+            self.number = slots.number
+            self.room = self.spare_size = 0
+
+    def has_room(self, count: intp_t) -> bint:
+        """Whether so many words may be added. If not, `use` larger slots."""
+        if self.room < count and self.slots.reserve(count - self.room):
+            self.room = count
+        return self.room >= count
 
     def lookup(
         self,
@@ -45,65 +69,61 @@ class WordTable:
         found: pointer[pointer[Slot]],
         added: pointer[int_t],
     ) -> intp_t:
-        """Put the slot of each span of `data` in `found`; slots stay put until the next call.
+        """Put the slot of each span of `data` in `found`, which has room for a multiple of eight.
 
-        New words are added, `added` lists the first span of each, and their number is returned.
-        If `added` is NULL, nothing is written to the table, and a new word gets an empty slot.
+        New words, for which it `has_room`, are added: `added` lists the first span of each, and
+        their number is returned. If `added` is NULL, a new word gets an empty slot instead.
         """
-        if added and 2 * (self.count + count) > self.capacity:
-            with cython.gil:
-                # A small table grows faster, since rehashing it is mostly fixed costs.
-                _grow(self, max(self.count + count, 2 * min(self.capacity, SMALL_TABLE)))
         block = declare(KeyBlock)
-        places: SlotArray = SlotArray(cast(p_char, self.slots), self.capacity)
+        places: SlotArray = SlotArray(cast(p_char, self.slots.first), self.slots.capacity)
         added_count: intp_t = 0
         first: intp_t = 0
         index: intp_t
         while first < count:
             taken = min(count - first, BLOCK_WORDS)
             homes = cast(pointer[p_void], found + first)
-            find_homes(data, length, starts + first, ends + first, taken, places, block.keys, homes)
-            for index in range(_list_displaced(address(block), found + first, taken)):
+            simd.find_homes(data, length, starts + first, ends + first, taken, places, block.keys, homes)
+            displaced = simd.list_displaced(block.keys, found + first, taken, block.displaced)
+            for index in range(displaced):
+                _prefetch_beyond(found[first + block.displaced[index]])
+            for index in range(displaced):
                 key: Key = block.keys[block.displaced[index]]
                 span = first + block.displaced[index]
                 word = data + starts[span]
                 size = ends[span] - starts[span]
-                found[span] = _probe(self, found[span], key, word, size)
-                if added and found[span].key.high == 0:
-                    _insert(self, found[span], key, word, size)
-                    added[added_count] = span
-                    added_count += 1
+                while not _probe(self, found + span, key, word, size) and added:
+                    if _insert(self, found[span], key, word, size):
+                        added[added_count] = span
+                        added_count += 1
+                        break
             first += taken
+        if added_count:
+            self.room -= added_count
         return added_count
 
-    def reserve(self, words: intp_t) -> None:
-        if 2 * words > self.capacity:
-            _grow(self, words)
-
-    def clear(self) -> void:
-        memset(self.slots, 0, self.capacity * sizeof(Slot))
-        self.count = 0
-        self.long_words.size = 0
+    def allocate(self, size: intp_t) -> pointer[uint8_t]:
+        """Bytes that last as long as the slots, and any that are grown from them."""
+        size = (size + 3) & ~3
+        if size > self.spare_size:
+            if size > SPARE_BYTES // 8:
+                return self.slots.arena.allocate(size)
+            self.spare = self.slots.arena.allocate(SPARE_BYTES)
+            self.spare_size = SPARE_BYTES
+        self.spare += size
+        self.spare_size -= size
+        return self.spare - size
 
 
 @cython.cfunc
 @cython.inline
 @cython.nogil
 @cython.exceptval(check=False)
-def _list_displaced(
-    block: pointer[KeyBlock], homes: pointer[pointer[Slot]], size: intp_t
-) -> intp_t:
-    """Returns how many there are. New words and long ones count as displaced too."""
-    displaced: intp_t = 0
-    index: intp_t
-    for index in range(size):
-        home = homes[index]
-        key: Key = block.keys[index]
-        block.displaced[displaced] = index
-        displaced += (home.key.low ^ key.low) | (home.key.high ^ key.high) != 0
-    for index in range(displaced):
-        prefetch(homes[block.displaced[index]] + 1)
-    return displaced
+def _prefetch_beyond(home: pointer[Slot]) -> void:
+    """What a probe reads next: the bytes of a long word, or else the next slot."""
+    high = home.key.high
+    following = cast(uint64_t, home + 1)
+    is_long = -cast(uint64_t, high >> TAG_SHIFT == LONG_TAG)
+    prefetch(cast(bytes_t, following ^ (following ^ high << 8 >> 8) & is_long))
 
 
 @cython.cfunc
@@ -111,72 +131,54 @@ def _list_displaced(
 @cython.nogil
 @cython.exceptval(check=False)
 def _probe(
-    table: WordTable, slot: pointer[Slot], key: Key, word: bytes_t, size: int64_t
-) -> pointer[Slot]:
-    """The word's slot, or the empty one where it belongs."""
-    while slot.key.high:
+    table: WordTable, found: pointer[pointer[Slot]], key: Key, word: bytes_t, size: int64_t
+) -> bint:
+    """Move `found` on to the word's slot, and say so; or to the empty one where it belongs."""
+    slot = found[0]
+    high = atomic_load(address(slot.key.high), ACQUIRE)
+    while high:
         if slot.key.low == key.low and (
-            slot.key.high == key.high or _holds_long_word(table, slot, word, size)
+            not high >> UNFINISHED_SHIFT or slot.payload[OWNER] == table.owner
         ):
-            break
+            held = high << 1 >> 1
+            if held == key.high or _is_long_word(held, word, size):
+                break
         slot += 1
-        if slot == table.slots + table.capacity:
-            slot = table.slots
-    return slot
+        if slot == table.slots.first + table.slots.capacity:
+            slot = table.slots.first
+        high = atomic_load(address(slot.key.high), ACQUIRE)
+    found[0] = slot
+    return high != 0
 
 
 @cython.cfunc
+@cython.inline
 @cython.nogil
 @cython.exceptval(check=False)
-def _holds_long_word(table: WordTable, slot: pointer[Slot], word: bytes_t, size: int64_t) -> bint:
-    if size <= KEY_BYTES or slot.key.high >> TAG_SHIFT != LONG_TAG:
+def _is_long_word(high: uint64_t, word: bytes_t, size: int64_t) -> bint:
+    if size <= KEY_BYTES or high >> TAG_SHIFT != LONG_TAG:
         return False
-    stored: bytes_t = table.long_words.data + (slot.key.high << 8 >> 8)
+    stored = cast(bytes_t, high << 8 >> 8)
     return memcmp(stored - 8, address(size), 8) == 0 and memcmp(stored, word, size) == 0
 
 
 @cython.cfunc
+@cython.inline
 @cython.nogil
-@cython.exceptval(-1)
-def _insert(table: WordTable, slot: pointer[Slot], key: Key, word: bytes_t, size: int64_t) -> int_t:
+@cython.exceptval(-1, check=False)
+def _insert(table: WordTable, slot: pointer[Slot], key: Key, word: bytes_t, size: int64_t) -> bint:
+    """False if another thread has just taken the slot."""
     if size > KEY_BYTES:
-        table.long_words.append(address(size), sizeof(size))
-        key.high |= table.long_words.size
-        table.long_words.append(word, size)
-    slot.key = key
-    table.count += 1
-    return 0
-
-
-@cython.cfunc
-def _grow(table: WordTable, words: intp_t) -> void:
-    """Rehash into slots that `words` would fill by half at most."""
-    capacity: intp_t = 16
-    while capacity < 2 * words:
-        capacity *= 2
-    memory: object
-    slots: pointer[Slot]
-    if capacity <= FEW_SLOTS:
-        # Aligning would take longer than all that a short text does with its table.
-        memory = bytes_buffer(capacity * sizeof(Slot))
-        slots = cast(pointer[Slot], cast(Buffer, memory).data)
+        stored = table.allocate(8 + size) + 8
+        memcpy(stored - 8, address(size), 8)
+        memcpy(stored, word, size)
+        key.high |= cast(uint64_t, stored)
+    if table.owner:
+        unfinished = key.high | cast(uint64_t, 1) << UNFINISHED_SHIFT
+        if not compare_and_swap(address(slot.key.high), 0, unfinished):
+            return False
+        slot.payload[OWNER] = table.owner
+        slot.key.low = key.low
     else:
-        memory = on_huge_pages(capacity * sizeof(Slot), "u1")
-        slots = cast(pointer[Slot], address_of(memory))
-    places: SlotArray = SlotArray(cast(p_char, slots), capacity)
-    index: intp_t
-    with cython.nogil:
-        memset(slots, 0, capacity * sizeof(Slot))
-        for index in range(table.capacity):
-            key: Key = table.slots[index].key
-            if key.high == 0:
-                continue
-            if key.high >> TAG_SHIFT == LONG_TAG:
-                key.high = key.high >> TAG_SHIFT << TAG_SHIFT
-            place: intp_t = cast(pointer[Slot], home_of(key, places)) - slots
-            while slots[place].key.high:
-                place = (place + 1) & (capacity - 1)
-            slots[place] = table.slots[index]
-    table.memory = memory
-    table.slots = slots
-    table.capacity = capacity
+        slot.key = key
+    return True

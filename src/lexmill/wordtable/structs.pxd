@@ -1,17 +1,15 @@
-from lexmill.core.structs cimport Key
+from lexmill.core.structs cimport BLOCK_WORDS, Key, Slot
 from lexmill.core.typedefs cimport *
 
-# `key.high` is 0 only in an empty slot. For a long word it also holds its offset in `long_words`.
-cdef struct Slot:
-    Key key
-    uint32_t payload[4]  # the caller's; zeros in a new slot
-
+# A long word's `key.high` also holds the address of its bytes, which follow 8 bytes of length.
+# The top bit of `key.high` marks an unfinished slot, whose payload then names its owner.
 cdef enum:
-    BLOCK_WORDS = 512  # words whose slots are prefetched before the first is looked at
+    UNFINISHED_SHIFT = 63
+    OWNER = 3  # its index in the payload
 
 cdef struct KeyBlock:
     Key keys[BLOCK_WORDS]
-    int displaced[BLOCK_WORDS]  # the words that are not in their home slots
+    int displaced[BLOCK_WORDS + 8]  # the words that are not in their home slots
 
 # Room for what `WordTable.lookup` writes about a block.
 cdef struct LookupResult:

@@ -1,14 +1,14 @@
-"""The hot loop: follows a machine over some units of text, and writes an output code for each.
+"""The hot loop: follows a machine over some characters, and writes an output code for each.
 
-    for index, unit in enumerate(units):
-        move = moves[row + classes[unit]]
+    for index, column in enumerate(columns):
+        move = moves[row + column]
         codes[index], row = move & 0xFFFF, move >> ROW_SHIFT
 
-`row` is a state, as its offset in `moves`.
+`row` is a state, as its offset in `moves`, and a column is a character's class.
 
 In that plain loop each load waits for the one before. So the text is cut into eight lanes, which
 run interleaved, by speculation: all but the first guess that a token begins where they do. The
-true run is then carried into each lane, a sync interval of eight units at a time, until it ends
+true run is then carried into each lane, a sync interval of eight steps at a time, until it ends
 one in the same state as the guess did. From there on the two cannot differ.
 
 Take rules for a Word, a Space, a Newline and a Comment, and two lanes. Under each character is the
@@ -25,77 +25,60 @@ rest stand. Outside strings and comments, one interval is nearly always enough.
 """
 
 import cython
-from cython import address, bint, cast, declare, p_char, pointer, sizeof, void
-from cython.cimports.lexmill.core.structs import BLOCK, Unit
+from cython import bint, cast, declare, pointer, sizeof, void
+from cython.cimports.lexmill.core.structs import BLOCK
 from cython.cimports.lexmill.core.typedefs import *
 from cython.cimports.lexmill.scanner.structs import *
-from cython.cimports.libc.string import memcpy
 
 
 def follow(
     machine: pointer[Machine],
-    units: cython.p_const_void,
-    width: int_t,
+    columns: pointer[uint16_t],
     length: intp_t,
     row: uint32_t,
     codes: pointer[uint16_t],
 ) -> uint32_t:
-    """Go from `row` over at most BLOCK units, and return the row reached."""
-    if width == 1:
-        return _follow(machine[0], cast(pointer[uint8_t], units), length, row, codes)
-    if width == 2:
-        return _follow(machine[0], cast(pointer[uint16_t], units), length, row, codes)
-    return _follow(machine[0], cast(pointer[uint32_t], units), length, row, codes)
+    """Go from `row` over at most BLOCK characters, and return the row reached."""
+    return _follow(machine[0], columns, length, row, codes)
 
 
 def follow_pairs(
     machine: pointer[Machine],
-    pairs: cython.p_const_void,
+    pairs: pointer[uint32_t],
     count: intp_t,
     row: uint32_t,
     codes: pointer[uint16_t],
 ) -> uint32_t:
-    """The same for a machine whose unit is two bytes, and which writes both their codes."""
-    units = cast(pointer[uint16_t], pairs)
-    return _follow(machine[0], units, count, row, cast(pointer[uint32_t], codes))
+    """The same for a machine that takes two characters at a step, and writes both their codes."""
+    return _follow(machine[0], pairs, count, row, cast(pointer[uint32_t], codes))
 
 
 @cython.cfunc
 @cython.nogil
 @cython.exceptval(check=False)
 def _follow(
-    machine: Machine, units: pointer[Unit], length: intp_t, row: uint32_t, codes: pointer[Code]
+    machine: Machine, columns: pointer[Code], length: intp_t, row: uint32_t, codes: pointer[Code]
 ) -> uint32_t:
     intervals = length // (LANES * SYNC_INTERVAL)
     if intervals < MIN_INTERVALS:
-        return _follow_one(machine, units, length, row, codes)
+        return _follow_one(machine, columns, length, row, codes)
     sync_rows = declare(SyncRows)
     after = sync_rows[0]
     stride = intervals * SYNC_INTERVAL
     full: intp_t = BLOCK * sizeof(uint16_t) // sizeof(codes[0]) // LANES
     if stride == full:
         # With a stride that the C compiler knows, no lane needs registers for its addresses.
-        _guess(machine, units, full, row, after, codes)
+        _guess(machine, columns, full, row, after, codes)
     else:
-        _guess(machine, units, stride, row, after, codes)
+        _guess(machine, columns, stride, row, after, codes)
 
     row = after[(intervals - 1) * LANES]
     lane: intp_t
     for lane in range(1, LANES):
         place = lane * stride
-        row = _correct(machine, units + place, intervals, row, after + lane, codes + place)
+        row = _correct(machine, columns + place, intervals, row, after + lane, codes + place)
     done = LANES * stride
-    return _follow_one(machine, units + done, length - done, row, codes + done)
-
-
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(check=False)
-def _column(machine: Machine, place: pointer[Unit]) -> cython.size_t:
-    unit: Unit = 0
-    memcpy(address(unit), cast(p_char, place), sizeof(unit))
-    return machine.classes[unit]
+    return _follow_one(machine, columns + done, length - done, row, codes + done)
 
 
 @cython.cfunc
@@ -103,11 +86,11 @@ def _column(machine: Machine, place: pointer[Unit]) -> cython.size_t:
 @cython.nogil
 @cython.exceptval(check=False)
 def _follow_one(
-    machine: Machine, units: pointer[Unit], length: intp_t, row: uint64_t, codes: pointer[Code]
+    machine: Machine, columns: pointer[Code], length: intp_t, row: uint64_t, codes: pointer[Code]
 ) -> uint32_t:
     index: intp_t
     for index in range(length):
-        move = (machine.moves + _column(machine, units + index))[row]
+        move = (machine.moves + columns[index])[row]
         codes[index] = move
         row = move >> ROW_SHIFT
     return row
@@ -119,7 +102,7 @@ def _follow_one(
 @cython.exceptval(check=False)
 def _guess(
     machine: Machine,
-    units: pointer[Unit],
+    columns: pointer[Code],
     stride: intp_t,
     row: uint32_t,
     after: pointer[uint32_t],
@@ -132,16 +115,12 @@ def _guess(
     index: intp_t
     rows[0] = row
     for lane in range(1, LANES):
-        rows[lane] = machine.first_rows[_column(machine, units + lane * stride - 1)]
+        rows[lane] = machine.first_rows[columns[lane * stride - 1]]
     for interval in range(stride // SYNC_INTERVAL):
-        # The processor does not see that the lanes will go on to the next block.
-        ahead = cast(p_char, units + LANES * (stride + interval * SYNC_INTERVAL))
-        for index in range(cast(int_t, sizeof(units[0]))):
-            prefetch(ahead + LANES * SYNC_INTERVAL * index)
         for index in range(interval * SYNC_INTERVAL, (interval + 1) * SYNC_INTERVAL):
             for lane in range(LANES):
                 place = lane * stride + index
-                move = machine.moves[rows[lane] + _column(machine, units + place)]
+                move = machine.moves[rows[lane] + columns[place]]
                 codes[place] = move
                 rows[lane] = move >> ROW_SHIFT
         for lane in range(LANES):
@@ -154,7 +133,7 @@ def _guess(
 @cython.exceptval(check=False)
 def _correct(
     machine: Machine,
-    units: pointer[Unit],
+    columns: pointer[Code],
     intervals: intp_t,
     row: uint32_t,
     guessed: pointer[uint32_t],
@@ -164,8 +143,8 @@ def _correct(
     interval: intp_t
     for interval in range(intervals):
         place = interval * SYNC_INTERVAL
-        if interval == 0 or not _stays(machine, units + place, row, codes + place):
-            row = _follow_one(machine, units + place, SYNC_INTERVAL, row, codes + place)
+        if interval == 0 or not _stays(machine, columns + place, row, codes + place):
+            row = _follow_one(machine, columns + place, SYNC_INTERVAL, row, codes + place)
         if row == guessed[interval * LANES]:
             return guessed[(intervals - 1) * LANES]
     return row
@@ -175,12 +154,12 @@ def _correct(
 @cython.inline
 @cython.nogil
 @cython.exceptval(check=False)
-def _stays(machine: Machine, units: pointer[Unit], row: uint64_t, codes: pointer[Code]) -> bint:
+def _stays(machine: Machine, columns: pointer[Code], row: uint64_t, codes: pointer[Code]) -> bint:
     """Try an interval as if the state never changed, as in a string: then no load waits."""
     changes: uint64_t = 0
     index: intp_t
     for index in range(SYNC_INTERVAL):
-        move = (machine.moves + row)[_column(machine, units + index)]
+        move = (machine.moves + row)[columns[index]]
         codes[index] = move
         changes |= move >> ROW_SHIFT ^ row
     return changes == 0

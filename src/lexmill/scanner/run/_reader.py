@@ -5,15 +5,16 @@ from cython import address, bint, cast, declare, pointer, sizeof, void
 from cython.cimports.lexmill.core import _utf8 as utf8
 from cython.cimports.lexmill.core._memory import resize
 from cython.cimports.lexmill.core._signals import check_signals
+from cython.cimports.lexmill.core.simd._primitives import simd
+from cython.cimports.lexmill.core.simd.structs import SPARE_SPANS, SpanArrays
 from cython.cimports.lexmill.core.structs import BLOCK, Text
 from cython.cimports.lexmill.core.typedefs import *
 from cython.cimports.lexmill.scanner.run._matcher import Matcher, class_before
-from cython.cimports.lexmill.scanner.run._regroup import SpanArrays, cut_spans, join_spans
+from cython.cimports.lexmill.scanner.run._regroup import cut_spans, join_spans
 from cython.cimports.lexmill.scanner.run._tables import Tables
 from cython.cimports.lexmill.scanner.run._token_ends import run_machine
 from cython.cimports.lexmill.scanner.structs import *
 from cython.cimports.libc.stdlib import free
-from cython.cimports.libc.string import memcpy
 
 
 class Reader:
@@ -74,13 +75,8 @@ class Reader:
         start = self.position
         end = utf8.character_start(text, min(start + self.block_size, text.length))
         before = class_before(self.tables, text, start)
-        count = run_machine(self.tables, text, start, end, before, address(run))
-        if count > 0:
-            if self.tables.only_kind == NO_RULE:
-                _take_spans(self, run.codes, run.ends, count)
-            else:
-                _take_all_spans(self, run.ends, count)
-            self.position += run.ends[count]
+        if run_machine(self.tables, text, start, end, before, address(run)) > 0:
+            _take_spans(self, address(run))
         return 0
 
     def take_token(self) -> int_t:
@@ -99,9 +95,10 @@ class Reader:
         """Make room for so many spans. Those held may be lost."""
         if capacity > self.capacity:
             span_size = 2 * sizeof(int64_t) + sizeof(int32_t)
-            self.starts = cast(pointer[int64_t], resize(self.starts, capacity * span_size))
-            self.ends = self.starts + capacity
-            self.kinds = cast(pointer[int32_t], self.ends + capacity)
+            room = capacity + SPARE_SPANS
+            self.starts = cast(pointer[int64_t], resize(self.starts, room * span_size))
+            self.ends = self.starts + room
+            self.kinds = cast(pointer[int32_t], self.ends + room)
             self.capacity = capacity
         return 0
 
@@ -135,51 +132,19 @@ def _advance(reader: Reader) -> int_t:
 @cython.inline
 @cython.nogil
 @cython.exceptval(check=False)
-def _take_spans(
-    reader: Reader, codes: pointer[uint16_t], offsets: pointer[uint16_t], found: intp_t
-) -> void:
-    """Write every token, but advance only past those that are kept."""
-    starts, ends, kinds = reader.starts, reader.ends, reader.kinds
+def _take_spans(reader: Reader, run: pointer[Run]) -> void:
+    first = reader.count
+    out: SpanArrays = SpanArrays(reader.starts + first, reader.ends + first, reader.kinds + first)
     kept = reader.tables.kept
     gap: int32_t = reader.tables.gap
-    count = reader.count
-    base: int64_t = reader.position
-    position = base
-    index: intp_t
-    for index in range(1, found + 1):
-        offset: intp_t = offsets[index]
-        kind: cython.size_t = codes[offset] >> KIND_SHIFT
-        starts[count] = position
-        position = base + offset
-        ends[count] = position
-        kinds[count] = kind
-        count += kept[kind]
+    count = simd.write_spans(run, reader.position, kept, gap + 1, out)
     gaps: int32_t = 0
-    for index in range(reader.count, count if kept[gap] else 0):
-        gaps += kinds[index] == gap
-    reader.may_have_gaps |= gaps > 0
-    reader.count = count
-
-
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(check=False)
-def _take_all_spans(reader: Reader, offsets: pointer[uint16_t], count: intp_t) -> void:
-    """With nothing to choose, these loops become SIMD code."""
-    starts = reader.starts + reader.count
-    ends = reader.ends + reader.count
-    kinds = reader.kinds + reader.count
-    kind: int32_t = reader.tables.only_kind
-    base: int64_t = reader.position
     index: intp_t
-    for index in range(count):
-        ends[index] = base + offsets[index + 1]
-    starts[0] = base
-    memcpy(starts + 1, ends, (count - 1) * sizeof(int64_t))
-    for index in range(count):
-        kinds[index] = kind
+    for index in range(count if kept[gap] and run.only_kind == NO_RULE else 0):
+        gaps += out.kinds[index] == gap
+    reader.may_have_gaps |= gaps > 0
     reader.count += count
+    reader.position += run.ends[run.count]
 
 
 @cython.cfunc

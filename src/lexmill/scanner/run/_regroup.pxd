@@ -1,10 +1,6 @@
+from lexmill.core.simd.structs cimport SpanArrays
 from lexmill.core.structs cimport Text
 from lexmill.core.typedefs cimport *
-
-cdef struct SpanArrays:
-    int64_t* starts
-    int64_t* ends
-    int32_t* kinds
 
 # Piece k is the last piece of a match of rule k. Pieces that come earlier follow the rules'.
 cdef struct Piece:

@@ -10,6 +10,7 @@ from cython.cimports.cpython.ref import Py_INCREF, Py_XDECREF
 from cython.cimports.lexmill.core._keys import find_homes
 from cython.cimports.lexmill.core._memory import allocate_zeros
 from cython.cimports.lexmill.core._text import view
+from cython.cimports.lexmill.core.simd._primitives import simd
 from cython.cimports.lexmill.core.structs import KEY_BYTES, Key, SlotArray, Text
 from cython.cimports.lexmill.core.typedefs import *
 from cython.cimports.lexmill.scanner.run._reader import Reader
@@ -135,7 +136,7 @@ def _strings(reader: Reader, count: intp_t) -> list[Any]:
             batch.ends[index] = min(ends[index] * text.width, batch.starts[index] + KEY_BYTES)
         size = text.length * text.width
         homes = cast(pointer[p_void], slots)
-        find_homes(text.data, size, batch.starts, batch.ends, taken, _cache, batch.keys, homes)
+        simd.find_homes(text.data, size, batch.starts, batch.ends, taken, _cache, batch.keys, homes)
         for index in range(taken):
             prefetch(slots[index].string)
         for index in range(taken):

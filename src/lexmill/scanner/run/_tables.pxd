@@ -20,7 +20,7 @@ cdef class Tables:
     cdef const uint64_t[::1] moves  # these two hold the memory of `machine`
     cdef const uint32_t[::1] first_rows
     cdef Machine machine
-    cdef Machine paired  # takes two bytes at a step; its moves are NULL if it would be large
+    cdef Machine paired  # takes two characters at a step; its moves are NULL if it would be large
     cdef object _paired_memory
     cdef int only_kind  # of all the machine's tokens, if they have one kind and it is kept; else -1
 

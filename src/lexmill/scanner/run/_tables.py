@@ -59,15 +59,14 @@ class Tables:
         self.width = alphabet.size
         self.final_newline = alphabet.final_newline
         self.edge = alphabet.edge
+        self.only_kind = NO_RULE
         self.classes = _class_table(alphabet.runs)
-        self.classes[CODE_POINTS] = self.width  # stands for a continuation byte of UTF-8
         return 0
 
     def set_machine(self, moves: Any, first_rows: Any) -> int_t:
         self.moves = moves
         self.first_rows = first_rows
         self.machine.moves = address(self.moves[0])
-        self.machine.classes = self.classes
         self.machine.first_rows = address(self.first_rows[0])
         return 0
 
@@ -78,7 +77,7 @@ class Tables:
 @cython.cfunc
 def _class_table(runs: list[Any]) -> pointer[uint16_t]:
     """A class for each code point. Class 0 is left unwritten, so most pages are never touched."""
-    classes = cast(pointer[uint16_t], allocate_zeros((CODE_POINTS + 1) * sizeof(uint16_t)))
+    classes = cast(pointer[uint16_t], allocate_zeros(CODE_POINTS * sizeof(uint16_t)))
     end = CODE_POINTS
     first: int_t
     number: uint16_t

@@ -1,11 +1,13 @@
-from lexmill.core.structs cimport BLOCK, Text
+from lexmill.core.structs cimport BLOCK, SLACK, Text
 from lexmill.core.typedefs cimport *
 from lexmill.scanner.run._tables cimport Tables
 from lexmill.scanner.structs cimport Run
 
-cdef union Units:
-    uint8_t bytes[BLOCK]
-    uint32_t points[BLOCK]
+# What a block goes through. Each has room for a vector past its end.
+cdef struct Block:
+    uint16_t columns[BLOCK + SLACK]
+    uint32_t pairs[BLOCK + SLACK >> 1]
+    uint16_t codes[BLOCK + SLACK]
 
 cdef intp_t run_machine(
     Tables tables, Text* text, intp_t start, intp_t end, int before, Run* run

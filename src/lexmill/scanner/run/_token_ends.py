@@ -1,28 +1,17 @@
-"""One run of the machine over a block: from units to output codes, and those to token ends."""
+"""One run of the machine over a block: characters to columns, to output codes, to token ends."""
 
 import cython
-from cython import address, bint, declare, pointer, sizeof
+from cython import NULL, address, bint, cast, declare, pointer, void
 from cython.cimports.lexmill.core import _utf8 as utf8
-from cython.cimports.lexmill.core._set_bits import set_bits_table
-from cython.cimports.lexmill.core.structs import (
-    CODE_POINTS,
-    CONTINUATION,
-    LEAD,
-    NEWLINE,
-    UINT16_ONES,
-    Decoded,
-    Text,
-)
+from cython.cimports.lexmill.core.simd._primitives import simd
+from cython.cimports.lexmill.core.structs import NEWLINE, Decoded, Text, Unit
 from cython.cimports.lexmill.core.typedefs import *
 from cython.cimports.lexmill.scanner.run._lanes import follow, follow_pairs
 from cython.cimports.lexmill.scanner.run._tables import Tables
 from cython.cimports.lexmill.scanner.structs import *
-from cython.cimports.libc.string import memcpy
 
-# A variable stays in a register; as a constant, it would be made anew in each round.
-ONES = declare(uint64_t, UINT16_ONES)
-# Moves the low bit of each of four codes to the top, for two such fours, the second shifted by 4.
-GATHER = declare(uint64_t, 0x0100020004000800)
+# How many characters are looked up singly, from a wide one on, before ASCII is tried again.
+WIDE_STRETCH = declare(intp_t, 64)
 
 
 def run_machine(
@@ -34,24 +23,83 @@ def run_machine(
     run: pointer[Run],
 ) -> intp_t:
     """Count the tokens finished in a block, which follows a character of class `before`."""
-    wide = declare(Decoded)
-    codes: pointer[uint16_t] = run.codes
+    block = declare(Block)
+    decoded = declare(Decoded)
+    data = text.data + start * text.width
+    count = end - start
+    offsets: uint16s_t = NULL
+    done = simd.classify_ascii(data, text.width, count, tables.classes, block.columns)
+    if done < count and text.encoded:
+        simd.decode(text, start, end, address(decoded))
+        _classify_decoded(address(decoded), tables.classes, block.columns)
+        count = decoded.count
+        offsets = decoded.offsets
+    elif text.width == 1:
+        _classify(cast(pointer[uint8_t], data), done, count, tables.classes, block.columns)
+    elif text.width == 2:
+        _classify(cast(pointer[uint16_t], data), done, count, tables.classes, block.columns)
+    else:
+        _classify(cast(pointer[uint32_t], data), done, count, tables.classes, block.columns)
+    if count == 0:
+        return 0
+
     ends_text: bint = end == text.length
-    final_newline: bint = ends_text and utf8.code_point(text, end - 1) == NEWLINE
-    count: intp_t = end - start - final_newline
-    row: uint32_t = tables.machine.first_rows[before]
-    row = _follow_block(tables, text, start, count, row, address(wide), codes)
-    if final_newline:
-        row = _move(tables, row, tables.final_newline, codes + count)
+    if ends_text and utf8.code_point(text, end - 1) == NEWLINE:
+        block.columns[count - 1] = tables.final_newline
+    row = _follow_block(tables, address(block), count, tables.machine.first_rows[before])
     if ends_text:
-        row = _move(tables, row, tables.edge, codes + count + final_newline)
-    count += final_newline + ends_text
-    if wide.count:
-        count = _shift_steps(address(wide), codes, count)
+        row = _move(tables, row, tables.edge, block.codes + count)
+        count += 1
     # The last column's code says how many of the ends are of unfinished tokens.
-    _move(tables, row, tables.width, codes + count)
-    codes[count] |= GIVE_UP
-    return _find_ends(codes, count, run.ends)
+    _move(tables, row, tables.width, block.codes + count)
+    block.codes[count] |= GIVE_UP
+    run.only_kind = tables.only_kind
+    _find_ends(block.codes, offsets, run)
+    return run.count
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def _classify(
+    units: pointer[Unit], done: intp_t, count: intp_t, classes: uint16s_t, out: pointer[uint16_t]
+) -> void:
+    """Finish the columns of a `str`, in which stretches of ASCII may lie between others."""
+    width: int_t = cython.sizeof(units[0])
+    index: intp_t
+    while done < count:
+        stop = min(done + WIDE_STRETCH, count)
+        for index in range(done, stop):
+            out[index] = classes[units[index]]
+        done = stop + simd.classify_ascii(units + stop, width, count - stop, classes, out + stop)
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def _classify_decoded(decoded: pointer[Decoded], classes: uint16s_t, out: pointer[uint16_t]) -> void:
+    simd.classify_ascii(decoded.ascii, 1, decoded.count, classes, out)
+    index: intp_t
+    for index in range(decoded.wide_count):
+        out[decoded.wide[index]] = classes[decoded.points[index]]
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def _follow_block(tables: Tables, block: pointer[Block], count: intp_t, row: uint32_t) -> uint32_t:
+    if not tables.paired.moves:
+        return follow(address(tables.machine), block.columns, count, row, block.codes)
+    columns: uint32_t = tables.width + 1
+    simd.pair_columns(block.columns, count // 2, columns, block.pairs)
+    row = follow_pairs(address(tables.paired), block.pairs, count // 2, row * columns, block.codes)
+    row //= columns
+    if count % 2:
+        return _move(tables, row, block.columns[count - 1], block.codes + count - 1)
+    return row
 
 
 @cython.cfunc
@@ -68,113 +116,19 @@ def _move(tables: Tables, row: uint32_t, column: int_t, code: pointer[uint16_t])
 @cython.inline
 @cython.nogil
 @cython.exceptval(check=False)
-def _follow_block(
-    tables: Tables,
-    text: pointer[Text],
-    start: intp_t,
-    length: intp_t,
-    row: uint32_t,
-    wide: pointer[Decoded],
-    codes: pointer[uint16_t],
-) -> uint32_t:
-    """UTF-8 is followed in a copy, where a wide character's first unit stands for all of it."""
-    copy = declare(Units)
-    data = text.data + start * text.width
-    machine = address(tables.machine)
-    index: intp_t
-    wide.count = 0
-    is_ascii: bint = text.width == 1 and (text.ascii or utf8.is_ascii(data, length))
-    if is_ascii and tables.paired.moves:
-        return _follow_paired(tables, data, length, row, codes)
-    if is_ascii or not text.encoded:
-        return follow(machine, data, text.width, length, row, codes)
+def _find_ends(codes: uint16s_t, offsets: uint16s_t, run: pointer[Run]) -> void:
+    """Carry out the steps up to the first GIVE_UP, with `run.count` as the cursor.
 
-    utf8.decode(text, start, start + length, wide)
-    if tables.paired.moves:
-        memcpy(copy.bytes, data, length)
-        for index in range(wide.count):
-            copy.bytes[wide.offsets[index]] = LEAD + machine.classes[wide.points[index]]
-        return _follow_paired(tables, copy.bytes, length, row, codes)
-    for index in range(length):
-        byte: uint32_t = data[index]
-        copy.points[index] = byte if byte < CONTINUATION else CODE_POINTS
-    for index in range(wide.count):
-        copy.points[wide.offsets[index]] = wide.points[index]
-    return follow(machine, copy.points, sizeof(uint32_t), length, row, codes)
-
-
-@cython.cfunc
-@cython.nogil
-@cython.exceptval(check=False)
-def _follow_paired(
-    tables: Tables, data: bytes_t, length: intp_t, row: uint32_t, codes: pointer[uint16_t]
-) -> uint32_t:
-    columns: uint32_t = tables.width + 1
-    row = follow_pairs(address(tables.paired), data, length // 2, row * columns, codes)
-    row //= columns
-    if length % 2:
-        last = data[length - 1]
-        return _move(tables, row, tables.paired.classes[last << 8] % columns, codes + length - 1)
-    return row
-
-
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(check=False)
-def _shift_steps(wide: pointer[Decoded], codes: pointer[uint16_t], count: intp_t) -> intp_t:
-    """Put each step one unit after the start of the character before it, as it is in a `str`.
-
-    Returns `count` less the continuation bytes of a last character.
+    A slot keeps the last end recorded in it, so it is written only as the cursor advances past it.
+    Nearly all steps stay or advance, and those are taken many at once.
     """
-    index: intp_t
-    for index in range(wide.count):
-        second: intp_t = wide.offsets[index] + 1
-        following: intp_t = wide.offsets[index] + wide.sizes[index]
-        if following >= count:
-            return second
-        code = codes[following]
-        codes[following] = code & ~STEP_MASK
-        codes[second] = code
-    return count
-
-
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(check=False)
-def _find_ends(codes: pointer[uint16_t], count: intp_t, ends: pointer[uint16_t]) -> intp_t:
-    """Carry out the steps up to the first GIVE_UP, and count the finished tokens.
-
-    Nearly all steps stay or advance, and eight of those are taken at once, by SWAR.
-    """
-    fours = declare(uint64_t[2])
-    cursor = ends
-    ones, gather = ONES, GATHER
-    table = set_bits_table()
-    base: uint64_t = 0
-    index: intp_t = 0
-    later: intp_t
-    while True:
-        while index + 8 < count:
-            memcpy(fours, codes + index + 1, 16)
-            if (fours[0] | fours[1]) & ones * (STEP_MASK ^ ADVANCE):
-                break
-            flags = (fours[0] & ones | (fours[1] & ones) << 4) * gather >> 56
-            bits = table + flags
-            memcpy(fours, bits.positions, 16)
-            fours[0] += base
-            fours[1] += base
-            memcpy(cursor, fours, 16)
-            cursor += bits.count
-            base += 8 * ones
-            index += 8
-        cursor[0] = index
-        for later in range(index + 1, index + 9):
-            step: intp_t = codes[later] & STEP_MASK
-            if step == GIVE_UP:
-                return cursor - ends - (codes[later] >> KIND_SHIFT)
-            cursor += (step ^ 4) - 4  # sign extension of three bits
-            cursor[0] = later
-        base += 8 * ones
-        index += 8
+    run.count = 0
+    index = simd.take_advances(codes, 0, offsets, run)
+    while codes[index + 1] & STEP_MASK != GIVE_UP:
+        index += 1
+        run.count += (codes[index] & STEP_MASK ^ 4) - 4  # sign extension of three bits
+        index = simd.take_advances(codes, index, offsets, run)
+    run.ends[run.count] = offsets[index] if offsets else index
+    run.kinds[run.count] = codes[index] >> KIND_SHIFT
+    run.ends[0] = 0
+    run.count -= codes[index + 1] >> KIND_SHIFT

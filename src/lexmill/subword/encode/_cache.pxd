@@ -3,6 +3,7 @@ from lexmill.core._buffer cimport Buffer
 from lexmill.core.typedefs cimport *
 from lexmill.scanner.structs cimport MAX_SPANS
 from lexmill.subword._steps cimport Pieces, Step
+from lexmill.subword.encode._shared_cache cimport SharedCache
 from lexmill.subword.encode.structs cimport *
 from lexmill.subword.models._model cimport ModelKernel, Tokens
 from lexmill.subword.structs cimport Piece
@@ -12,7 +13,7 @@ from lexmill.wordtable.structs cimport Slot
 @cython.final
 cdef class WordCache:
     cdef WordTable table
-    cdef Buffer overflow  # the values of words that have too many for a slot
+    cdef SharedCache shared
     cdef bint with_offsets
 
     cdef Slot* queue[QUEUE_ROOM]  # the slot of each word, in the order of the text
@@ -21,6 +22,7 @@ cdef class WordCache:
     cdef Slot* deferred_slots[DEFERRED_WORDS]
     cdef Slot tokens_as_words[QUEUED_TOKENS]  # stand-in slots for added tokens
     cdef intp_t token_count
+    cdef uint32_t* gaps[QUEUE_ROOM]  # scratch for `copy_ids`
     cdef int fresh[MAX_SPANS]  # which words of a look-up were new
     cdef Slot* unfilled[QUEUE_ROOM]  # the slots of new words
     cdef int64_t word_counts[QUEUE_ROOM]  # the size of `words` after each of those
@@ -36,10 +38,14 @@ cdef class WordCache:
     cdef Buffer triples
     cdef Buffer encoded  # `triples` with offsets, else `tokens.ids`
 
+    cdef void open(self) noexcept
+    cdef int close(self) except -1
     cdef bint is_full(self, intp_t count) noexcept nogil
+    cdef int make_room(self, intp_t count) except -1 nogil
     cdef int add_words(self, WordSpans words) except -1 nogil
     cdef void add_token(self, uint32_t token) noexcept nogil
     cdef int fill(self) except -1 nogil
     cdef void release(self) noexcept nogil
     cdef int copy_ids(self, intp_t first, intp_t last, Buffer out) except -1 nogil
+    cdef intp_t list_values(self, uint32_t** out) noexcept nogil
     cdef intp_t encode_once(self, Piece* piece, int64_t length) except -1 nogil

@@ -16,32 +16,27 @@ for memory, and BPE gets many words to merge at once. With GPT-2, " the cat, the
                  word overwrites the rest: 262 3797 11 262 3797 1308 445.
 
 A call with few words, as here, first gathers them with later ones, for the same reason.
-A word of more than three ids keeps them in `overflow`, and their place there in its slot. The queue
-points into the table, so it is emptied before the table grows. A full cache is cleared whole.
+A word of more than three ids overflows: they go in the table's arena, and their address in its
+slot. All threads use the same slots, each through a `WordCache` of its own; see _shared_cache.py.
 """
 
 import cython
 import numpy as np
 from cython import NULL, address, bint, cast, declare, pointer, sizeof, void
 from cython.cimports.lexmill.core._buffer import Buffer
+from cython.cimports.lexmill.core.atomics import RELEASE, atomic_store
 from cython.cimports.lexmill.core.structs import SLACK
 from cython.cimports.lexmill.core.typedefs import *
 from cython.cimports.lexmill.subword._steps import PieceEntry, Pieces, Step
+from cython.cimports.lexmill.subword.encode._shared_cache import MOST_BYTES, SharedCache
 from cython.cimports.lexmill.subword.encode.structs import *
 from cython.cimports.lexmill.subword.models._model import ModelKernel, Tokens
 from cython.cimports.lexmill.subword.structs import *
 from cython.cimports.lexmill.wordtable._table import WordTable
-from cython.cimports.lexmill.wordtable.structs import Slot
+from cython.cimports.lexmill.wordtable.structs import UNFINISHED_SHIFT, Slot
 from cython.cimports.libc.string import memcpy
 
 from lexmill.core.errors import InputError
-
-# Past any of these the cache starts afresh. They come to 64 MB of slots and 32 MB of each other.
-MOST_WORDS = declare(int_t, 1_000_000)
-MOST_LONG_BYTES = declare(int_t, 30_000_000)
-MOST_OVERFLOW = declare(int_t, 7_500_000)
-# A text of n bytes has about n to this power different words (Heaps' law).
-HEAPS_EXPONENT = 0.72
 
 
 class WordCache:
@@ -52,6 +47,7 @@ class WordCache:
 
     def __init__(
         self,
+        shared: SharedCache,
         model: ModelKernel,
         back: Step,
         after_refining: Step,
@@ -59,8 +55,8 @@ class WordCache:
         words: Pieces,
         with_offsets: bool,
     ) -> None:
-        self.table = WordTable()
-        self.overflow = Buffer(np.uint32)
+        self.table = WordTable(True)
+        self.shared = shared
         self.with_offsets = with_offsets
         self.model = model
         self.back = back
@@ -72,15 +68,28 @@ class WordCache:
         self.triples = Buffer(np.uint32)
         self.encoded = self.triples if with_offsets else self.tokens.ids
 
-    def expect(self, size: int) -> None:
-        """Make room for the words of this much text, since growing by steps takes longer."""
-        self.table.reserve(min(int(size**HEAPS_EXPONENT), MOST_WORDS))
+    def open(self) -> void:
+        self.table.use(self.shared.slots)
+
+    def close(self) -> int_t:
+        """Let go of the slots between calls, since they may be replaced."""
+        self.table.slots = None
+        return self.shared.limit_bytes()
 
     def is_full(self, count: intp_t) -> bint:
         """Whether the queue must be emptied before this many words, or a token, are added."""
-        words: intp_t = self.table.count + self.deferred.count + count
-        would_move: bint = 2 * words > self.table.capacity
-        return would_move or self.queued >= QUEUED_WORDS or self.token_count == QUEUED_TOKENS
+        return (
+            self.queued >= QUEUED_WORDS
+            or self.token_count == QUEUED_TOKENS
+            or not _has_room(self, self.deferred.count + count)
+        )
+
+    def make_room(self, count: intp_t) -> int_t:
+        """For this many words. The queue must be empty, since it points into the slots."""
+        if not _has_room(self, count):
+            with cython.gil:
+                self.shared.make_room(self.table, count)
+        return 0
 
     def add_words(self, words: WordSpans) -> int_t:
         if words.count == 0:
@@ -112,48 +121,51 @@ class WordCache:
         return 0
 
     def release(self) -> void:
-        """Empty the queue, once it is read, and the cache too if it is over its bounds."""
+        """Empty the queue, once it is read."""
         self.queued = 0
         self.token_count = 0
-        if (
-            self.table.count > MOST_WORDS
-            or self.table.long_words.size > MOST_LONG_BYTES
-            or self.overflow.size > MOST_OVERFLOW
-        ):
-            self.table.clear()
-            self.overflow.size = 0
 
     def copy_ids(self, first: intp_t, last: intp_t, out: Buffer) -> int_t:
-        """Write a whole payload for every word, but advance only by as many ids as it has."""
+        """Write a whole payload for every word, and advance by as many ids as it has.
+
+        So a word that overflows leaves a gap of the right size, which is filled afterwards.
+        """
         found: pointer[pointer[Slot]] = self.queue + first
-        count = last - first
-        overflow = self.overflow.uint32s
+        end: pointer[pointer[Slot]] = self.queue + last
+        gaps: pointer[pointer[uint32_t]] = self.gaps
         index: intp_t
-        if self.overflow.size > self.table.count:
-            for index in range(count):
-                spills: uint32_t = found[index].payload[VALUE_COUNT] > INLINE_VALUES
-                prefetch(overflow + found[index].payload[0] * spills)
-        index = 0
-        while index < count:
-            size: intp_t = found[index].payload[VALUE_COUNT]
-            room = size + 2 * INLINE_VALUES * (count - index)
-            start = out.reserve_uint32s(room)
-            cursor = start
-            # While there is this much to spare, the words to come will fit if they are inline.
-            spare = room - INLINE_VALUES * (count - index)
-            while index < count:
-                payload = found[index].payload
-                size = payload[VALUE_COUNT]
-                memcpy(cursor, payload, sizeof(found[index].payload))
-                if size > INLINE_VALUES:
-                    spare -= size
-                    if spare < 0:
-                        break
-                    _copy_overflow(cursor, overflow + payload[0], size)
+        while found < end:
+            cursor = out.reserve_uint32s(found[0].payload[VALUE_COUNT] + 4 * (end - found))
+            limit = out.uint32s + out.capacity
+            gap_count: intp_t = 0
+            while found < end:
+                payload = found[0].payload
+                size: intp_t = payload[VALUE_COUNT]
+                if cursor + size > limit:
+                    break
+                memcpy(cursor, payload, sizeof(found[0].payload))
+                gaps[gap_count] = cursor
+                gap_count += size > INLINE_VALUES
                 cursor += size
-                index += 1
-            out.size += cursor - start
+                found += 1
+            out.size = cursor - out.uint32s
+            for index in range(gap_count):
+                prefetch(_overflow(gaps[index]))
+            for index in range(gap_count):
+                _copy_values(gaps[index], _overflow(gaps[index]), gaps[index][VALUE_COUNT])
         return 0
+
+    def list_values(self, out: pointer[pointer[uint32_t]]) -> intp_t:
+        """Say where the values of each queued word are, and return how many there are in all."""
+        size: intp_t = 0
+        index: intp_t
+        for index in range(self.queued):
+            payload = self.queue[index].payload
+            overflow = _overflow(payload)
+            out[index] = overflow if payload[VALUE_COUNT] > INLINE_VALUES else payload
+            prefetch(out[index])
+            size += payload[VALUE_COUNT]
+        return size
 
     def encode_once(self, piece: pointer[Piece], length: int64_t) -> intp_t:
         """Put the values for a piece's first bytes in `encoded`, uncached; return their number."""
@@ -229,11 +241,25 @@ def _defer(held: pointer[DeferredWords], words: WordSpans, place: int32_t) -> bi
 @cython.inline
 @cython.nogil
 @cython.exceptval(check=False)
-def _copy_overflow(target: pointer[uint32_t], source: pointer[uint32_t], size: intp_t) -> void:
-    """A copy of fixed size needs no call, and a buffer's slack takes what is too much."""
-    memcpy(target, source, SLACK)
-    if size * sizeof(uint32_t) > SLACK:
-        memcpy(target, source, size * sizeof(uint32_t))
+def _copy_values(target: pointer[uint32_t], source: pointer[uint32_t], count: intp_t) -> void:
+    """Four or more. Copies of a fixed size need no call, and overlap so as not to branch."""
+    if count > 16:
+        memcpy(target, source, count * sizeof(uint32_t))
+        return
+    last = count - 4
+    first: intp_t
+    for first in range(0, 16, 4):
+        memcpy(target + min(first, last), source + min(first, last), 4 * sizeof(uint32_t))
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def _has_room(cache: WordCache, count: intp_t) -> bint:
+    return cache.table.slots.arena.size <= MOST_BYTES and (
+        cache.table.room >= count or cache.table.has_room(count)
+    )
 
 
 @cython.cfunc
@@ -295,11 +321,24 @@ def _store(cache: WordCache) -> int_t:
     for index in range(cache.unfilled_count):
         words = cache.word_counts[index]
         end: int64_t = stride * word_ends[words - 1] if words else 0
-        payload = cache.unfilled[index].payload
-        memcpy(payload, values + start, INLINE_VALUES * sizeof(uint32_t))
-        payload[VALUE_COUNT] = end - start
+        slot = cache.unfilled[index]
+        memcpy(slot.payload, values + start, INLINE_VALUES * sizeof(uint32_t))
+        slot.payload[VALUE_COUNT] = end - start
         if end - start > INLINE_VALUES:
-            payload[0] = cache.overflow.size
-            cache.overflow.append(values + start, end - start)
+            overflow = cache.table.allocate((end - start) * sizeof(uint32_t))
+            _copy_values(cast(pointer[uint32_t], overflow), values + start, end - start)
+            memcpy(slot.payload, address(overflow), sizeof(overflow))
+        finished = slot.key.high & ~(cast(uint64_t, 1) << UNFINISHED_SHIFT)
+        atomic_store(address(slot.key.high), finished, RELEASE)
         start = end
     return 0
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def _overflow(payload: pointer[uint32_t]) -> pointer[uint32_t]:
+    values: pointer[uint32_t] = NULL
+    memcpy(address(values), payload, sizeof(values))
+    return values

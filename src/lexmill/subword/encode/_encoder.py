@@ -76,21 +76,23 @@ class Encoder:
         whole: Text = view(text)
         self.words.ids.size = 0
         if whole.length < WORTH_RELEASING:
+            self.words.cache.open()
             self.add_text(address(whole), add_special_tokens)
             self.words.flush()
         else:
-            self.expect(whole.length)
+            self.open(whole.length)
             with cython.nogil:
                 self.add_text(address(whole), add_special_tokens)
                 self.words.flush()
+        self.words.cache.close()
         return self.words.ids.size
 
     def encode_texts(self, texts: Texts, add_special_tokens: bint, ids: Buffer, total: int) -> Any:
         """Add the texts' ids to `ids`, and return its size after each.
 
-        `total` is about how much text this encoder will be given in all.
+        `total` is about how much text all threads will encode in this call.
         """
-        self.expect(total)
+        self.open(total)
         own: Buffer = self.words.ids
         self.words.ids = ids
         index: intp_t
@@ -100,6 +102,7 @@ class Encoder:
                 self.add_text(texts.items + index, add_special_tokens)
                 self.words.end_row()
             self.words.flush()
+        self.words.cache.close()
         self.words.ids = own
         self.words.rows_written = 0
         return self.words.row_ends.finish()
@@ -116,9 +119,10 @@ class Encoder:
             _widen_surrogate_pairs(text, starts, ends)
         return self.words.ids.finish(), starts, ends
 
-    def expect(self, size: int) -> None:
+    def open(self, size: int) -> None:
         if self.words.split is not None:
-            self.words.cache.expect(size)
+            self.words.cache.shared.expect(size)
+        self.words.cache.open()
 
     @cython.cfunc
     @cython.nogil

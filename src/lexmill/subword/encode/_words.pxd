@@ -15,6 +15,7 @@ cdef class Words(Step):
     cdef Buffer ends
     cdef Buffer row_ends
     cdef uint32_t* word_origins[QUEUE_ROOM]  # beside the cache's queue
+    cdef uint32_t* values[QUEUE_ROOM]
     cdef intp_t rows_written  # later `row_ends` are still places in the queue
 
     cdef int feed(self, Piece* piece) except -1 nogil

@@ -82,8 +82,9 @@ class Words(Step):
 def _add_cached(words: Words, piece: pointer[Piece], first: intp_t, count: intp_t) -> int_t:
     starts = words.split.reader.starts + first
     ends = words.split.reader.ends + first
-    if words.cache.queued and words.cache.is_full(count):
+    if words.cache.is_full(count):
         words.flush()
+        words.cache.make_room(count)
     index: intp_t
     if piece.origins:
         for index in range(count):
@@ -98,21 +99,13 @@ def _add_cached(words: Words, piece: pointer[Piece], first: intp_t, count: intp_
 @cython.nogil
 @cython.exceptval(-1, check=False)
 def _copy_with_offsets(words: Words) -> int_t:
-    overflow = words.cache.overflow.uint32s
-    queue = words.cache.queue
-    size: intp_t = 0
+    out = declare(TokenCursor)
+    found = words.cache.list_values(words.values)
+    _make_room(words, found, address(out))
     index: intp_t
     for index in range(words.cache.queued):
-        payload = queue[index].payload
-        prefetch(overflow + payload[0] * (payload[VALUE_COUNT] > INLINE_VALUES))
-        size += payload[VALUE_COUNT]
-    out = declare(TokenCursor)
-    _make_room(words, size, address(out))
-    for index in range(words.cache.queued):
-        payload = queue[index].payload
-        size = payload[VALUE_COUNT]
-        values: pointer[uint32_t] = overflow + payload[0] if size > INLINE_VALUES else payload
-        out = _write_with_offsets(out, values, size, words.word_origins[index])
+        size: intp_t = words.cache.queue[index].payload[VALUE_COUNT]
+        out = _write_with_offsets(out, words.values[index], size, words.word_origins[index])
     return 0
 
 

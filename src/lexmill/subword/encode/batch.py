@@ -96,7 +96,7 @@ def encode_all(
             # A batch ends with the text that fills it, so only its last can be huge.
             last, batch = batch.source[-1], Texts(batch.source[:-1])
         own = Buffer(np.uint32, batch.size // 2)
-        ends = pipeline.run(Encoder.encode_texts, batch, add_special_tokens, own, size // threads)
+        ends = pipeline.run(Encoder.encode_texts, batch, add_special_tokens, own, size)
         parts = [own.finish()]
         if huge:
             text = last if isinstance(last, str) else last.as_py()
@@ -124,7 +124,7 @@ def _encode_fragments(pipeline: Pipeline, text: str, threads: int) -> list[Ids]:
         lead = fragment.lead if isinstance(fragment, Fragment) else ""
         ids = Buffer(np.uint32, len(fragment) // 2)
         texts = Texts([lead + fragment if lead else fragment])
-        pipeline.run(Encoder.encode_texts, texts, False, ids, len(text) // threads)
+        pipeline.run(Encoder.encode_texts, texts, False, ids, len(text))
         own: Ids = ids.finish()[pipeline.run(Encoder.count, lead, False) :]
         return own
 

@@ -31,6 +31,7 @@ from lexmill.subword._steps import Pieces
 from lexmill.subword.definition import Definition
 from lexmill.subword.encode._cache import WordCache
 from lexmill.subword.encode._encoder import Encoder
+from lexmill.subword.encode._shared_cache import SharedCache
 from lexmill.subword.encode._words import Words
 from lexmill.subword.models._model import ModelKernel
 from lexmill.subword.patterns import named as patterns
@@ -68,6 +69,7 @@ class Pipeline:
     with_offsets: bool
     template: tuple[list[int], list[int]]  # the special tokens before and after a text
     id_objects: list[int | None]
+    cache: SharedCache = field(default_factory=SharedCache, init=False)
     idle: Pool = field(default_factory=Pool, init=False)
 
     def encode(self, text: str, add_special_tokens: bool) -> list[int]:
@@ -89,7 +91,7 @@ class Pipeline:
         words = Pieces()
         rest = chain(self.back, words)
         back = chain(self.refining, rest)
-        cache = WordCache(self.model, back, rest, self.refined_kinds, words, self.with_offsets)
+        cache = WordCache(self.cache, self.model, back, rest, self.refined_kinds, words, self.with_offsets)
         start_matters = any(isinstance(s, PrefixStage) and s.only_at_start for s in self.back)
         end = Words(self.split.step() if self.split else None, cache, start_matters)
         return Encoder(chain(self.front, end), end, self.template, self.id_objects)

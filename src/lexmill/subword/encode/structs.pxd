@@ -2,7 +2,7 @@ from lexmill.core.structs cimport SLACK
 from lexmill.core.typedefs cimport *
 from lexmill.scanner.structs cimport MAX_SPANS
 
-# A cached word's payload is its values, or their place in the overflow, and last their count.
+# A cached word's payload is its values, or their address if they overflow, and last their count.
 # A token is one value, its id; or with offsets a triple: id, first byte and last byte in the word.
 cdef enum:
     INLINE_VALUES = 3
@@ -10,7 +10,7 @@ cdef enum:
     TRIPLE = 3
     QUEUED_WORDS = 8192  # how many wait for their tokens, so that the model gets many at once
     QUEUED_TOKENS = 512
-    QUEUE_ROOM = QUEUED_WORDS + MAX_SPANS
+    QUEUE_ROOM = QUEUED_WORDS + MAX_SPANS + 8
     FEW_WORDS = 64
     DEFERRED_WORDS = 512
     DEFERRED_BYTES = 4096

@@ -1,3 +1,4 @@
+from lexmill.core.simd.structs cimport Run, SpanArrays
 from lexmill.core.typedefs cimport *
 
 cdef struct SetBits:
@@ -5,4 +6,6 @@ cdef struct SetBits:
     intp_t count
     intp_t padding  # to a power of two
 
-cdef SetBits* set_bits_table() noexcept nogil
+cdef intp_t write_spans(
+    Run* run, int64_t base, bytes_t kept, intp_t kinds, SpanArrays out
+) noexcept nogil

@@ -1,0 +1,34 @@
+"""The few primitives that have vector versions, and the choice among those at run time.
+
+Kernels call them through the table `simd` of _primitives.py; structs.pxd says what each must do.
+A path fills in the primitives that it does better than the path before it, and all give the same
+results. Only a path's own kernels are compiled for its instructions, so one build runs anywhere.
+"""
+
+import os
+from importlib import import_module
+
+from lexmill.core.errors import InputError
+from lexmill.core.simd._primitives import supported_paths
+
+SETTING = "LEXMILL_SIMD"
+KERNELS = {
+    "portable": ["_portable"],
+    "avx2": ["_avx2"],
+    "avx512": ["_avx512_scanner", "_avx512_utf8", "_avx512_words"],
+}
+
+
+def use(path: str) -> None:
+    paths = supported_paths()
+    if path not in paths:
+        raise InputError(
+            f"{SETTING} is {path!r}, but this processor runs only {', '.join(paths)}; "
+            "set it to one of those, or unset it"
+        )
+    for step in paths[: paths.index(path) + 1]:
+        for kernel in KERNELS[step]:
+            import_module(f"{__name__}.{kernel}").install()
+
+
+use(os.environ.get(SETTING, "").lower() or supported_paths()[-1])

@@ -1,0 +1,140 @@
+"""The primitives for any processor, by SWAR and by loops that a compiler can vectorize."""
+
+import cython
+from cython import cast, declare, pointer, sizeof, void
+from cython.cimports.lexmill.core import _keys as keys
+from cython.cimports.lexmill.core import _utf8 as utf8
+from cython.cimports.lexmill.core.simd._primitives import simd
+from cython.cimports.lexmill.core.simd.structs import *
+from cython.cimports.lexmill.core.structs import UINT16_ONES
+from cython.cimports.lexmill.core.typedefs import *
+from cython.cimports.libc.string import memcpy
+
+# A variable stays in a register; as a constant, it would be made anew in each round.
+ONES = declare(uint64_t, UINT16_ONES)
+# Moves the low bit of each of four codes to the top, for two such fours, the second shifted by 4.
+GATHER = declare(uint64_t, 0x0100020004000800)
+# For each byte, the positions of its set bits: a vector compress by table lookup, with no branch.
+_set_bits = declare(SetBits[256])
+
+
+def install() -> None:
+    simd.encode = utf8.encode
+    simd.decode = utf8.decode
+    simd.find_homes = keys.find_homes
+    simd.list_displaced = keys.list_displaced
+    simd.classify_ascii = _classify_ascii
+    simd.pair_columns = _pair_columns
+    simd.take_advances = _take_advances
+    simd.write_spans = write_spans
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+def _classify_ascii(
+    units: cython.p_const_void,
+    width: int_t,
+    count: intp_t,
+    classes: uint16s_t,
+    columns: pointer[uint16_t],
+) -> intp_t:
+    """A wider `str` is left to the caller, which does no less for a character than this could."""
+    data = cast(bytes_t, units)
+    if width > 1 or not utf8.is_ascii(data, count):
+        return 0
+    first: intp_t
+    index: intp_t
+    for first in range(0, count - 7, 8):
+        for index in range(8):
+            columns[first + index] = classes[data[first + index]]
+    for index in range(count - count % 8, count):
+        columns[index] = classes[data[index]]
+    return count
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+def _pair_columns(
+    columns: uint16s_t, count: intp_t, width: uint16_t, pairs: pointer[uint32_t]
+) -> void:
+    index: intp_t
+    for index in range(count):
+        pairs[index] = cast(uint16_t, columns[2 * index] * width + columns[2 * index + 1])
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+def _take_advances(
+    codes: uint16s_t, index: intp_t, offsets: uint16s_t, run: pointer[Run]
+) -> intp_t:
+    fours = declare(uint64_t[2])
+    ones, gather = ONES, GATHER
+    count = run.count
+    base = index * ones
+    while True:
+        memcpy(fours, codes + index + 1, 16)
+        if (fours[0] | fours[1]) & ones * (STEP_MASK ^ ADVANCE):
+            break
+        bits = _set_bits + ((fours[0] & ones | (fours[1] & ones) << 4) * gather >> 56)
+        memcpy(fours, bits.positions, 16)
+        fours[0] += base
+        fours[1] += base
+        memcpy(run.ends + count, fours, 16)
+        count += bits.count
+        base += 8 * ones
+        index += 8
+    while codes[index + 1] & STEP_MASK <= ADVANCE:
+        run.ends[count] = index
+        index += 1
+        count += codes[index] & ADVANCE
+    token: intp_t
+    for token in range(run.count, count if run.only_kind < 0 else 0):
+        run.kinds[token] = codes[run.ends[token]] >> KIND_SHIFT
+    for token in range(run.count, count if offsets else 0):
+        run.ends[token] = offsets[run.ends[token]]
+    run.count = count
+    return index
+
+
+def write_spans(
+    run: pointer[Run], base: int64_t, kept: bytes_t, kinds: intp_t, out: SpanArrays
+) -> intp_t:
+    found = run.count
+    only_kind = run.only_kind
+    index: intp_t
+    if only_kind >= 0:
+        for index in range(found):
+            out.ends[index] = base + run.ends[index + 1]
+        out.starts[0] = base
+        memcpy(out.starts + 1, out.ends, found * sizeof(int64_t))
+        for index in range(found):
+            out.kinds[index] = only_kind
+        return found
+    # Write every token, but advance only past those that are kept.
+    count: intp_t = 0
+    position = base
+    for index in range(1, found + 1):
+        kind: cython.size_t = run.kinds[index]
+        out.starts[count] = position
+        position = base + run.ends[index]
+        out.ends[count] = position
+        out.kinds[count] = kind
+        count += kept[kind]
+    return count
+
+
+@cython.cfunc
+def _fill_set_bits() -> void:
+    byte: int_t
+    position: int_t
+    for byte in range(256):
+        for position in range(8):
+            if byte >> position & 1:
+                _set_bits[byte].positions[_set_bits[byte].count] = position
+                _set_bits[byte].count += 1
+
+
+_fill_set_bits()

@@ -1,0 +1,60 @@
+# The primitives, and the structures of the scanner that they work on.
+
+from lexmill.core.structs cimport BLOCK, Decoded, Key, Slot, SlotArray, Text
+from lexmill.core.typedefs cimport *
+
+# An output code of the scanner's machine is a kind above a step; see scanner/structs.pxd.
+cdef enum:
+    ADVANCE = 1
+    STEP_MASK = 7
+    KIND_SHIFT = 3
+    SPARE_SPANS = 32  # how many more than it reports a primitive may write
+    RUN_ROOM = BLOCK + 4 + SPARE_SPANS
+
+# The tokens of a block, from 1 to `count`. Ends are in units from its start, and `ends[0]` is 0.
+cdef struct Run:
+    uint16_t ends[RUN_ROOM]
+    uint16_t kinds[RUN_ROOM]  # may be left unwritten if there is an `only_kind`
+    intp_t count
+    int only_kind  # that of every token, if they have one and it is kept; else -1
+
+cdef struct SpanArrays:
+    int64_t* starts
+    int64_t* ends
+    int32_t* kinds
+
+cdef struct Primitives:
+    # These two are those of core/_utf8.py.
+    intp_t (*encode)(Text* text, intp_t start, intp_t end, uint8_t* out) noexcept nogil
+    void (*decode)(Text* text, intp_t start, intp_t end, Decoded* out) noexcept nogil
+
+    # And these of core/_keys.py. What they write needs room for a multiple of eight.
+    void (*find_homes)(
+        bytes_t data, intp_t length, int64_t* starts, int64_t* ends, intp_t count,
+        SlotArray slots, Key* keys, void** homes,
+    ) noexcept nogil
+    intp_t (*list_displaced)(Key* keys, Slot** homes, intp_t count, int* out) noexcept nogil
+
+    # `columns[i] = classes[units[i]]`. Returns how many were done: all if they are ASCII, and
+    # else some that come before the first that is not.
+    intp_t (*classify_ascii)(
+        const void* units, int width, intp_t count, const uint16_t* classes, uint16_t* columns
+    ) noexcept nogil
+
+    # `pairs[i] = columns[2 * i] * width + columns[2 * i + 1]`
+    void (*pair_columns)(
+        const uint16_t* columns, intp_t count, uint16_t width, uint32_t* pairs
+    ) noexcept nogil
+
+    # Goes on from `codes[index]` while the next code's step is 0 or ADVANCE, and returns the index
+    # before one that is neither. Before each ADVANCE, it adds a token to `run` with that code's
+    # kind, which ends at its index, or at `offsets[index]` if those are given.
+    intp_t (*take_advances)(
+        const uint16_t* codes, intp_t index, const uint16_t* offsets, Run* run
+    ) noexcept nogil
+
+    # Writes the tokens of a run that begins at `base`, less those whose kind is not `kept`, and
+    # returns their number. `kept` has a flag for each of `kinds` kinds.
+    intp_t (*write_spans)(
+        Run* run, int64_t base, bytes_t kept, intp_t kinds, SpanArrays out
+    ) noexcept nogil

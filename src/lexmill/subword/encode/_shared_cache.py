@@ -1,0 +1,58 @@
+"""The slots of a word cache, which all threads share, and how they grow and stay bounded.
+
+Slots never change size. Full ones are replaced, under the GIL, by a larger copy or by empty ones.
+A thread that is still on the old slots goes on undisturbed until it needs room or its call ends.
+What it adds meanwhile is lost, which costs only time.
+"""
+
+import cython
+from cython import declare
+from cython.cimports.lexmill.core.typedefs import *
+from cython.cimports.lexmill.wordtable._slots import Slots
+from cython.cimports.lexmill.wordtable._table import WordTable
+
+FIRST_WORDS = declare(intp_t, 1 << 8)
+SMALL_TABLE = declare(intp_t, 1 << 15)
+# A text of n bytes has about n to this power different words (Heaps' law).
+HEAPS_EXPONENT = 0.72
+
+
+class SharedCache:
+    def __init__(self) -> None:
+        self.slots = Slots(FIRST_WORDS)
+
+    def expect(self, size: int) -> None:
+        """Make room for the words of this much text, since growing by steps takes longer."""
+        words: intp_t = min(int(size**HEAPS_EXPONENT), MOST_WORDS)
+        if 2 * words > self.slots.capacity:
+            _grow(self, words)
+
+    def make_room(self, table: WordTable, count: intp_t) -> int_t:
+        """Put a table, which has no unfinished slot, on slots to which it can add so many words."""
+        self.limit_bytes()
+        table.use(self.slots)
+        while not table.has_room(count):
+            capacity = self.slots.capacity
+            if capacity >= 2 * MOST_WORDS:
+                self.slots = Slots(MOST_WORDS)
+            else:
+                _grow(self, max(capacity, 2 * min(capacity, SMALL_TABLE)))
+            table.use(self.slots)
+        return 0
+
+    def limit_bytes(self) -> int_t:
+        if self.slots.arena.size > MOST_BYTES:
+            self.slots = Slots(self.slots.capacity // 2)
+        return 0
+
+
+@cython.cfunc
+@cython.exceptval(-1)
+def _grow(cache: SharedCache, words: intp_t) -> int_t:
+    """It holds the GIL, so that other threads wait for this copy rather than each make one."""
+    old = cache.slots
+    new: Slots = Slots(words, old.arena)
+    if cache.slots is old:  # Allocating may have let another thread run.
+        new.copy(old)
+        cache.slots = new
+    return 0
