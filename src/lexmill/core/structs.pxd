@@ -66,6 +66,17 @@ cdef struct Slot:
     uint32_t payload[4]  # the caller's; zeros in a new slot
     Key key
 
+# A cuckoo hash table from a pair of ids to a value. An entry is the pair, above the value.
+cdef struct PairSlots:
+    uint64_t* entries
+    uint64_t size
+    uint64_t factor  # of the multiplicative hash
+
+cdef enum:
+    VALUE_BITS = 22
+    NO_VALUE = (1 << VALUE_BITS) - 1
+    SECOND_WINDOW = 12  # the bit of a pair's hash at which its second slot's 32 bits begin
+
 # The slots of a hash table, whose number is a power of two.
 cdef struct SlotArray:
     char* first

@@ -15,7 +15,7 @@ SETTING = "LEXMILL_SIMD"
 KERNELS = {
     "portable": ["_portable"],
     "avx2": ["_avx2"],
-    "avx512": ["_avx512_scanner", "_avx512_utf8", "_avx512_words"],
+    "avx512": ["_avx512_merges", "_avx512_scanner", "_avx512_utf8", "_avx512_words"],
 }
 
 

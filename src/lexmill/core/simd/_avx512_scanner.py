@@ -64,13 +64,11 @@ def _load_as_uint16s(units: bytes_t, width: int_t, wanted: uint32_t) -> m512:
 @cython.cfunc
 @cython.nogil
 @cython.exceptval(check=False)
-def _pair_columns(
-    columns: uint16s_t, count: intp_t, width: uint16_t, pairs: pointer[uint32_t]
-) -> void:
+def _pair_columns(pairs: pointer[uint32_t], count: intp_t, width: uint16_t) -> void:
     factors = _mm512_set1_epi32(1 << 16 | width)
     index: intp_t
     for index in range(0, count, 16):
-        both = _mm512_loadu_si512(columns + 2 * index)
+        both = _mm512_loadu_si512(pairs + index)
         _mm512_storeu_si512(pairs + index, _mm512_madd_epi16(both, factors))
 
 

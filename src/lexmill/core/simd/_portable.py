@@ -4,6 +4,7 @@ import cython
 from cython import cast, declare, pointer, sizeof, void
 from cython.cimports.lexmill.core import _keys as keys
 from cython.cimports.lexmill.core import _utf8 as utf8
+from cython.cimports.lexmill.core._pair_table import find_pairs
 from cython.cimports.lexmill.core.simd._primitives import simd
 from cython.cimports.lexmill.core.simd.structs import *
 from cython.cimports.lexmill.core.structs import UINT16_ONES
@@ -23,6 +24,8 @@ def install() -> None:
     simd.decode = utf8.decode
     simd.find_homes = keys.find_homes
     simd.list_displaced = keys.list_displaced
+    simd.find_pairs = find_pairs
+    simd.find_least = _find_least
     simd.classify_ascii = _classify_ascii
     simd.pair_columns = _pair_columns
     simd.take_advances = _take_advances
@@ -56,12 +59,32 @@ def _classify_ascii(
 @cython.cfunc
 @cython.nogil
 @cython.exceptval(check=False)
-def _pair_columns(
-    columns: uint16s_t, count: intp_t, width: uint16_t, pairs: pointer[uint32_t]
-) -> void:
+def _pair_columns(pairs: pointer[uint32_t], count: intp_t, width: uint16_t) -> void:
     index: intp_t
     for index in range(count):
-        pairs[index] = cast(uint16_t, columns[2 * index] * width + columns[2 * index + 1])
+        pairs[index] = cast(uint16_t, pairs[index]) * width + (pairs[index] >> 16)
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+def _find_least(
+    rows: pointer[pointer[uint32_t]], count: intp_t, width: intp_t, least: pointer[uint32_t]
+) -> void:
+    """In four columns and as floats, since SSE2 has a minimum of those and none of integers."""
+    columns = declare(float32_t[4])
+    index: intp_t
+    first: intp_t
+    column: intp_t
+    for index in range(count):
+        numbers = cast(pointer[float32_t], rows[index])
+        memcpy(columns, numbers, 16)
+        for first in range(0, width, 16):
+            for column in range(4):
+                own = numbers + first + column
+                columns[column] = min(columns[column], min(min(own[0], own[4]), min(own[8], own[12])))
+        smallest = min(min(columns[0], columns[1]), min(columns[2], columns[3]))
+        memcpy(least + index, cython.address(smallest), 4)
 
 
 @cython.cfunc

@@ -1,6 +1,6 @@
 # The primitives, and the structures of the scanner that they work on.
 
-from lexmill.core.structs cimport BLOCK, Decoded, Key, Slot, SlotArray, Text
+from lexmill.core.structs cimport BLOCK, Decoded, Key, PairSlots, Slot, SlotArray, Text
 from lexmill.core.typedefs cimport *
 
 # An output code of the scanner's machine is a kind above a step; see scanner/structs.pxd.
@@ -35,16 +35,21 @@ cdef struct Primitives:
     ) noexcept nogil
     intp_t (*list_displaced)(Key* keys, Slot** homes, intp_t count, int* out) noexcept nogil
 
+    # And this of core/_pair_table.py. Both arrays need room for a multiple of eight.
+    void (*find_pairs)(PairSlots* slots, uint64_t* pairs, intp_t count, uint32_t* values) noexcept nogil
+
+    # `least[i] = min(rows[i][:width])`, for a width of 16, 32 or 64 and numbers whose bits are those
+    # of ordinary positive floats. Both arrays need room for a multiple of four.
+    void (*find_least)(uint32_t** rows, intp_t count, intp_t width, uint32_t* least) noexcept nogil
+
     # `columns[i] = classes[units[i]]`. Returns how many were done: all if they are ASCII, and
     # else some that come before the first that is not.
     intp_t (*classify_ascii)(
         const void* units, int width, intp_t count, const uint16_t* classes, uint16_t* columns
     ) noexcept nogil
 
-    # `pairs[i] = columns[2 * i] * width + columns[2 * i + 1]`
-    void (*pair_columns)(
-        const uint16_t* columns, intp_t count, uint16_t width, uint32_t* pairs
-    ) noexcept nogil
+    # Turns each pair of 16-bit columns into one of 32 bits: the first times `width`, plus the second.
+    void (*pair_columns)(uint32_t* pairs, intp_t count, uint16_t width) noexcept nogil
 
     # Goes on from `codes[index]` while the next code's step is 0 or ADVANCE, and returns the index
     # before one that is neither. Before each ADVANCE, it adds a token to `run` with that code's

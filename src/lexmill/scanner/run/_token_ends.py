@@ -94,11 +94,13 @@ def _follow_block(tables: Tables, block: pointer[Block], count: intp_t, row: uin
     if not tables.paired.moves:
         return follow(address(tables.machine), block.columns, count, row, block.codes)
     columns: uint32_t = tables.width + 1
-    simd.pair_columns(block.columns, count // 2, columns, block.pairs)
-    row = follow_pairs(address(tables.paired), block.pairs, count // 2, row * columns, block.codes)
+    last = block.columns[count - 1]
+    pairs = cast(pointer[uint32_t], block.columns)
+    simd.pair_columns(pairs, count // 2, columns)
+    row = follow_pairs(address(tables.paired), pairs, count // 2, row * columns, block.codes)
     row //= columns
     if count % 2:
-        return _move(tables, row, block.columns[count - 1], block.codes + count - 1)
+        return _move(tables, row, last, block.codes + count - 1)
     return row
 
 

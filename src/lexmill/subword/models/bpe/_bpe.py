@@ -10,11 +10,11 @@ of more than 62 symbols, too long for a lane, goes to _tournament.py.
 from collections.abc import Sequence
 
 import cython
-from cython import address, bint, cast, declare, pointer, sizeof, void
+from cython import NULL, address, bint, cast, declare, pointer, sizeof, void
 from cython.cimports.lexmill.core._utf8 import read_character
 from cython.cimports.lexmill.core.structs import BASIC_PLANE, CODE_POINTS, Character
 from cython.cimports.lexmill.core.typedefs import *
-from cython.cimports.lexmill.subword._steps import Pieces
+from cython.cimports.lexmill.subword._steps import PieceEntry, Pieces
 from cython.cimports.lexmill.subword.models._model import ModelKernel, Tokens
 from cython.cimports.lexmill.subword.models.bpe._pairs import Merges
 from cython.cimports.lexmill.subword.models.bpe._tournament import merge_long
@@ -63,11 +63,14 @@ class Bpe(ModelKernel):
 
     def encode(self, words: Pieces, out: Tokens) -> int_t:
         room: intp_t = min(words.entries.size, LANE_COUNT) * sizeof(Lane)
-        lanes = cast(pointer[Lane], out.scratch.reserve(room))
+        memory = cast(intp_t, out.scratch.reserve(room + CACHE_LINE))
+        lanes = cast(pointer[Lane], memory + (-memory & CACHE_LINE - 1))
         count: intp_t = 0
         index: intp_t
+        entries = cast(pointer[PieceEntry], words.entries.data)
         for index in range(words.entries.size):
-            word: Piece = words.piece(index)
+            start, end = entries[index].start, entries[index].end
+            word: Piece = Piece(words.data.data + start, end - start, NULL, NO_ID, 0)
             _fill_lane(self, address(word), lanes + count)
             count += 1
             if count == LANE_COUNT:
@@ -101,18 +104,20 @@ def _fill_with_ascii(model: Bpe, data: bytes_t, length: intp_t, lane: pointer[La
     """Set the keys as well, from the dense table, if the word is all ASCII that the model has."""
     keys = model.shortcuts.ascii_keys[0]
     previous: uint32_t = 0
+    seen: int32_t = 0
     place: intp_t
     for place in range(length):
         byte: uint32_t = data[place]
-        symbol = model.byte_symbols[byte]
-        if byte >= ASCII or symbol == NO_ID:
+        if byte >= ASCII:
             return False
-        lane.keys[place] = keys[previous * ASCII + byte] | place
+        symbol = model.byte_symbols[byte]
+        seen |= symbol
+        lane.keys[place] = keys[previous + byte] | place
         lane.symbols[place + 1] = symbol
         lane.ends[place + 1] = place + 1
-        previous = byte
+        previous = byte * ASCII
     lane.count = length
-    return True
+    return seen >= 0
 
 
 @cython.cfunc

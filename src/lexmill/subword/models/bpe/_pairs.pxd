@@ -1,14 +1,13 @@
 cimport cython
+from lexmill.core._pair_table cimport PairTable
 from lexmill.core.typedefs cimport *
-from lexmill.subword.models.bpe.structs cimport Lane, PairTable
+from lexmill.subword.models.bpe.structs cimport Lane
 
 @cython.final
 cdef class Merges:
     cdef PairTable ranks
     cdef PairTable tied_results  # for the pairs whose entry in `results` is TIED
-    cdef uint32_t* results  # by rank
-    cdef intp_t rank_count
-    cdef list arrays  # they own the memory of the tables
+    cdef uint32_t[::1] results  # by rank
 
     cdef int add(self, uint32_t left, uint32_t right, uint32_t rank, uint32_t result) except -1
     cdef uint32_t rank(self, uint32_t left, uint32_t right) noexcept nogil
