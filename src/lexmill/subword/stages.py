@@ -17,6 +17,8 @@ from lexmill.subword.errors import TokenizerError
 from lexmill.subword.normalize import _rewrites as rewrites
 from lexmill.subword.normalize._character_map import CharacterMap
 from lexmill.subword.normalize.character_rules import Rule
+from lexmill.subword.patterns.digit_groups import DigitGroups
+from lexmill.subword.pretokenize._digit_split import DigitSplit
 from lexmill.subword.pretokenize._split import Split
 
 MOST_GROWTH = 1000
@@ -59,7 +61,8 @@ class SplitStage:
     skip: tuple[int, ...] = ()
     keep_gaps: bool = True
     behavior: int = constants.AS_SCANNED
-    delimiter: int = 0
+    inverted: bool = False
+    digit_groups: DigitGroups | None = None  # into which one pattern's matches are cut
     well_formed: bool = field(default=False, compare=False)
     cached_as: tuple[Stage, ...] = ()  # stages that give the same, sooner, around a word cache
 
@@ -68,7 +71,10 @@ class SplitStage:
         return _scanner(self.patterns, self.skip, self.keep_gaps, self.well_formed)
 
     def step(self) -> Split:
-        return Split(self.scanner.tables, self.behavior, self.delimiter)
+        arguments = self.scanner.tables, self.behavior, self.inverted
+        if groups := self.digit_groups:
+            return DigitSplit(*arguments, groups.kind, groups.size, groups.matched)
+        return Split(*arguments)
 
 
 @dataclass(frozen=True)

@@ -14,6 +14,7 @@ from lexmill.scanner.compile.charsets import PROPERTY
 from lexmill.scanner.compile.tree import Chain, Chars, Choice, Look, Node, Opaque, Repeat, unknown
 
 MAX_NESTING = 100
+BACK_REFERENCE = "a back-reference"
 
 _BLANKS = re.compile(r"(?:\s|#.*)*")
 _COMMENT = re.compile(r"\(\?#(?:\\.|[^\\)])*\)", re.DOTALL)
@@ -137,7 +138,7 @@ class Parser:
 
     def atom(self, character: str) -> Node | None:
         if character in "\\(" and self.take(_BACK_REFERENCE):
-            return unknown("a back-reference")
+            return unknown(BACK_REFERENCE)
         if character == "(":
             return self.parenthesis()
         if character == "\\":

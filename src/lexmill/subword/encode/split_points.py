@@ -33,7 +33,7 @@ from lexmill.core.errors import InputError
 from lexmill.core.threads import cached_property
 from lexmill.scanner import Scanner
 from lexmill.scanner.run._boundaries import is_analyzable, is_boundary, may_join_gaps
-from lexmill.subword._constants import AS_SCANNED, STARTER
+from lexmill.subword._constants import AS_SCANNED, EVERY_GROUP, STARTER
 from lexmill.subword.characters import WHITESPACE
 from lexmill.subword.normalize.character_rules import Rule
 from lexmill.subword.pretokenize.added_tokens import AddedTokenStage
@@ -123,8 +123,7 @@ class SplitPoints:
                 pair = scanner.tables, left[-1], right[0]
                 if not is_boundary(*pair):
                     return False
-                joins_spans = isinstance(stage, SplitStage) and stage.behavior != AS_SCANNED
-                if not (joins_spans or may_join_gaps(*pair)):
+                if not (_may_join_spans(stage, left[-1] + right[0]) or may_join_gaps(*pair)):
                     return True
                 left, right = _within_gap(scanner, left, right)
             else:
@@ -163,6 +162,15 @@ class SplitPoints:
 
 def _scanner(stage: SplitStage | Scanner) -> Scanner:
     return stage.scanner if isinstance(stage, SplitStage) else stage
+
+
+def _may_join_spans(stage: SplitStage | Scanner, pair: str) -> bool:
+    """Whether the stage may make one word of the scanner's spans that meet in these characters."""
+    if isinstance(stage, Scanner):
+        return False
+    groups = stage.digit_groups
+    unmatched_digit = groups and groups.matched != EVERY_GROUP and regex.search(groups.digit, pair)
+    return stage.behavior != AS_SCANNED or bool(unmatched_digit)
 
 
 def _rewritten(stage: Stage, left: str, right: str) -> Window:

@@ -6,7 +6,7 @@ from lexmill.subword.structs cimport Piece
 cdef class Split(Step):
     cdef Reader reader
     cdef int behavior
-    cdef int delimiter
+    cdef bint inverted
     cdef intp_t length
     cdef intp_t held_start  # of the span being joined, or -1
     cdef bint after_delimiter
@@ -14,3 +14,4 @@ cdef class Split(Step):
     cdef int take(self, Piece* piece) except -1 nogil
     cdef int open(self, Piece* piece) except -1 nogil
     cdef intp_t read(self) except -1 nogil
+    cdef intp_t read_unjoined(self) except -1 nogil

@@ -12,15 +12,16 @@ from cython.cimports.lexmill.subword.structs import *
 
 
 class Split(Step):
-    """Splits a piece into a scanner's spans; `behavior` joins those of kind `delimiter` to others.
+    """Splits a piece into a scanner's spans; `behavior` joins the delimiters to other spans.
 
+    The delimiters are the matches, or if `inverted`, the gaps.
     As a step it sends each part on. `open` and `read` give a block of them in `reader` instead.
     """
 
-    def __init__(self, tables: Tables, behavior: int = AS_SCANNED, delimiter: int = 0) -> None:
+    def __init__(self, tables: Tables, behavior: int = AS_SCANNED, inverted: bool = False) -> None:
         self.reader = Reader(tables)
         self.behavior = behavior
-        self.delimiter = delimiter
+        self.inverted = inverted
 
     def take(self, piece: pointer[Piece]) -> int_t:
         self.open(piece)
@@ -40,19 +41,22 @@ class Split(Step):
 
     def read(self) -> intp_t:
         if self.behavior == AS_SCANNED:
-            return self.reader.read()
-        count = self.reader.read()
+            return self.read_unjoined()
+        count = self.read_unjoined()
         while count:
             count = _join(self, count)
             if count:
                 return count
-            count = self.reader.read()
+            count = self.read_unjoined()
         if self.held_start < 0:
             return 0
         self.reader.starts[0] = self.held_start
         self.reader.ends[0] = self.length
         self.held_start = -1
         return 1
+
+    def read_unjoined(self) -> intp_t:
+        return self.reader.read()
 
 
 @cython.cfunc
@@ -67,7 +71,7 @@ def _join(split: Split, count: intp_t) -> intp_t:
     joins: bint
     for index in range(count):
         start = starts[index]
-        delimiter: bint = split.reader.kinds[index] == split.delimiter
+        delimiter: bint = (split.reader.kinds[index] == split.reader.gap) == split.inverted
         if split.behavior == MERGED_WITH_PREVIOUS:
             joins = delimiter and not split.after_delimiter
         elif split.behavior == MERGED_WITH_NEXT:

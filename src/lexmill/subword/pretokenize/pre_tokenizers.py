@@ -1,10 +1,13 @@
 """A tokenizer.json's `pre_tokenizer`: its types, and the stages that each comes down to."""
 
+from dataclasses import replace
 from typing import Any, Literal
 
 from lexmill.subword import _constants as constants
 from lexmill.subword.characters import WHITESPACE, entries, set_source, source_of
 from lexmill.subword.configuration import Character, Component, Count, TextPattern
+from lexmill.subword.patterns.alternatives import alternatives_of, as_rules, is_worth_dividing
+from lexmill.subword.patterns.digit_groups import DigitGroups, find_digit_groups
 from lexmill.subword.patterns.named import GPT2
 from lexmill.subword.stages import (
     ByteLevelStage,
@@ -132,9 +135,24 @@ def _metaspace(step: Metaspace) -> list[Stage]:
 
 
 def _split(pattern: str, behavior: Behavior, invert: bool = False) -> SplitStage:
-    if behavior == "Isolated":
-        # The empty pattern matches between any two characters.
-        return SplitStage((pattern or "(?s:.)",))
+    isolated = behavior == "Isolated"
+    if isolated and not pattern:
+        pattern = "(?s:.)"  # The empty pattern matches between any two characters.
+    rules, groups = _rules(pattern, isolated)
+    stage = SplitStage(rules, digit_groups=groups)
     if behavior == "Removed":
-        return SplitStage((pattern,), skip=() if invert else (0,), keep_gaps=not invert)
-    return SplitStage((pattern,), behavior=_JOINING[behavior], delimiter=int(invert))
+        return replace(stage, skip=() if invert else (*range(len(rules)),), keep_gaps=not invert)
+    return stage if isolated else replace(stage, behavior=_JOINING[behavior], inverted=invert)
+
+
+def _rules(pattern: str, isolated: bool) -> tuple[tuple[str, ...], DigitGroups | None]:
+    """Rules that leave as little of the pattern as they can to the `regex` package."""
+    if not is_worth_dividing(pattern):
+        return (pattern,), None
+    alternatives = alternatives_of(pattern)
+    if found := find_digit_groups(alternatives):
+        run, groups, others = found
+        # The kernel does not tell unmatched digits from matched ones, as other behaviors would.
+        if isolated or groups.matched == constants.EVERY_GROUP:
+            return (run, *as_rules(others)), groups
+    return as_rules(alternatives), None
