@@ -22,11 +22,12 @@ tokenizer with no split, such as Llama 2's, gets one at the places that no token
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import pairwise, takewhile
 from typing import Any, TypeVar
 
 from lexmill.core._pool import Pool
+from lexmill.subword._constants import EVERY_GROUP
 from lexmill.subword._steps import Pieces
 from lexmill.subword.definition import Definition
 from lexmill.subword.encode._cache import WordCache
@@ -35,6 +36,7 @@ from lexmill.subword.encode._shared_cache import SharedCache
 from lexmill.subword.encode._words import Words
 from lexmill.subword.models._model import ModelKernel
 from lexmill.subword.patterns import named as patterns
+from lexmill.subword.patterns.digit_groups import is_subset
 from lexmill.subword.pretokenize.added_tokens import AddedTokenStage, finders
 from lexmill.subword.stages import (
     ByteLevelStage,
@@ -175,7 +177,12 @@ def _one_pass(splits: list[SplitStage]) -> tuple[SplitStage, int]:
     Those that isolate runs of one set can go first in a scanner whose later rules stop at that set.
     Only the runs themselves, which are few, are then left for the later splits to refine.
     """
-    rules = [splits[0].patterns[0]]
+    if len(splits) > 1 and (split := _numbers_in_groups(*splits[:2])):
+        return split, 2
+    first = splits[0]
+    if first.digit_groups and first.digit_groups.matched == EVERY_GROUP:
+        splits = [replace(first, digit_groups=None), *splits[1:]]  # It isolates runs all the same.
+    rules = [first.patterns[0]]
     barriers: list[str] = []
     for earlier, later in pairwise(splits):
         isolating = all(stage == SplitStage(stage.patterns[:1]) for stage in (earlier, later))
@@ -185,4 +192,22 @@ def _one_pass(splits: list[SplitStage]) -> tuple[SplitStage, int]:
         if not (rule := patterns.stopped_by(later.patterns[0], "|".join(barriers))):
             break
         rules.append(rule)
-    return (splits[0] if len(rules) == 1 else SplitStage(tuple(rules))), len(rules)
+    return (first if len(rules) == 1 else replace(first, patterns=tuple(rules))), len(rules)
+
+
+def _numbers_in_groups(earlier: SplitStage, later: SplitStage) -> SplitStage | None:
+    """SuperBPE's two splits as one: the first isolates numbers, and the second groups their digits.
+
+    Long numbers seldom recur, so they are cut before the cache. One with a numeral that is no
+    digit, such as 10², is left to be refined.
+    """
+    groups, numeral = later.digit_groups, patterns.run_of(earlier.patterns[0])
+    if not (groups and numeral and earlier == SplitStage((f"{numeral}+",))):
+        return None
+    digit, others = groups.digit, later.patterns[1:]
+    words = patterns.stopped_by("|".join(others), numeral)
+    plain = later == SplitStage((f"{digit}+", *others), digit_groups=groups)
+    if not plain or words is None or not is_subset(digit, numeral):
+        return None
+    rules = f"{digit}*(?!{digit}){numeral}+", f"{digit}+", *filter(None, [words])
+    return SplitStage(rules, digit_groups=groups._replace(matched=EVERY_GROUP, kind=1))
