@@ -22,9 +22,10 @@ backtracking, or a model that sees the text whole, as sentencepiece's Unigram do
 one running sum. Trying the tokenizer on the window would pass that model, and be wrong.
 """
 
+import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import partial
-from itertools import islice
+from functools import cache, partial
+from itertools import chain, groupby, islice
 from typing import TypeAlias
 
 import regex
@@ -52,16 +53,20 @@ from lexmill.subword.stages import (
 # The text before a place and after it. With either side empty, nothing is known.
 Window: TypeAlias = tuple[str, str]
 UNKNOWN: Window = ("", "")
+SPLITTING = SplitStage, Scanner
 
 CONTEXT = 16
+# A narrower window proves as much if it lasts through the stages, and is quicker to normalize.
+WIDTHS = 2, 4, CONTEXT
 # A few places of each kind are tried in each stretch, so a text that has none costs little.
+# The first stretch is short, so that a place is found near where it is wanted.
+FIRST_STRETCH = 1 << 10
 STRETCH = 1 << 16
 MOST_TRIES = 8
-CANDIDATES = [
-    r"(?<=[\p{L}\p{M}])[^\p{L}\p{M}]|(?<=\p{N})\P{N}",
-    r"(?<=\S)\s|(?<=\s)\S",
-    r"(?s:.)",
-]
+# The places are the two ends of each match, and the likeliest kind comes first.
+CANDIDATES = [r" (?<=\S )(?=\S)", r"\s+", r"[\p{L}\p{M}]+|\p{N}+", r"(?s:.)"]
+_compiled = cache(regex.compile)
+_find_surrogate = re.compile("[\ud800-\udfff]").search
 
 
 class Fragment(str):
@@ -111,14 +116,29 @@ class SplitPoints:
 
     def holds(self, text: str, place: int) -> bool:
         """Whether this is a split point of every text that has this one within it."""
-        if not self._context <= place <= len(text) - self._context:
+        context = self._context
+        if not context <= place <= len(text) - context:
             return False
-        left, right = text[place - self._context : place], text[place : place + self._context]
         # The halves of a surrogate pair may be read as one character.
-        if regex.search(r"\p{Cs}", left + right):
+        if _find_surrogate(text, place - context, place + context):
             return False
+        for width in WIDTHS:
+            width += context - CONTEXT  # Added tokens take their share.
+            proved = self._proves(text[place - width : place], text[place : place + width])
+            if proved is not None:
+                return proved
+        return False
+
+    @cached_property
+    def may_exist(self) -> bool:
+        """False if no text has a split point."""
+        scanners = (_scanner(stage) for stage in self._stages if isinstance(stage, SPLITTING))
+        return any(is_analyzable(scanner.tables) for scanner in scanners)
+
+    def _proves(self, left: str, right: str) -> bool | None:
+        """None if nothing is left of the window, so that a wider one may do."""
         for stage in self._stages:
-            if isinstance(stage, SplitStage | Scanner):
+            if isinstance(stage, SPLITTING):
                 scanner = _scanner(stage)
                 pair = scanner.tables, left[-1], right[0]
                 if not is_boundary(*pair):
@@ -126,34 +146,32 @@ class SplitPoints:
                 if not (_may_join_spans(stage, left[-1] + right[0]) or may_join_gaps(*pair)):
                     return True
                 left, right = _within_gap(scanner, left, right)
+            elif window := _rewritten(stage, left, right):
+                left, right = window
             else:
-                left, right = _rewritten(stage, left, right)
-            if not (left and right):
                 return False
+            if not (left and right):
+                return None
         return False
 
     def _next(self, text: str, start: int) -> int | None:
-        if start >= len(text) or not self._may_exist:
+        if start >= len(text) or not self.may_exist:
             return None
-        for at in range(max(start, self._context), len(text) - self._context, STRETCH):
+        at, stretch = max(start, self._context), FIRST_STRETCH
+        while at < len(text) - self._context:
             for pattern in CANDIDATES:
-                candidates = regex.finditer(pattern, text, pos=at, endpos=at + STRETCH)
-                for found in islice(candidates, MOST_TRIES):
-                    if self.holds(text, found.start()):
-                        return found.start()
+                matches = _compiled(pattern).finditer(text, at, at + stretch)
+                ends = chain.from_iterable(map(regex.Match.span, matches))
+                for place, _ in islice(groupby(ends), MOST_TRIES):
+                    if self.holds(text, place):
+                        return place
+            at, stretch = at + stretch, min(16 * stretch, STRETCH)
         return None
-
-    @cached_property
-    def _may_exist(self) -> bool:
-        scanners = (
-            _scanner(stage) for stage in self._stages if isinstance(stage, SplitStage | Scanner)
-        )
-        return any(is_analyzable(scanner.tables) for scanner in scanners)
 
     @cached_property
     def _context(self) -> int:
         searches = (stage for stage in self._stages if isinstance(stage, AddedTokenStage))
-        return CONTEXT + sum(max(map(len, search.spellings)) for search in searches)
+        return CONTEXT + sum(search.longest for search in searches)
 
     @cached_property
     def _start_matters(self) -> bool:
@@ -173,43 +191,55 @@ def _may_join_spans(stage: SplitStage | Scanner, pair: str) -> bool:
     return stage.behavior != AS_SCANNED or bool(unmatched_digit)
 
 
-def _rewritten(stage: Stage, left: str, right: str) -> Window:
-    """What is sure to stand around the place after a stage that does not split there."""
+def _rewritten(stage: Stage, left: str, right: str) -> Window | None:
+    """What is sure to stand around the place after a stage, or None if that may join the sides."""
     match stage:
         case AddedTokenStage():
-            return _clear_of(stage.spellings, left, right)
+            return _clear_of(stage, left, right)
         case PrefixStage():
             return left, right
         case StripStage():
             if left[-1] in stage.right:
-                return UNKNOWN
+                return None
             return left.lstrip(stage.left), right.rstrip(stage.right)
         case MapStage(rule):
             sides = _between(partial(_ends_sequence, rule), left, right)
-            left, right = ("".join(new for new, _ in rule.apply(side)) for side in sides)
-            return left, right
+            return sides and (_mapped(rule, sides[0]), _mapped(rule, sides[1]))
         case ReplaceStage():
-            left, right = _between(partial(is_boundary, stage.scanner.tables), left, right)
+            if not (sides := _between(partial(is_boundary, stage.scanner.tables), left, right)):
+                return None
+            left, right = sides
         case MarkSpacesStage() | ByteLevelStage():
             pass
         case _:
-            return UNKNOWN
+            return None
     left, right = map("".join, run([stage], [left, right]))
     return left, right
 
 
-def _clear_of(spellings: Sequence[str], left: str, right: str) -> Window:
+def _clear_of(search: AddedTokenStage, left: str, right: str) -> Window | None:
     """What no added token can take, be it one that lies partly outside the window."""
     text, place = left + right, len(left)
-    reach = max(map(len, spellings)) - 1
+    reach = search.longest - 1
     start, end = reach, len(text) - reach
-    for token in filter(text.__contains__, spellings):
+    for token in search.spelled_in(text):
         if token in left[-len(token) :] + right[: len(token)]:
-            return UNKNOWN
+            return None
         start = max(start, left.rfind(token) + len(token) if token in left else 0)
         end = min(end, place + right.find(token) if token in right else end)
     # A token may take the white space beside it.
     return left[start:].lstrip(WHITESPACE), right[: max(end - place, 0)].rstrip(WHITESPACE)
+
+
+def _mapped(rule: Rule, text: str) -> str:
+    """A combining sequence at a time, since the rule remembers those."""
+    data, start = b"", 0
+    for end in range(1, len(text) + 1):
+        if end == len(text) or _ends_sequence(rule, text[end - 1], text[end]):
+            for character, _ in rule.cluster(text[start:end].encode()):
+                data += character
+            start = end
+    return data.decode()
 
 
 def _ends_sequence(rule: Rule, last: str, first: str) -> bool:
@@ -217,18 +247,21 @@ def _ends_sequence(rule: Rule, last: str, first: str) -> bool:
     return rule.character(ord(first))[1] >= max(STARTER, rule.character(ord(last))[2])
 
 
-def _between(is_bound: Callable[[str, str], bool], left: str, right: str) -> Window:
+def _between(is_bound: Callable[[str, str], bool], left: str, right: str) -> Window | None:
     """The window up to its outermost boundaries, if the place itself is one."""
     if not is_bound(left[-1], right[0]):
-        return UNKNOWN
-    starts = (at for at in range(1, len(left)) if is_bound(left[at - 1], left[at]))
-    ends = (at for at in reversed(range(1, len(right))) if is_bound(right[at - 1], right[at]))
-    return left[next(starts, len(left)) :], right[: next(ends, 0)]
+        return None
+    start, end = 1, len(right) - 1
+    while start < len(left) and not is_bound(left[start - 1], left[start]):
+        start += 1
+    while end and not is_bound(right[end - 1], right[end]):
+        end -= 1
+    return left[start:], right[:end]
 
 
 def _within_gap(scanner: Scanner, left: str, right: str) -> Window:
     """The unmatched text around the place, which a later stage may yet split."""
-    left, right = _between(partial(is_boundary, scanner.tables), left, right)
+    left, right = _between(partial(is_boundary, scanner.tables), left, right) or UNKNOWN
     spans = scanner.scan(left + right)
     for start, end in zip(spans.starts.tolist(), spans.ends.tolist(), strict=True):
         if start < len(left) < end:

@@ -10,6 +10,7 @@ import msgspec
 import regex
 
 from lexmill.core.errors import InputError
+from lexmill.core.threads import cached_property
 from lexmill.subword import _constants as constants
 from lexmill.subword._steps import Step
 from lexmill.subword.characters import WHITESPACE, flags_of
@@ -88,6 +89,27 @@ class AddedTokenStage:
 
     def step(self) -> Step:
         return AddedTokens(self.table)
+
+    def spelled_in(self, text: str) -> list[str]:
+        """The spellings that a short text holds."""
+        groups = self._by_beginning
+        return [
+            spelling
+            for beginning in filter(text.__contains__, groups)
+            for spelling in filter(text.__contains__, groups[beginning])
+        ]
+
+    @cached_property
+    def longest(self) -> int:
+        return max(map(len, self.spellings))
+
+    @cached_property
+    def _by_beginning(self) -> dict[str, list[str]]:
+        """Hundreds of reserved tokens begin alike, so one test rules them all out."""
+        groups: dict[str, list[str]] = {}
+        for spelling in self.spellings:
+            groups.setdefault(spelling[:2], []).append(spelling)
+        return groups
 
 
 def finders(spelled: dict[str, AddedToken], barred: frozenset[str]) -> list[AddedTokenStage]:
