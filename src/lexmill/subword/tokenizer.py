@@ -14,6 +14,7 @@ from lexmill.scanner import Pattern, Spans
 from lexmill.subword._constants import NO_ID
 from lexmill.subword.decode.detokenizer import DecodeStream, Detokenizer
 from lexmill.subword.definition import Definition
+from lexmill.subword.encode import truncation
 from lexmill.subword.encode._encoder import Encoder
 from lexmill.subword.encode.batch import HUGE_TEXT, IdBatch, split_points
 from lexmill.subword.encode.pipeline_cache import Pipelines
@@ -239,12 +240,16 @@ class Tokenizer:
         [[1, 1, 1, 1], [1, 1, 1, 0]]
         """
         inputs.check_options(max_length, padding, padding_side)
-        columns = [texts] if pairs is None else [texts, pairs]
-        allowed = allow_special is not False and self._pipelines.allowed(allow_special)
-        batches = [
-            self._pipelines.encode_batch(column, False, allowed, threads) for column in columns
-        ]
-        return inputs.padded(batches, self._metadata, max_length, pad_id, padding, padding_side)
+        metadata, pipelines = self._metadata, self._pipelines
+        table, room = inputs.layout(metadata, pairs is not None, max_length)
+        allowed = allow_special is not False and pipelines.allowed(allow_special)
+        if pairs is None:
+            batches = [truncation.encode(pipelines, texts, room, allowed, threads)]
+        else:
+            batches = truncation.encode_pairs(pipelines, texts, pairs, room, allowed, threads)
+        return inputs.padded(
+            batches, table, room, metadata, max_length, pad_id, padding, padding_side
+        )
 
     def decode(self, ids: Iterable[int], *, skip_special_tokens: bool = False) -> str:
         """The text of a list or an array of ids; with `skip_special_tokens`, of the others only.

@@ -14,5 +14,6 @@ How the word " purred" in "the cat purred" becomes GPT-2's ids:
 6. _words.py copies out each word's ids in order, and _encoder.py makes a list of them.
 
 batch.py does that for many texts on all cores, and divides a huge one where split_points.py proves
-it safe. unigram_cache.py is for the one model whose words depend on the text before them.
+it safe. truncation.py stops at such a place once it has enough ids. unigram_cache.py is for the one
+model whose words depend on the text before them.
 """

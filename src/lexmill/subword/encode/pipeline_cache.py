@@ -4,8 +4,9 @@ from collections.abc import Iterable
 from typing import Any
 
 from lexmill.subword.definition import NO_TOKENS, Definition
-from lexmill.subword.encode.batch import IdBatch, encode_all
+from lexmill.subword.encode.batch import IdBatch, encode_all, split_points
 from lexmill.subword.encode.pipeline import Pipeline, plan
+from lexmill.subword.encode.split_points import SplitPoints
 from lexmill.subword.encode.unigram_cache import UnigramCache, plan_unigram_cache
 from lexmill.subword.errors import reading
 from lexmill.subword.pretokenize.added_tokens import AllowSpecial, allowed_spellings
@@ -21,6 +22,7 @@ class Pipelines:
         self._definition = definition
         self._made: dict[tuple[frozenset[str], bool], Pipeline] = {}
         self._unigram_caches: dict[frozenset[str], UnigramCache | None] = {}
+        self._split_points: dict[frozenset[str], SplitPoints] = {}
         with reading("model"):
             self.plain = self.allowing(NO_TOKENS)
         with reading("normalizer or pre_tokenizer"):
@@ -32,6 +34,12 @@ class Pipelines:
 
     def allowing(self, allow_special: AllowSpecial, with_offsets: bool = False) -> Pipeline:
         return self._pipeline(self.allowed(allow_special), with_offsets)
+
+    def split_points(self, allow_special: AllowSpecial) -> SplitPoints:
+        allowed = self.allowed(allow_special)
+        if (points := self._split_points.get(allowed)) is None:
+            points = self._split_points[allowed] = split_points(self._pipeline(allowed, False))
+        return points
 
     def encode_batch(
         self,
@@ -53,5 +61,6 @@ class Pipelines:
         if (pipeline := self._made.get(key)) is None:
             if len(self._made) >= MOST_PIPELINES:
                 self._made, self._unigram_caches = {(NO_TOKENS, False): self.plain}, {}
+                self._split_points = {}
             pipeline = self._made[key] = plan(self._definition, *key)
         return pipeline

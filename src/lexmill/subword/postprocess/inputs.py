@@ -24,8 +24,23 @@ def check_options(max_length: int | None, padding: str, padding_side: str) -> No
         raise InputError("padding='max_length' needs a length; pass max_length=")
 
 
+def layout(metadata: Metadata, paired: bool, max_length: int | None) -> tuple[Any, int]:
+    """The template as `Rows` reads it, and the number of ids that it leaves for the texts."""
+    templates = metadata.definition.templates
+    table, fixed = _as_table(templates.pair if paired else templates.single)
+    if max_length is not None and max_length <= fixed:
+        raise InputError(
+            f"max_length={max_length} leaves no room for text beside the model's "
+            f"{fixed} special tokens; raise it"
+        )
+    # A model without a limit gives its length as 1e30.
+    return table, min(max_length or sys.maxsize, sys.maxsize) - fixed
+
+
 def padded(
     batches: list[IdBatch],
+    table: Any,
+    room: int,
     metadata: Metadata,
     max_length: int | None,
     pad_id: int | None,
@@ -37,15 +52,7 @@ def padded(
         raise InputError(
             f"there are {len(batches[0]):,} texts but {len(batches[1]):,} pairs; give each text one"
         )
-    templates = metadata.definition.templates
-    table, fixed = _as_table(templates.pair if batches[1:] else templates.single)
-    if max_length is not None and max_length <= fixed:
-        raise InputError(
-            f"max_length={max_length} leaves no room for text beside the model's "
-            f"{fixed} special tokens; raise it"
-        )
-    # A model without a limit gives its length as 1e30.
-    rows = Rows(batches, table, min(max_length or sys.maxsize, sys.maxsize) - fixed)
+    rows = Rows(batches, table, room)
     width = max_length if padding == "max_length" else rows.longest
     if pad_id is None and len(batches[0]) and rows.shortest < width:
         if fault := metadata.missing_file:
@@ -59,7 +66,7 @@ def padded(
 
 @functools.lru_cache(maxsize=32)
 def _as_table(template: Template) -> tuple[Any, int]:
-    """The template as `Rows` reads it, and the number of its fixed tokens."""
+    """With the number of its fixed tokens."""
     rows = [
         (token, part.type_id)
         for part in template
