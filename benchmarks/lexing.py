@@ -14,6 +14,7 @@ from collections import namedtuple
 from pathlib import Path
 
 import lexmill as lm
+from benchmarks import re2c_peer
 from benchmarks.corpora import byte_size
 from benchmarks.languages import languages
 from benchmarks.race import Entrant, Race, each, measured, named, on_texts
@@ -120,8 +121,8 @@ def rows(corpora):
             assert list(lexer.tokenize(text)) == list(finditer_tokens(text))
         lines = corpora.lines(name, length=20)
         for label, inputs, targets in [
-            (name, texts, (6, 75)),
-            (f"{name}, as one text", ["\n".join(texts)], (6, 75)),
+            (name, texts, (6, 150)),
+            (f"{name}, as one text", ["\n".join(texts)], (6, 150)),
             (f"{name}, a 20-character line", lines, (1, 1)),
         ]:
             loop = on_texts(PEER, inputs, reading(finditer_tokens), tuple)
@@ -131,6 +132,7 @@ def rows(corpora):
             ours = on_texts("lexmill", inputs, each(lexer.scan))
             loop = on_texts(PEER, inputs, reading(finditer_tokens))
             yield Race("`scan`", label, ours, [loop], targets[1], **size)
+        yield re2c_peer.row(lexer, name, texts)
         yield from command_line(name, texts)
         yield from real_languages(name, texts)
     yield from other_languages(corpora.lines(corpora.names(code=False)[-1], 2000, 80))
