@@ -31,6 +31,13 @@ class Corpora:
         long_enough = [line[:length] for line in lines if len(line) >= (length or 1)]
         return long_enough[:count]
 
+    def pieces(self, name, count, size):
+        """Texts of `size` bytes that begin at even steps through the corpus, taken as a ring."""
+        data = "\n".join(self.texts(name)).encode()
+        starts = [len(data) * number // count for number in range(count)]
+        data += (data * (size // len(data) + 1))[:size]
+        return [data[start : start + size].decode(errors="ignore") for start in starts]
+
 
 def _read(path):
     if path.is_dir():

@@ -1,4 +1,4 @@
-"""Peak memory of a call, on Linux."""
+"""The memory that a call takes, on Linux."""
 
 import ctypes
 import multiprocessing
@@ -10,14 +10,25 @@ def _kilobytes(field):
     return int(re.search(rf"{field}:\s*(\d+)", Path("/proc/self/status").read_text())[1])
 
 
-def peak_during(call):
-    """How far the call raises resident memory, and what it returns."""
+def _baseline():
     # Memory that earlier rows freed would otherwise be used again without showing.
     ctypes.CDLL(None).malloc_trim(0)
     Path("/proc/self/clear_refs").write_text("5")
-    before = _kilobytes("VmRSS")
+    return _kilobytes("VmRSS")
+
+
+def peak_during(call):
+    """How far the call raises resident memory, and what it returns."""
+    before = _baseline()
     result = call()
     return (_kilobytes("VmHWM") - before) * 1024, result
+
+
+def left_by(call):
+    """How much more memory is resident after the call, once its result is dropped."""
+    before = _baseline()
+    call()
+    return (_kilobytes("VmRSS") - before) * 1024
 
 
 def in_fork(call, *arguments):

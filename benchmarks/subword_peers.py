@@ -163,7 +163,7 @@ JSON_BPE = [GIGATOKEN, FASTOKENS, TOKENIZERS_1]
 MODELS = [
     Model("GPT-2", "openai-community/gpt2", [*JSON_BPE, TOKENIZERS]),
     Model("cl100k", FILES / "cl100k_base.tiktoken", [GIGATOKEN, FASTOKENS, TIKTOKEN]),
-    Model("o200k", FILES / "o200k_base.tiktoken", [GIGATOKEN, FASTOKENS, TIKTOKEN]),
+    Model("o200k", FILES / "o200k_base.tiktoken", [GIGATOKEN, FASTOKENS, TIKTOKEN], 3, 2),
     Model("DeepSeek", FILES / "deepseek/tokenizer.json", JSON_BPE),
     Model("Mistral", FILES / "mistral/tokenizer.model", [GIGATOKEN, SENTENCEPIECE], 2, 2),
     Model(

@@ -2,11 +2,12 @@
 
 import functools
 import gc
+import math
 import multiprocessing
 import time
 
 import lexmill as lm
-from benchmarks import subword_calls
+from benchmarks import memory, subword_calls
 from benchmarks.corpora import byte_size, fresh
 from benchmarks.race import Entrant, Figure, Race, each, on_texts
 from benchmarks.subword_peers import MODELS, OURS, TOKENIZERS, tokenizers_1
@@ -16,6 +17,11 @@ TITLE = "Subwords"
 SAMPLE_BYTES = 2_000_000
 LINES = 10_000
 BATCHED_LINES = 100_000
+PAGES = 1000
+MANY_THREADS = 32
+# Enough that every thread gets some batches.
+THREADED_BYTES = 15_000_000
+MOST_MEGABYTES_LEFT = 200
 
 
 def rows(corpora):
@@ -37,6 +43,8 @@ def rows(corpora):
         if TOKENIZERS in model.peers:
             yield from (scan_row(model, name, corpora) for name in corpora.names())
     yield from subword_calls.rows(corpora)
+    for model in MODELS:
+        yield from (memory_row(model, name, corpora) for name in corpora.names())
 
 
 def batch_row(model, name, texts, warm=False, target=None):
@@ -61,7 +69,7 @@ def batch_row(model, name, texts, warm=False, target=None):
     peers = [entrant(peer) for peer in model.peers if peer.batch]
     work = f"{model.name}, `encode_batch`{', warmed' * warm}"
     target = target or (model.warm_target if warm else model.target)
-    return Race(work, name, entrant(OURS), peers, target, byte_size(texts), parallel=not warm)
+    return Race(work, name, entrant(OURS), peers, target, byte_size(texts), parallel=True)
 
 
 def call_rows(model, name, corpora):
@@ -79,10 +87,13 @@ def call_rows(model, name, corpora):
         ours, *peers = (entrant(*pair) for pair in enumerate([OURS, *model.peers]))
         return ours, peers
 
-    lines = corpora.lines(name, LINES, length=60)
-    label = f"{name}, a 60-character line"
-    racers = entrants("encode", lambda: fresh(lines))
-    yield Race(f"{model.name}, `encode` to a list", label, *racers, 1, calls=len(lines))
+    for label, items in [
+        ("a 60-character line", corpora.lines(name, LINES, length=60)),
+        ("a 2 KB text", corpora.pieces(name, PAGES, 2000)),
+    ]:
+        racers = entrants("encode", functools.partial(fresh, items))
+        work = f"{model.name}, `encode` to a list"
+        yield Race(work, f"{name}, {label}", *racers, 2, calls=len(items))
     texts = sample(corpora.texts(name))
     racers = entrants("decode", lambda: OURS.batch(loaded(0), texts).tolist())
     yield Race(f"{model.name}, `decode`", name, *racers, 1, size=byte_size(texts))
@@ -103,6 +114,23 @@ def scan_row(model, name, corpora):
 
     racers = Entrant("lexmill", ours, int), [Entrant(TOKENIZERS.name, theirs, int)]
     return Race(f"{model.name}, `scan`", name, *racers, 30, byte_size(texts))
+
+
+def memory_row(model, name, corpora):
+    """What stays behind is mostly the threads' word caches."""
+
+    def left_behind():
+        texts = corpora.texts(name)
+        copies = fresh(texts * math.ceil(THREADED_BYTES / byte_size(texts)))
+        tokenizer = OURS.load(model.path)
+        return memory.left_by(lambda: tokenizer.encode_batch(copies, threads=MANY_THREADS))
+
+    def measure():
+        megabytes = memory.in_fork(left_behind) / 1e6
+        return f"{megabytes:,.0f} MB" + ", missed" * (megabytes >= MOST_MEGABYTES_LEFT), "", None
+
+    work = f"{model.name}, memory left by {MANY_THREADS} threads"
+    return Figure(work, name, measure, f"under {MOST_MEGABYTES_LEFT} MB", parallel=True)
 
 
 def sample(texts):
