@@ -1,4 +1,4 @@
-from lexmill.core.structs cimport Key, Slot, SlotArray
+from lexmill.core.structs cimport Key, Payload, Slot, SlotArray
 from lexmill.core.typedefs cimport *
 
 cdef enum:
@@ -19,5 +19,7 @@ cdef void find_rare_homes(
     bytes_t data, intp_t length, int64_t* starts, int64_t* ends, int* rare, intp_t count,
     SlotArray slots, Key* keys, void** homes,
 ) noexcept nogil
-cdef intp_t list_displaced(Key* keys, Slot** homes, intp_t count, int* out) noexcept nogil
+cdef intp_t read_homes(
+    Key* keys, Slot** homes, intp_t count, Payload* payloads, int* displaced
+) noexcept nogil
 cdef void* home_of(Key key, SlotArray slots) noexcept nogil

@@ -56,19 +56,25 @@ def find_rare_homes(
         prefetch(homes[span])
 
 
-def list_displaced(
-    keys: pointer[Key], homes: pointer[pointer[Slot]], count: intp_t, out: pointer[int_t]
+def read_homes(
+    keys: pointer[Key],
+    homes: pointer[pointer[Slot]],
+    count: intp_t,
+    payloads: pointer[Payload],
+    displaced: pointer[int_t],
 ) -> intp_t:
-    """List the words whose key is not that in their home slot, and count them."""
-    displaced: intp_t = 0
+    """Copy the payload of each home. List the words whose key is not there, and count them."""
+    listed: intp_t = 0
     index: intp_t
     for index in range(count):
         home = homes[index]
         # Another thread that fills a slot writes this half last.
         high = atomic_load(address(home.key.high), ACQUIRE)
-        out[displaced] = index
-        displaced += (home.key.low ^ keys[index].low) | (high ^ keys[index].high) != 0
-    return displaced
+        differences = (home.key.low ^ keys[index].low) | (high ^ keys[index].high)
+        payloads[index] = home.payload
+        displaced[listed] = index
+        listed += differences != 0
+    return listed
 
 
 def home_of(key: Key, slots: SlotArray) -> p_void:

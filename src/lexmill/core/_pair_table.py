@@ -22,9 +22,12 @@ class PairTable:
         """In the place of any earlier value."""
         slots = address(self.slots)
         entry = pair << VALUE_BITS | value
-        slot = _slot(slots, pair, True)
-        if slots.entries[slot] >> VALUE_BITS != pair:
-            slot = _slot(slots, pair, False)
+        slot, second = _slot(slots, pair, False), _slot(slots, pair, True)
+        if slots.entries[second] >> VALUE_BITS == pair or (
+            slots.entries[second] == VACANT != slots.entries[slot]
+            and slots.entries[slot] >> VALUE_BITS != pair
+        ):
+            slot = second
         for _ in range(MOST_EVICTIONS):
             evicted = slots.entries[slot]
             slots.entries[slot] = entry
@@ -51,6 +54,9 @@ def find_pairs(
     """The value of each pair, or NO_VALUE."""
     own: PairSlots = slots[0]
     index: intp_t
+    for index in range(count):
+        prefetch(own.entries + _slot(address(own), pairs[index], False))
+        prefetch(own.entries + _slot(address(own), pairs[index], True))
     for index in range(count):
         values[index] = _find(address(own), pairs[index])
 

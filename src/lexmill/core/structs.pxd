@@ -61,10 +61,13 @@ cdef enum:
 
 ctypedef int RareWords[BLOCK_WORDS + 8]
 
-# A slot of the word table. `key.high` is 0 only if it is empty.
+cdef struct Payload:
+    uint32_t values[4]
+
+# A slot of the word table. `key.high` is 0 only if it is empty, and then so is the payload.
 cdef struct Slot:
-    uint32_t payload[4]  # the caller's; zeros in a new slot
     Key key
+    Payload payload
 
 # A cuckoo hash table from a pair of ids to a value. An entry is the pair, above the value.
 cdef struct PairSlots:

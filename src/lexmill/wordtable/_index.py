@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 import cython
-from cython import NULL, address, bint, cast, declare, pointer
+from cython import NULL, address, bint, cast, declare, pointer, sizeof
 from cython.cimports.lexmill.core._buffer import Buffer, int32_buffer
 from cython.cimports.lexmill.core._signals import check_signals
 from cython.cimports.lexmill.core.typedefs import *
@@ -13,6 +13,7 @@ from cython.cimports.lexmill.wordtable._slots import Slots
 from cython.cimports.lexmill.wordtable._table import WordTable
 from cython.cimports.lexmill.wordtable._words import WordList
 from cython.cimports.lexmill.wordtable.structs import *
+from cython.cimports.libc.string import memset
 
 WORK_PER_WORD = declare(intp_t, 16)
 SMALL_TABLE = declare(intp_t, 1 << 15)
@@ -63,7 +64,9 @@ class WordIndex:
     ) -> int_t:
         """Write each span's number. A slot holds that plus one, so an empty one reads as -1."""
         found = declare(LookupResult)
-        added: pointer[int_t] = address(found.added[0]) if add else NULL
+        pending: pointer[Pending] = address(found.pending[0]) if add else NULL
+        number = declare(Payload)
+        memset(address(number), 0, sizeof(Payload))
         index: intp_t
         work: intp_t = 0
         while count > 0:
@@ -72,13 +75,16 @@ class WordIndex:
             if add and not self.table.has_room(taken):
                 with cython.gil:
                     _grow(self, taken)
-            new_words = self.table.lookup(data, length, starts, ends, taken, found.slots, added)
-            for index in range(new_words):
-                span: int_t = added[index]
-                self.words.append(data + starts[span], ends[span] - starts[span])
-                found.slots[span].payload[0] = self.words.count
+            waiting = self.table.lookup(data, length, starts, ends, taken, found.payloads, pending)
+            for index in range(waiting):
+                slot, span = pending[index].slot, pending[index].span
+                if pending[index].is_new:
+                    self.words.append(data + starts[span], ends[span] - starts[span])
+                    number.values[0] = self.words.count
+                    self.table.finish(slot, number)
+                found.payloads[span] = slot.payload
             for index in range(taken):
-                numbers[index] = cast(int32_t, found.slots[index].payload[0]) - 1
+                numbers[index] = cast(int32_t, found.payloads[index].values[0]) - 1
             starts += taken
             ends += taken
             numbers += taken

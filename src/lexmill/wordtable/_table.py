@@ -22,11 +22,11 @@ import cython
 from cython import address, bint, cast, declare, p_char, p_void, pointer, sizeof, void
 from cython.cimports.lexmill.core.atomics import *
 from cython.cimports.lexmill.core.simd._primitives import simd
-from cython.cimports.lexmill.core.structs import KEY_BYTES, LONG_TAG, TAG_SHIFT, Key, SlotArray
+from cython.cimports.lexmill.core.structs import KEY_BYTES, LONG_TAG, TAG_SHIFT, SlotArray
 from cython.cimports.lexmill.core.typedefs import *
 from cython.cimports.lexmill.wordtable._slots import Slots
 from cython.cimports.lexmill.wordtable.structs import *
-from cython.cimports.libc.string import memcmp, memcpy
+from cython.cimports.libc.string import memcmp, memcpy, memset
 
 # Taking bytes from the arena is atomic, so a thread takes this many at once.
 SPARE_BYTES = declare(intp_t, 2048)
@@ -36,16 +36,12 @@ _owners = declare(uint32_t, 0)
 
 
 class WordTable:
-    """One thread's access to some `Slots`.
+    """One thread's access to some `Slots`."""
 
-    If they are `shared`, new slots are unfinished, and whoever fills one must clear that mark.
-    """
-
-    def __cinit__(self, shared: bint = False) -> None:
+    def __cinit__(self) -> None:
         global _owners
-        if shared:
-            _owners += 1
-            self.owner = FIRST_OWNER | _owners
+        _owners += 1
+        self.owner = FIRST_OWNER | _owners
 
     def use(self, slots: Slots) -> void:
         self.slots = slots
@@ -66,40 +62,38 @@ class WordTable:
         starts: pointer[int64_t],
         ends: pointer[int64_t],
         count: intp_t,
-        found: pointer[pointer[Slot]],
-        added: pointer[int_t],
+        payloads: pointer[Payload],
+        pending: pointer[Pending],
     ) -> intp_t:
-        """Put the slot of each span of `data` in `found`, which has room for a multiple of eight.
+        """Copy the payload of each span of `data`; `payloads` has room for a multiple of eight.
 
-        New words, for which it `has_room`, are added: `added` lists the first span of each, and
-        their number is returned. If `added` is NULL, a new word gets an empty slot instead.
+        New words, for which it `has_room`, get unfinished slots. The spans that have such a slot
+        are listed in `pending` instead, and counted. If that is NULL, a new word gets zeros.
         """
         block = declare(KeyBlock)
         places: SlotArray = SlotArray(cast(p_char, self.slots.first), self.slots.capacity)
-        added_count: intp_t = 0
+        homes = cast(pointer[p_void], block.homes)
+        waiting: intp_t = 0
         first: intp_t = 0
         index: intp_t
         while first < count:
             taken = min(count - first, BLOCK_WORDS)
-            homes = cast(pointer[p_void], found + first)
             simd.find_homes(data, length, starts + first, ends + first, taken, places, block.keys, homes)
-            displaced = simd.list_displaced(block.keys, found + first, taken, block.displaced)
+            displaced = simd.read_homes(block.keys, block.homes, taken, payloads + first, block.displaced)
             for index in range(displaced):
-                _prefetch_beyond(found[first + block.displaced[index]])
+                _prefetch_beyond(block.homes[block.displaced[index]])
             for index in range(displaced):
-                key: Key = block.keys[block.displaced[index]]
-                span = first + block.displaced[index]
-                word = data + starts[span]
-                size = ends[span] - starts[span]
-                while not _probe(self, found + span, key, word, size) and added:
-                    if _insert(self, found[span], key, word, size):
-                        added[added_count] = span
-                        added_count += 1
-                        break
+                own = block.displaced[index]
+                span = first + own
+                word: Word = Word(block.keys[own], data + starts[span], ends[span] - starts[span])
+                waiting += _settle(self, block.homes[own], word, span, payloads, pending, waiting)
             first += taken
-        if added_count:
-            self.room -= added_count
-        return added_count
+        return waiting
+
+    def finish(self, slot: pointer[Slot], payload: Payload) -> void:
+        """The top bit of the payload's last value must be clear."""
+        slot.payload = payload
+        atomic_store(address(slot.key.high), slot.key.high << 1 >> 1, RELEASE)
 
     def allocate(self, size: intp_t) -> pointer[uint8_t]:
         """Bytes that last as long as the slots, and any that are grown from them."""
@@ -129,56 +123,66 @@ def _prefetch_beyond(home: pointer[Slot]) -> void:
 @cython.cfunc
 @cython.inline
 @cython.nogil
-@cython.exceptval(check=False)
-def _probe(
-    table: WordTable, found: pointer[pointer[Slot]], key: Key, word: bytes_t, size: int64_t
+@cython.exceptval(-1, check=False)
+def _settle(
+    table: WordTable,
+    slot: pointer[Slot],
+    word: Word,
+    span: intp_t,
+    payloads: pointer[Payload],
+    pending: pointer[Pending],
+    waiting: intp_t,
 ) -> bint:
-    """Move `found` on to the word's slot, and say so; or to the empty one where it belongs."""
-    slot = found[0]
-    high = atomic_load(address(slot.key.high), ACQUIRE)
-    while high:
-        if slot.key.low == key.low and (
-            not high >> UNFINISHED_SHIFT or slot.payload[OWNER] == table.owner
-        ):
-            held = high << 1 >> 1
-            if held == key.high or _is_long_word(held, word, size):
-                break
+    """Probe from `slot` on for a displaced word, and add it if it is new. True if it is pending."""
+    while True:
+        high = atomic_load(address(slot.key.high), ACQUIRE)
+        if high == 0:
+            if not pending:
+                memset(payloads + span, 0, sizeof(Payload))
+                return False
+            if _claim(table, slot, word):
+                pending[waiting] = Pending(slot, span, True)
+                return True
+        elif slot.key.low == word.key.low and _is_word(high << 1 >> 1, word):
+            if not high >> UNFINISHED_SHIFT:
+                payloads[span] = slot.payload
+                return False
+            if pending and slot.payload.values[OWNER] == table.owner:
+                pending[waiting] = Pending(slot, span, False)
+                return True
         slot += 1
         if slot == table.slots.first + table.slots.capacity:
             slot = table.slots.first
-        high = atomic_load(address(slot.key.high), ACQUIRE)
-    found[0] = slot
-    return high != 0
 
 
 @cython.cfunc
 @cython.inline
 @cython.nogil
 @cython.exceptval(check=False)
-def _is_long_word(high: uint64_t, word: bytes_t, size: int64_t) -> bint:
-    if size <= KEY_BYTES or high >> TAG_SHIFT != LONG_TAG:
-        return False
+def _is_word(high: uint64_t, word: Word) -> bint:
+    if word.size <= KEY_BYTES or high >> TAG_SHIFT != LONG_TAG:
+        return high == word.key.high
     stored = cast(bytes_t, high << 8 >> 8)
-    return memcmp(stored - 8, address(size), 8) == 0 and memcmp(stored, word, size) == 0
+    size = word.size
+    return memcmp(stored - 8, address(size), 8) == 0 and memcmp(stored, word.data, size) == 0
 
 
 @cython.cfunc
 @cython.inline
 @cython.nogil
 @cython.exceptval(-1, check=False)
-def _insert(table: WordTable, slot: pointer[Slot], key: Key, word: bytes_t, size: int64_t) -> bint:
+def _claim(table: WordTable, slot: pointer[Slot], word: Word) -> bint:
     """False if another thread has just taken the slot."""
+    high = word.key.high | cast(uint64_t, 1) << UNFINISHED_SHIFT
+    size = word.size
     if size > KEY_BYTES:
         stored = table.allocate(8 + size) + 8
         memcpy(stored - 8, address(size), 8)
-        memcpy(stored, word, size)
-        key.high |= cast(uint64_t, stored)
-    if table.owner:
-        unfinished = key.high | cast(uint64_t, 1) << UNFINISHED_SHIFT
-        if not compare_and_swap(address(slot.key.high), 0, unfinished):
-            return False
-        slot.payload[OWNER] = table.owner
-        slot.key.low = key.low
-    else:
-        slot.key = key
+        memcpy(stored, word.data, size)
+        high |= cast(uint64_t, stored)
+    if not compare_and_swap(address(slot.key.high), 0, high):
+        return False
+    slot.key.low = word.key.low
+    slot.payload.values[OWNER] = table.owner
+    table.room -= 1
     return True

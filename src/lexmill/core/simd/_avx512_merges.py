@@ -21,17 +21,22 @@ def _find_pairs(
 ) -> void:
     factor, size = _mm512_set1_epi64(slots.factor), _mm512_set1_epi64(slots.size)
     entries = slots.entries
+    places = cython.declare(uint32_t[1200])
     index: intp_t
     for index in range(0, count, 8):
         own = _mm512_maskz_loadu_epi64(_bzhi_u64(0xFF, min(count - index, 8)), pairs + index)
         mixed = _mm512_mullo_epi64(own, factor)
         first = _mm512_srli_epi64(_mm512_mul_epu32(_mm512_srli_epi64(mixed, 32), size), 32)
-        second = _mm512_srli_epi64(_mm512_mul_epu32(_mm512_srli_epi64(mixed, SECOND_WINDOW), size), 32)
-        own = _mm512_slli_epi64(own, VALUE_BITS)
-        first = _mm512_xor_si512(_mm512_i64gather_epi64(first, entries, 8), own)
-        second = _mm512_xor_si512(_mm512_i64gather_epi64(second, entries, 8), own)
-        found = _mm512_min_epu64(_mm512_min_epu64(first, second), _mm512_set1_epi64(NO_VALUE))
-        _mm256_storeu_epi32(values + index, _mm512_cvtepi64_epi32(found))
+        second = _mm512_mul_epu32(_mm512_srli_epi64(mixed, SECOND_WINDOW), size)
+        _mm512_storeu_si512(places + 2 * index, _mm512_mask_blend_epi32(0xAAAA, first, second))
+    for index in range(count):
+        prefetch(entries + places[2 * index])
+        prefetch(entries + places[2 * index + 1])
+    for index in range(count):
+        one = entries[places[2 * index]] ^ pairs[index] << VALUE_BITS
+        two = entries[places[2 * index + 1]] ^ pairs[index] << VALUE_BITS
+        absent: uint64_t = NO_VALUE
+        values[index] = min(one, two, absent)
 
 
 @cython.cfunc

@@ -7,6 +7,7 @@ bytes, which are loaded once; two permutations then pick out the halves of all t
 import cython
 from cython import cast, declare, p_void, pointer, void
 from cython.cimports.lexmill.core._keys import SLOT_SHIFT, find_rare_homes, hash_seeds
+from cython.cimports.lexmill.core.atomics import ACQUIRE, compiler_fence
 from cython.cimports.lexmill.core.simd._primitives import simd
 from cython.cimports.lexmill.core.simd.x86 import *
 from cython.cimports.lexmill.core.structs import *
@@ -22,7 +23,7 @@ BYTE_NUMBERS = declare(uint64_t, 0x0706050403020100)
 
 def install() -> None:
     simd.find_homes = _find_homes
-    simd.list_displaced = _list_displaced
+    simd.read_homes = _read_homes
 
 
 @cython.cfunc
@@ -103,30 +104,45 @@ def _list(out: pointer[int_t], flags: uint8_t, first: intp_t) -> intp_t:
 @cython.cfunc
 @cython.nogil
 @cython.exceptval(check=False)
-def _list_displaced(
-    keys: pointer[Key], homes: pointer[pointer[Slot]], count: intp_t, out: pointer[int_t]
+def _read_homes(
+    keys: pointer[Key],
+    homes: pointer[pointer[Slot]],
+    count: intp_t,
+    payloads: pointer[Payload],
+    displaced: pointer[int_t],
 ) -> intp_t:
-    displaced: intp_t = 0
+    """`_find_homes` has named a home for a multiple of eight."""
+    listed: intp_t = 0
     index: intp_t
-    for index in range(0, count - 7, 8):
-        halves: uint32_t = _differing_halves(keys + index, homes + index)
-        halves |= _differing_halves(keys + index + 4, homes + index + 4) << 8
-        displaced += _list(out + displaced, _pext_u64(halves | halves >> 1, 0x5555), index)
-    for index in range(count - count % 8, count):
-        out[displaced] = index
-        own, held = _mm_loadu_epi64(keys + index), _mm_loadu_epi64(cython.address(homes[index].key))
-        displaced += _mm_cmpneq_epi64_mask(own, held) != 0
-    return displaced
+    for index in range(0, count, 8):
+        halves = _read_four(keys + index, homes + index, payloads + index)
+        halves |= _read_four(keys + index + 4, homes + index + 4, payloads + index + 4) << 8
+        words = _pext_u64(halves | halves >> 1, 0x5555)
+        listed += _list(displaced + listed, _bzhi_u64(words, min(count - index, 8)), index)
+    return listed
 
 
 @cython.cfunc
 @cython.inline
 @cython.nogil
 @cython.exceptval(check=False)
-def _differing_halves(keys: pointer[Key], homes: pointer[pointer[Slot]]) -> uint32_t:
-    """Two bits for each of four words. These processors load an aligned key in one piece."""
-    held = _mm512_castsi128_si512(_mm_loadu_epi64(cython.address(homes[0].key)))
-    held = _mm512_inserti32x4(held, _mm_loadu_epi64(cython.address(homes[1].key)), 1)
-    held = _mm512_inserti32x4(held, _mm_loadu_epi64(cython.address(homes[2].key)), 2)
-    held = _mm512_inserti32x4(held, _mm_loadu_epi64(cython.address(homes[3].key)), 3)
+def _read_four(keys: pointer[Key], homes: pointer[pointer[Slot]], out: pointer[Payload]) -> uint32_t:
+    """Returns a bit for each half of a key that differs."""
+    slots = cast(pointer[pointer[Key]], homes)
+    first, second, third, fourth = slots[0], slots[1], slots[2], slots[3]
+    held = _load_four(first, second, third, fourth)
+    # Another thread that fills a slot writes its key last, and these processors read one whole.
+    compiler_fence(ACQUIRE)
+    _mm512_storeu_si512(out, _load_four(first + 1, second + 1, third + 1, fourth + 1))
     return _mm512_cmpneq_epi64_mask(held, _mm512_loadu_si512(keys))
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def _load_four(first: p_void, second: p_void, third: p_void, fourth: p_void) -> m512:
+    joined = _mm512_castsi128_si512(_mm_loadu_epi64(first))
+    joined = _mm512_inserti32x4(joined, _mm_loadu_epi64(second), 1)
+    joined = _mm512_inserti32x4(joined, _mm_loadu_epi64(third), 2)
+    return _mm512_inserti32x4(joined, _mm_loadu_epi64(fourth), 3)

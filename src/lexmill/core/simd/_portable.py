@@ -23,7 +23,7 @@ def install() -> None:
     simd.encode = utf8.encode
     simd.decode = utf8.decode
     simd.find_homes = keys.find_homes
-    simd.list_displaced = keys.list_displaced
+    simd.read_homes = keys.read_homes
     simd.find_pairs = find_pairs
     simd.find_least = _find_least
     simd.classify_ascii = _classify_ascii

@@ -1,6 +1,6 @@
 # The primitives, and the structures of the scanner that they work on.
 
-from lexmill.core.structs cimport BLOCK, Decoded, Key, PairSlots, Slot, SlotArray, Text
+from lexmill.core.structs cimport BLOCK, Decoded, Key, PairSlots, Payload, Slot, SlotArray, Text
 from lexmill.core.typedefs cimport *
 
 # An output code of the scanner's machine is a kind above a step; see scanner/structs.pxd.
@@ -33,7 +33,9 @@ cdef struct Primitives:
         bytes_t data, intp_t length, int64_t* starts, int64_t* ends, intp_t count,
         SlotArray slots, Key* keys, void** homes,
     ) noexcept nogil
-    intp_t (*list_displaced)(Key* keys, Slot** homes, intp_t count, int* out) noexcept nogil
+    intp_t (*read_homes)(
+        Key* keys, Slot** homes, intp_t count, Payload* payloads, int* displaced
+    ) noexcept nogil
 
     # And this of core/_pair_table.py. Both arrays need room for a multiple of eight.
     void (*find_pairs)(PairSlots* slots, uint64_t* pairs, intp_t count, uint32_t* values) noexcept nogil

@@ -1,14 +1,13 @@
 cimport cython
 from lexmill.core._buffer cimport Buffer
 from lexmill.core.typedefs cimport *
-from lexmill.scanner.structs cimport MAX_SPANS
 from lexmill.subword._steps cimport Pieces, Step
 from lexmill.subword.encode._shared_cache cimport SharedCache
 from lexmill.subword.encode.structs cimport *
 from lexmill.subword.models._model cimport ModelKernel, Tokens
 from lexmill.subword.structs cimport Piece
 from lexmill.wordtable._table cimport WordTable
-from lexmill.wordtable.structs cimport Slot
+from lexmill.wordtable.structs cimport Payload, Pending
 
 @cython.final
 cdef class WordCache:
@@ -16,17 +15,13 @@ cdef class WordCache:
     cdef SharedCache shared
     cdef bint with_offsets
 
-    cdef Slot* queue[QUEUE_ROOM]  # the slot of each word, in the order of the text
+    cdef Payload queue[QUEUE_ROOM]  # of each word, in the order of the text
     cdef intp_t queued
     cdef DeferredWords deferred
-    cdef Slot* deferred_slots[DEFERRED_WORDS]
-    cdef Slot tokens_as_words[QUEUED_TOKENS]  # stand-in slots for added tokens
-    cdef intp_t token_count
+    cdef Pending pending[QUEUE_ROOM]  # each `span` is a place in the queue
+    cdef intp_t pending_count
+    cdef int64_t word_counts[QUEUE_ROOM]  # the size of `words` after each of those, if it is new
     cdef uint32_t* gaps[QUEUE_ROOM]  # scratch for `copy_ids`
-    cdef int fresh[MAX_SPANS]  # which words of a look-up were new
-    cdef Slot* unfilled[QUEUE_ROOM]  # the slots of new words
-    cdef int64_t word_counts[QUEUE_ROOM]  # the size of `words` after each of those
-    cdef intp_t unfilled_count
 
     cdef ModelKernel model
     cdef Step back
@@ -45,7 +40,6 @@ cdef class WordCache:
     cdef int add_words(self, WordSpans words) except -1 nogil
     cdef void add_token(self, uint32_t token) noexcept nogil
     cdef int fill(self) except -1 nogil
-    cdef void release(self) noexcept nogil
     cdef int copy_ids(self, intp_t first, intp_t last, Buffer out) except -1 nogil
     cdef intp_t list_values(self, uint32_t** out) noexcept nogil
     cdef intp_t encode_once(self, Piece* piece, int64_t length) except -1 nogil

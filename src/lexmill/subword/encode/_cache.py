@@ -8,12 +8,13 @@
 Here each line runs over many words before the next begins, so that look-ups overlap their waits
 for memory, and BPE gets many words to merge at once. With GPT-2, " the cat, the cat purred" goes:
 
-    add_words    finds or makes each word's slot in the hash table, and queues it: A B C A B D.
-                 The four new slots are `unfilled`, and their words are copied to `words`.
+    add_words    finds or makes each word's slot in the hash table: A B C A B D. It queues the
+                 payload of each, but these are all `pending`. The four new words go to `words`.
     fill         runs the model on those four, and stores the ids and their count in each slot:
                  A [262 _ _ 1]    B [3797 _ _ 1]    C [11 _ _ 1]    D [1308 445 _ 2]
-    copy_ids     copies the 16 bytes of each queued slot, and advances by the count, so the next
-                 word overwrites the rest: 262 3797 11 262 3797 1308 445.
+                 Then it completes the queue.
+    copy_ids     copies each queued payload whole, and advances by the count, so the next word
+                 overwrites the rest: 262 3797 11 262 3797 1308 445.
 
 A call with few words, as here, first gathers them with later ones, for the same reason.
 A word of more than three ids overflows: they go in the table's arena, and their address in its
@@ -24,8 +25,7 @@ import cython
 import numpy as np
 from cython import NULL, address, bint, cast, declare, pointer, sizeof, void
 from cython.cimports.lexmill.core._buffer import Buffer
-from cython.cimports.lexmill.core.atomics import RELEASE, atomic_store
-from cython.cimports.lexmill.core.structs import SLACK
+from cython.cimports.lexmill.core.structs import SLACK, Payload
 from cython.cimports.lexmill.core.typedefs import *
 from cython.cimports.lexmill.subword._steps import PieceEntry, Pieces, Step
 from cython.cimports.lexmill.subword.encode._shared_cache import MOST_BYTES, SharedCache
@@ -33,7 +33,7 @@ from cython.cimports.lexmill.subword.encode.structs import *
 from cython.cimports.lexmill.subword.models._model import ModelKernel, Tokens
 from cython.cimports.lexmill.subword.structs import *
 from cython.cimports.lexmill.wordtable._table import WordTable
-from cython.cimports.lexmill.wordtable.structs import UNFINISHED_SHIFT, Slot
+from cython.cimports.lexmill.wordtable.structs import Pending
 from cython.cimports.libc.string import memcpy
 
 from lexmill.core.errors import InputError
@@ -55,7 +55,7 @@ class WordCache:
         words: Pieces,
         with_offsets: bool,
     ) -> None:
-        self.table = WordTable(True)
+        self.table = WordTable()
         self.shared = shared
         self.with_offsets = with_offsets
         self.model = model
@@ -78,14 +78,10 @@ class WordCache:
 
     def is_full(self, count: intp_t) -> bint:
         """Whether the queue must be emptied before this many words, or a token, are added."""
-        return (
-            self.queued >= QUEUED_WORDS
-            or self.token_count == QUEUED_TOKENS
-            or not _has_room(self, self.deferred.count + count)
-        )
+        return self.queued >= QUEUED_WORDS or not _has_room(self, self.deferred.count + count)
 
     def make_room(self, count: intp_t) -> int_t:
-        """For this many words. The queue must be empty, since it points into the slots."""
+        """For this many words. The queue must be empty, since the slots may be replaced."""
         if not _has_room(self, count):
             with cython.gil:
                 self.shared.make_room(self.table, count)
@@ -100,54 +96,42 @@ class WordCache:
             if _defer(address(self.deferred), words, place):
                 return 0
             _look_up_deferred(self)
-        return _look_up(self, words, self.queue + place)
+        return _look_up(self, words, self.queue + place, place, NULL)
 
     def add_token(self, token: uint32_t) -> void:
-        slot = self.tokens_as_words + self.token_count
-        slot.payload[0] = token
-        slot.payload[VALUE_COUNT] = 1
-        self.token_count += 1
-        self.queue[self.queued] = slot
+        self.queue[self.queued].values[0] = token
+        self.queue[self.queued].values[VALUE_COUNT] = 1
         self.queued += 1
 
     def fill(self) -> int_t:
         """Give the new words in the queue their tokens."""
         _look_up_deferred(self)
-        if self.unfilled_count:
+        if self.pending_count:
             _run_model(self)
             _store(self)
             self.words.clear()
-            self.unfilled_count = 0
+            self.pending_count = 0
         return 0
 
-    def release(self) -> void:
-        """Empty the queue, once it is read."""
-        self.queued = 0
-        self.token_count = 0
-
     def copy_ids(self, first: intp_t, last: intp_t, out: Buffer) -> int_t:
-        """Write a whole payload for every word, and advance by as many ids as it has.
-
-        So a word that overflows leaves a gap of the right size, which is filled afterwards.
-        """
-        found: pointer[pointer[Slot]] = self.queue + first
-        end: pointer[pointer[Slot]] = self.queue + last
+        """A word that overflows leaves a gap of the right size, which is filled afterwards."""
+        payload: pointer[Payload] = self.queue + first
+        end: pointer[Payload] = self.queue + last
         gaps: pointer[pointer[uint32_t]] = self.gaps
         index: intp_t
-        while found < end:
-            cursor = out.reserve_uint32s(found[0].payload[VALUE_COUNT] + 4 * (end - found))
+        while payload < end:
+            cursor = out.reserve_uint32s(payload.values[VALUE_COUNT] + 4 * (end - payload))
             limit = out.uint32s + out.capacity
             gap_count: intp_t = 0
-            while found < end:
-                payload = found[0].payload
-                size: intp_t = payload[VALUE_COUNT]
+            while payload < end:
+                size: intp_t = payload.values[VALUE_COUNT]
                 if cursor + size > limit:
                     break
-                memcpy(cursor, payload, sizeof(found[0].payload))
+                memcpy(cursor, payload, sizeof(Payload))
                 gaps[gap_count] = cursor
                 gap_count += size > INLINE_VALUES
                 cursor += size
-                found += 1
+                payload += 1
             out.size = cursor - out.uint32s
             for index in range(gap_count):
                 prefetch(_overflow(gaps[index]))
@@ -160,7 +144,7 @@ class WordCache:
         size: intp_t = 0
         index: intp_t
         for index in range(self.queued):
-            payload = self.queue[index].payload
+            payload = self.queue[index].values
             overflow = _overflow(payload)
             out[index] = overflow if payload[VALUE_COUNT] > INLINE_VALUES else payload
             prefetch(out[index])
@@ -178,21 +162,32 @@ class WordCache:
 @cython.cfunc
 @cython.nogil
 @cython.exceptval(-1, check=False)
-def _look_up(cache: WordCache, words: WordSpans, found: pointer[pointer[Slot]]) -> int_t:
-    """Find each word's slot, and send the new words towards the model."""
+def _look_up(
+    cache: WordCache,
+    words: WordSpans,
+    payloads: pointer[Payload],
+    first: int32_t,
+    places: pointer[int32_t],
+) -> int_t:
+    """Find payloads, and send the new words towards the model.
+
+    The words' places in the queue are `places`, or if that is NULL, those from `first` on.
+    """
     data, starts, ends = words.data, words.starts, words.ends
-    fresh: pointer[int_t] = cache.fresh
-    new_count = cache.table.lookup(data, words.length, starts, ends, words.count, found, fresh)
+    pending: pointer[Pending] = cache.pending + cache.pending_count
+    count = cache.table.lookup(data, words.length, starts, ends, words.count, payloads, pending)
     index: intp_t
-    for index in range(new_count):
-        span = fresh[index]
+    for index in range(count):
+        span = pending[index].span
+        pending[index].span = places[span] if places else first + span
+        if not pending[index].is_new:
+            continue
         if words.kinds[span] < cache.refined_kinds:
             _send(cache, cache.back, data + starts[span], ends[span] - starts[span], 0)
         else:
             _send(cache, cache.after_refining, data + starts[span], ends[span] - starts[span], 0)
-        cache.unfilled[cache.unfilled_count] = found[span]
-        cache.word_counts[cache.unfilled_count] = cache.words.entries.size
-        cache.unfilled_count += 1
+        cache.word_counts[cache.pending_count + index] = cache.words.entries.size
+    cache.pending_count += count
     return 0
 
 
@@ -208,9 +203,9 @@ def _look_up_deferred(cache: WordCache) -> int_t:
         words = declare(WordSpans)
         words.data, words.length, words.count = held.data, held.size + SLACK, count
         words.starts, words.ends, words.kinds = held.starts, held.ends, held.kinds
-        _look_up(cache, words, cache.deferred_slots)
+        _look_up(cache, words, held.payloads, 0, held.places)
         for index in range(count):
-            cache.queue[held.places[index]] = cache.deferred_slots[index]
+            cache.queue[held.places[index]] = held.payloads[index]
         held.size = held.count = 0
     return 0
 
@@ -318,18 +313,22 @@ def _store(cache: WordCache) -> int_t:
     stride: intp_t = TRIPLE if cache.with_offsets else 1
     start: int64_t = 0
     index: intp_t
-    for index in range(cache.unfilled_count):
+    payload = declare(Payload)
+    for index in range(cache.pending_count):
+        pending = cache.pending + index
+        if not pending.is_new:
+            cache.queue[pending.span] = pending.slot.payload
+            continue
         words = cache.word_counts[index]
         end: int64_t = stride * word_ends[words - 1] if words else 0
-        slot = cache.unfilled[index]
-        memcpy(slot.payload, values + start, INLINE_VALUES * sizeof(uint32_t))
-        slot.payload[VALUE_COUNT] = end - start
+        memcpy(address(payload), values + start, sizeof(Payload))
+        payload.values[VALUE_COUNT] = end - start
         if end - start > INLINE_VALUES:
             overflow = cache.table.allocate((end - start) * sizeof(uint32_t))
             _copy_values(cast(pointer[uint32_t], overflow), values + start, end - start)
-            memcpy(slot.payload, address(overflow), sizeof(overflow))
-        finished = slot.key.high & ~(cast(uint64_t, 1) << UNFINISHED_SHIFT)
-        atomic_store(address(slot.key.high), finished, RELEASE)
+            memcpy(address(payload), address(overflow), sizeof(overflow))
+        cache.table.finish(pending.slot, payload)
+        cache.queue[pending.span] = payload
         start = end
     return 0
 

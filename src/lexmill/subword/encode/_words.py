@@ -72,7 +72,7 @@ class Words(Step):
             _copy_with_offsets(self)
         else:
             self.cache.copy_ids(done, self.cache.queued, self.ids)
-        self.cache.release()
+        self.cache.queued = 0
         return 0
 
 
@@ -91,8 +91,8 @@ def _add_cached(words: Words, piece: pointer[Piece], first: intp_t, count: intp_
             words.word_origins[words.cache.queued + index] = piece.origins + starts[index]
     kinds = words.split.reader.kinds + first
     words.cache.add_words(WordSpans(piece.data, piece.length, starts, ends, kinds, count))
-    # With nothing to wait for, the slots are read while the processor still has them at hand.
-    return words.flush() if count >= FEW_WORDS and not words.cache.unfilled_count else 0
+    # With nothing to wait for, the payloads are read while the processor still has them at hand.
+    return words.flush() if count >= FEW_WORDS and not words.cache.pending_count else 0
 
 
 @cython.cfunc
@@ -104,7 +104,7 @@ def _copy_with_offsets(words: Words) -> int_t:
     _make_room(words, found, address(out))
     index: intp_t
     for index in range(words.cache.queued):
-        size: intp_t = words.cache.queue[index].payload[VALUE_COUNT]
+        size: intp_t = words.cache.queue[index].values[VALUE_COUNT]
         out = _write_with_offsets(out, words.values[index], size, words.word_origins[index])
     return 0
 

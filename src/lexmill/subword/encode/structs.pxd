@@ -1,4 +1,4 @@
-from lexmill.core.structs cimport SLACK
+from lexmill.core.structs cimport SLACK, Payload
 from lexmill.core.typedefs cimport *
 from lexmill.scanner.structs cimport MAX_SPANS
 
@@ -9,7 +9,6 @@ cdef enum:
     VALUE_COUNT = 3  # the index of the count
     TRIPLE = 3
     QUEUED_WORDS = 8192  # how many wait for their tokens, so that the model gets many at once
-    QUEUED_TOKENS = 512
     QUEUE_ROOM = QUEUED_WORDS + MAX_SPANS + 8
     FEW_WORDS = 64
     DEFERRED_WORDS = 512
@@ -32,6 +31,7 @@ cdef struct DeferredWords:
     int64_t ends[DEFERRED_WORDS]
     int32_t kinds[DEFERRED_WORDS]
     int32_t places[DEFERRED_WORDS]  # in the queue
+    Payload payloads[DEFERRED_WORDS]
     intp_t size
     intp_t count
 
