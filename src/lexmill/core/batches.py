@@ -112,7 +112,7 @@ def _lists(documents: Iterable[Any], size: int, row: int) -> Iterator[list[str]]
         row += len(strings)
 
 
-def _large_strings(column: Any) -> Iterator[Any]:
+def large_strings(column: Any) -> Iterator[Any]:
     import pyarrow as pa
 
     for chunk in [column] if isinstance(column, pa.Array) else pa.chunked_array(column).chunks:
@@ -128,7 +128,7 @@ def _large_strings(column: Any) -> Iterator[Any]:
 def _arrow_slices(column: Any, size: int) -> Iterator[Any]:
     import numpy as np
 
-    for texts in _large_strings(column):
+    for texts in large_strings(column):
         if texts.null_count:
             texts = texts.fill_null("")
         if not len(texts):

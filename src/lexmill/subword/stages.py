@@ -9,13 +9,14 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Protocol
 
+from lexmill.core.threads import cached_property
 from lexmill.scanner import Scanner
 from lexmill.subword import _constants as constants
 from lexmill.subword._steps import Pieces, Step
 from lexmill.subword.characters import BYTE_CHARACTERS, flags_of
 from lexmill.subword.errors import TokenizerError
 from lexmill.subword.normalize import _rewrites as rewrites
-from lexmill.subword.normalize._character_map import CharacterMap
+from lexmill.subword.normalize._character_map import CharacterMap, CharacterTable
 from lexmill.subword.normalize.character_rules import Rule
 from lexmill.subword.patterns.digit_groups import DigitGroups
 from lexmill.subword.pretokenize._digit_split import DigitSplit
@@ -84,7 +85,11 @@ class MapStage:
     rule: Rule
 
     def step(self) -> Step:
-        return CharacterMap(self.rule)
+        return CharacterMap(self._table)
+
+    @cached_property
+    def _table(self) -> CharacterTable:
+        return CharacterTable(self.rule)
 
 
 @dataclass(frozen=True)

@@ -15,8 +15,9 @@ from lexmill.subword._constants import NO_ID
 from lexmill.subword.decode.detokenizer import DecodeStream, Detokenizer
 from lexmill.subword.definition import Definition
 from lexmill.subword.encode import truncation
+from lexmill.subword.encode._calls import Encoding
 from lexmill.subword.encode._encoder import Encoder
-from lexmill.subword.encode.batch import HUGE_TEXT, IdBatch, split_points
+from lexmill.subword.encode.batch import HUGE_TEXT, IdBatch
 from lexmill.subword.encode.pipeline_cache import Pipelines
 from lexmill.subword.encode.split_points import SplitPoints
 from lexmill.subword.encode.unigram_cache import WORTH_CACHING
@@ -30,7 +31,7 @@ from lexmill.subword.postprocess.offsets import Trimmer
 from lexmill.subword.pretokenize.added_tokens import AllowSpecial
 
 
-class Tokenizer:
+class Tokenizer(Encoding):
     """Turns text into a language model's ids, and back.
 
     Get one from `Tokenizer.load` or `Tokenizer.train`, or pass the content of a tokenizer.json as
@@ -58,6 +59,7 @@ class Tokenizer:
         # From this length on, a text is encoded as a batch.
         rounded = isinstance(self._definition.model, RoundedUnigram)
         self._long_text = WORTH_CACHING if rounded else HUGE_TEXT
+        self._set_encoders(self._plain.idle, self._long_text)
 
     @classmethod
     def load(
@@ -135,23 +137,13 @@ class Tokenizer:
         """The content of a tokenizer.json: all that decides the ids. `Tokenizer` reads it back."""
         return msgspec.json.decode(msgspec.json.encode(self._definition.to_json()), type=dict)
 
-    def encode(
-        self, text: str, *, add_special_tokens: bool = True, allow_special: AllowSpecial = False
+    def _encode(
+        self, text: str, add_special_tokens: bool, allow_special: AllowSpecial
     ) -> list[int]:
-        """The ids of `text`, in the model's special-token template if `add_special_tokens`.
-
-        A special token's spelling in the text is ordinary text, so that a document cannot end a
-        prompt, unless `allow_special` is True or a set that holds it.
-
-        >>> bpe.encode("lower"), bpe.encode("<|endoftext|>", allow_special=True)
-        ([258, 69, 82], [0])
-        >>> bert.encode("low"), bert.encode("low", add_special_tokens=False)
-        ([2, 11, 3], [11])
-        """
-        if (len(text) if type(text) is str else _length(text)) < self._long_text:
-            if allow_special is False:
-                return self._plain.encode(text, add_special_tokens)
-            return self._pipelines.allowing(allow_special).encode(text, add_special_tokens)
+        if _length(text) < self._long_text:
+            pipeline = self._pipelines.allowing(allow_special)
+            ids: list[int] = pipeline.run(Encoder.encode, text, add_special_tokens)
+            return ids
         return self._pipelines.encode_batch([text], add_special_tokens, allow_special).tolist()[0]
 
     def count(
@@ -326,7 +318,7 @@ class Tokenizer:
 
     def split_points(self, allow_special: AllowSpecial = False) -> SplitPoints:
         """For lexmill's own use; no part of the public interface."""
-        return split_points(self._pipelines.allowing(allow_special))
+        return self._pipelines.split_points(allow_special)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (self._definition.spec,), self._metadata.stated

@@ -73,6 +73,7 @@ class WordTable:
         block = declare(KeyBlock)
         places: SlotArray = SlotArray(cast(p_char, self.slots.first), self.slots.capacity)
         homes = cast(pointer[p_void], block.homes)
+        word = declare(Word)
         waiting: intp_t = 0
         first: intp_t = 0
         index: intp_t
@@ -85,7 +86,8 @@ class WordTable:
             for index in range(displaced):
                 own = block.displaced[index]
                 span = first + own
-                word: Word = Word(block.keys[own], data + starts[span], ends[span] - starts[span])
+                word.key = block.keys[own]
+                word.data, word.size = data + starts[span], ends[span] - starts[span]
                 waiting += _settle(self, block.homes[own], word, span, payloads, pending, waiting)
             first += taken
         return waiting

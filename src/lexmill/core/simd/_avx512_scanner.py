@@ -79,6 +79,7 @@ def _take_advances(
     codes: uint16s_t, index: intp_t, offsets: uint16s_t, run: pointer[Run]
 ) -> intp_t:
     count = run.count
+    with_kinds: cython.bint = run.only_kind < 0
     places = _mm512_add_epi16(_mm512_loadu_si512(COUNTING), _mm512_set1_epi16(index))
     while True:
         steps = _mm512_loadu_si512(codes + index + 1)
@@ -86,9 +87,10 @@ def _take_advances(
         advances: uint32_t = _mm512_test_epi16_mask(steps, _mm512_set1_epi16(ADVANCE))
         advances &= (others - 1) & ~others
         ends: m512 = _mm512_loadu_si512(offsets + index) if offsets else places
-        kinds = _mm512_srli_epi16(_mm512_loadu_si512(codes + index), KIND_SHIFT)
         _mm512_storeu_si512(run.ends + count, _mm512_maskz_compress_epi16(advances, ends))
-        _mm512_storeu_si512(run.kinds + count, _mm512_maskz_compress_epi16(advances, kinds))
+        if with_kinds:
+            kinds = _mm512_srli_epi16(_mm512_loadu_si512(codes + index), KIND_SHIFT)
+            _mm512_storeu_si512(run.kinds + count, _mm512_maskz_compress_epi16(advances, kinds))
         count += count_ones(advances)
         if others:
             run.count = count
@@ -103,6 +105,8 @@ def _take_advances(
 def _write_spans(
     run: pointer[Run], base: int64_t, kept: bytes_t, kinds: intp_t, out: SpanArrays
 ) -> intp_t:
+    if run.only_kind >= 0:
+        return _write_all_spans(run, base, out)
     if kinds > 128:
         return portable.write_spans(run, base, kept, kinds, out)
     low_kept = _mm512_maskz_loadu_epi8(_bzhi_u64(ALL_BITS, kinds), kept)
@@ -134,3 +138,20 @@ def _store_widened(out: pointer[int64_t], offsets: m512, bases: m512) -> void:
     high = _mm512_cvtepu32_epi64(_mm512_extracti64x4_epi64(offsets, 1))
     _mm512_storeu_si512(out, _mm512_add_epi64(low, bases))
     _mm512_storeu_si512(out + 8, _mm512_add_epi64(high, bases))
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def _write_all_spans(run: pointer[Run], base: int64_t, out: SpanArrays) -> intp_t:
+    bases, kinds = _mm512_set1_epi64(base), _mm256_set1_epi32(run.only_kind)
+    count = run.count
+    index: intp_t
+    for index in range(0, count, 8):
+        starts = _mm512_cvtepu16_epi64(_mm_loadu_epi64(run.ends + index))
+        ends = _mm512_cvtepu16_epi64(_mm_loadu_epi64(run.ends + index + 1))
+        _mm512_storeu_si512(out.starts + index, _mm512_add_epi64(starts, bases))
+        _mm512_storeu_si512(out.ends + index, _mm512_add_epi64(ends, bases))
+        _mm256_storeu_epi32(out.kinds + index, kinds)
+    return count

@@ -23,6 +23,7 @@ BYTE_NUMBERS = declare(uint64_t, 0x0706050403020100)
 
 def install() -> None:
     simd.find_homes = _find_homes
+    simd.pack_payloads = _pack_payloads
     simd.read_homes = _read_homes
 
 
@@ -80,12 +81,16 @@ def _find_homes(
         mixed = _mm512_mullo_epi64(_mm512_xor_si512(mixed, high), _mm512_set1_epi64(seeds.high))
         places = _mm512_slli_epi64(_mm512_srlv_epi64(mixed, shift), SLOT_SHIFT)
         _mm512_storeu_si512(homes + index, _mm512_add_epi64(first_slot, places))
+        # Some way behind, so as not to wait for the hashes.
+        behind = homes + max(index - 24, 0)
         for word in range(8):
-            prefetch(homes[index + word])
+            prefetch(behind[word])
 
         too_long = _mm512_cmpgt_epu64_mask(sizes, _mm512_set1_epi64(KEY_BYTES))
         too_far = _mm512_cmpgt_epu64_mask(begins, _mm512_set1_epi64(128 - KEY_BYTES))
         rare_count += _list(rare + rare_count, (too_long | too_far) & wanted, index)
+    for index in range(max(count - 24, 0) & ~7, count):
+        prefetch(homes[index])
     if rare_count:
         find_rare_homes(data, length, starts, ends, rare, rare_count, slots, keys, homes)
 
@@ -146,3 +151,28 @@ def _load_four(first: p_void, second: p_void, third: p_void, fourth: p_void) -> 
     joined = _mm512_inserti32x4(joined, _mm_loadu_epi64(second), 1)
     joined = _mm512_inserti32x4(joined, _mm_loadu_epi64(third), 2)
     return _mm512_inserti32x4(joined, _mm_loadu_epi64(fourth), 3)
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+def _pack_payloads(
+    payloads: pointer[Payload], count: intp_t, out: pointer[uint32_t], written: pointer[intp_t]
+) -> intp_t:
+    numbers = _mm512_and_si512(_mm512_loadu_si512(COUNTING), _mm512_set1_epi32(3))
+    size: intp_t = 0
+    done: intp_t = 0
+    while done + 8 <= count:
+        first, second = _mm512_loadu_si512(payloads + done), _mm512_loadu_si512(payloads + done + 4)
+        # Each count is set beside 0, 1, 2 and 3, so that one over 3 flags its own place.
+        low = _mm512_cmpgt_epu32_mask(_mm512_shuffle_epi32(first, 0xFF), numbers)
+        high = _mm512_cmpgt_epu32_mask(_mm512_shuffle_epi32(second, 0xFF), numbers)
+        if (low | high) & 0x8888:
+            break
+        _mm512_storeu_si512(out + size, _mm512_maskz_compress_epi32(low, first))
+        size += count_ones(low)
+        _mm512_storeu_si512(out + size, _mm512_maskz_compress_epi32(high, second))
+        size += count_ones(high)
+        done += 8
+    written[0] = size
+    return done

@@ -1,7 +1,7 @@
 """The primitives for any processor, by SWAR and by loops that a compiler can vectorize."""
 
 import cython
-from cython import cast, declare, pointer, sizeof, void
+from cython import NULL, cast, declare, pointer, sizeof, void
 from cython.cimports.lexmill.core import _keys as keys
 from cython.cimports.lexmill.core import _utf8 as utf8
 from cython.cimports.lexmill.core._pair_table import find_pairs
@@ -24,6 +24,7 @@ def install() -> None:
     simd.decode = utf8.decode
     simd.find_homes = keys.find_homes
     simd.read_homes = keys.read_homes
+    simd.pack_payloads = NULL
     simd.find_pairs = find_pairs
     simd.find_least = _find_least
     simd.classify_ascii = _classify_ascii

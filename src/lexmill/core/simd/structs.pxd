@@ -37,6 +37,12 @@ cdef struct Primitives:
         Key* keys, Slot** homes, intp_t count, Payload* payloads, int* displaced
     ) noexcept nogil
 
+    # Takes a payload for up to three values and their count, and writes the values end to end.
+    # Returns how many payloads it did, which may be none: it stops before a larger count.
+    intp_t (*pack_payloads)(
+        Payload* payloads, intp_t count, uint32_t* out, intp_t* written
+    ) noexcept nogil
+
     # And this of core/_pair_table.py. Both arrays need room for a multiple of eight.
     void (*find_pairs)(PairSlots* slots, uint64_t* pairs, intp_t count, uint32_t* values) noexcept nogil
 

@@ -25,6 +25,7 @@ import cython
 import numpy as np
 from cython import NULL, address, bint, cast, declare, pointer, sizeof, void
 from cython.cimports.lexmill.core._buffer import Buffer
+from cython.cimports.lexmill.core.simd._primitives import simd
 from cython.cimports.lexmill.core.structs import SLACK, Payload
 from cython.cimports.lexmill.core.typedefs import *
 from cython.cimports.lexmill.subword._steps import PieceEntry, Pieces, Step
@@ -119,19 +120,28 @@ class WordCache:
         end: pointer[Payload] = self.queue + last
         gaps: pointer[pointer[uint32_t]] = self.gaps
         index: intp_t
+        written: intp_t = 0
         while payload < end:
             cursor = out.reserve_uint32s(payload.values[VALUE_COUNT] + 4 * (end - payload))
-            limit = out.uint32s + out.capacity
+            limit = out.uint32s + out.capacity - INLINE_VALUES * (end - payload)
             gap_count: intp_t = 0
-            while payload < end:
-                size: intp_t = payload.values[VALUE_COUNT]
-                if cursor + size > limit:
-                    break
-                memcpy(cursor, payload, sizeof(Payload))
-                gaps[gap_count] = cursor
-                gap_count += size > INLINE_VALUES
-                cursor += size
-                payload += 1
+            stretch: intp_t = 8
+            while payload < end and cursor + payload.values[VALUE_COUNT] <= limit:
+                if simd.pack_payloads:
+                    done = simd.pack_payloads(payload, end - payload, cursor, address(written))
+                    payload += done
+                    cursor += written
+                    stretch = 8 if done >= 32 else min(2 * stretch, 256)
+                stop = payload + min(stretch, end - payload) if simd.pack_payloads else end
+                while payload < stop:
+                    size: intp_t = payload.values[VALUE_COUNT]
+                    if cursor + size > limit:
+                        break
+                    memcpy(cursor, payload, sizeof(Payload))
+                    gaps[gap_count] = cursor
+                    gap_count += size > INLINE_VALUES
+                    cursor += size
+                    payload += 1
             out.size = cursor - out.uint32s
             for index in range(gap_count):
                 prefetch(_overflow(gaps[index]))

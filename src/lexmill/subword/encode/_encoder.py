@@ -5,9 +5,11 @@ from typing import Any
 
 import cython
 import numpy as np
-from cython import NULL, address, bint, declare, pointer, void
-from cython.cimports.cpython.list import PyList_New, PyList_SET_ITEM
-from cython.cimports.cpython.ref import Py_INCREF
+from cython import NULL, address, bint, cast, declare, pointer, void
+from cython.cimports.cpython.list import PyList_New
+from cython.cimports.cpython.object import PyObject
+from cython.cimports.cpython.ref import Py_XINCREF
+from cython.cimports.cpython.sequence import PySequence_Fast_ITEMS
 from cython.cimports.lexmill.core import _utf8 as utf8
 from cython.cimports.lexmill.core._buffer import Buffer
 from cython.cimports.lexmill.core._text import view
@@ -22,25 +24,15 @@ from lexmill.core.errors import InputError
 
 # A shorter text is done sooner than the GIL could be handed over.
 WORTH_RELEASING = declare(int_t, 2048)
+FEW_IDS = declare(int_t, 64)
+COMMON_IDS = declare(int_t, 4096)
 NUMBERED_AT_ONCE = declare(int_t, 128)
 CACHE_LINE = declare(int_t, 64)
 LINES_FETCHED = declare(int_t, 48)
 
 
-@cython.final
-@cython.cclass
 class Encoder:
     """The steps run from `front` to `words`. `template` has the special tokens around a text."""
-
-    front: Step
-    words: Words
-    before: cython.const[uint32_t][::1]
-    after: cython.const[uint32_t][::1]
-    id_objects: list[int | None]  # the `int` of each id, made once
-    utf8: Buffer
-    origins: Buffer
-    characters: intp_t  # how many were last numbered
-    longest_text = declare(intp_t, visibility="readonly")
 
     def __init__(
         self,
@@ -61,26 +53,30 @@ class Encoder:
         count = self.count(text, add_special_tokens)
         ids = self.words.ids.uint32s
         result: list[int] = PyList_New(count)
+        items = PySequence_Fast_ITEMS(result)
+        known = PySequence_Fast_ITEMS(self.id_objects)
+        # With few ids, nothing hides the wait for a rare one's object, so a new one is quicker.
+        first_rare: uint32_t = COMMON_IDS if count < FEW_IDS else NO_SYMBOL
         index: intp_t
         for index in range(count):
-            number: Any = self.id_objects[ids[index]]
-            if number is None:
-                number = ids[index]
-                self.id_objects[ids[index]] = number
-            Py_INCREF(number)
-            PyList_SET_ITEM(result, index, number)
+            token = ids[index]
+            if token >= first_rare:
+                items[index] = new_int(token)
+                continue
+            if known[token] == cast(pointer[PyObject], None):
+                self.id_objects[token] = token
+            Py_XINCREF(known[token])
+            items[index] = known[token]
         return result
 
-    @cython.ccall
     def count(self, text: object, add_special_tokens: bint) -> intp_t:
         whole: Text = view(text)
         self.words.ids.size = 0
+        self.open(whole.length)
         if whole.length < WORTH_RELEASING:
-            self.words.cache.open()
             self.add_text(address(whole), add_special_tokens)
             self.words.flush()
         else:
-            self.open(whole.length)
             with cython.nogil:
                 self.add_text(address(whole), add_special_tokens)
                 self.words.flush()
@@ -119,14 +115,12 @@ class Encoder:
             _widen_surrogate_pairs(text, starts, ends)
         return self.words.ids.finish(), starts, ends
 
-    def open(self, size: int) -> None:
-        if self.words.split is not None:
+    def open(self, size: intp_t) -> int_t:
+        if size >= WORTH_RELEASING and self.words.split is not None:
             self.words.cache.shared.expect(size)
         self.words.cache.open()
+        return 0
 
-    @cython.cfunc
-    @cython.nogil
-    @cython.exceptval(-1, check=False)
     def add_text(self, text: pointer[Text], add_special_tokens: bint) -> int_t:
         encoded = declare(Text)
         as_utf8(text, self.utf8, address(encoded))
@@ -142,9 +136,6 @@ class Encoder:
             self.words.add_token(self.after[index])
         return 0
 
-    @cython.cfunc
-    @cython.nogil
-    @cython.exceptval(-1, check=False)
     def number_characters(self, piece: pointer[Piece]) -> int_t:
         """Give each byte the index of its character as its origin."""
         if piece.length > LONGEST_PIECE:

@@ -12,5 +12,6 @@ cdef enum:
 cdef class SharedCache:
     cdef Slots slots
 
+    cdef int expect(self, intp_t size) except -1
     cdef int make_room(self, WordTable table, intp_t count) except -1
     cdef int limit_bytes(self) except -1

@@ -6,26 +6,26 @@ What it adds meanwhile is lost, which costs only time.
 """
 
 import cython
-from cython import declare
+from cython import cast, declare
 from cython.cimports.lexmill.core.typedefs import *
 from cython.cimports.lexmill.wordtable._slots import Slots
 from cython.cimports.lexmill.wordtable._table import WordTable
+from cython.cimports.libc.math import pow
 
 FIRST_WORDS = declare(intp_t, 1 << 8)
 SMALL_TABLE = declare(intp_t, 1 << 15)
 # A text of n bytes has about n to this power different words (Heaps' law).
-HEAPS_EXPONENT = 0.72
+HEAPS_EXPONENT = declare(float64_t, 0.72)
 
 
 class SharedCache:
     def __init__(self) -> None:
         self.slots = Slots(FIRST_WORDS)
 
-    def expect(self, size: int) -> None:
+    def expect(self, size: intp_t) -> int_t:
         """Make room for the words of this much text, since growing by steps takes longer."""
-        words: intp_t = min(int(size**HEAPS_EXPONENT), MOST_WORDS)
-        if 2 * words > self.slots.capacity:
-            _grow(self, words)
+        words: intp_t = min(cast(intp_t, pow(size, HEAPS_EXPONENT)), MOST_WORDS)
+        return _grow(self, words) if 2 * words > self.slots.capacity else 0
 
     def make_room(self, table: WordTable, count: intp_t) -> int_t:
         """Put a table, which has no unfinished slot, on slots to which it can add so many words."""

@@ -21,16 +21,16 @@ BERT's split is replaced by its `cached_as`, which leaves each space on the word
 tokenizer with no split, such as Llama 2's, gets one at the places that no token reaches across.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from itertools import pairwise, takewhile
 from typing import Any, TypeVar
 
-from lexmill.core._pool import Pool
 from lexmill.subword._constants import EVERY_GROUP
 from lexmill.subword._steps import Pieces
 from lexmill.subword.definition import Definition
 from lexmill.subword.encode._cache import WordCache
+from lexmill.subword.encode._calls import IdleEncoders
 from lexmill.subword.encode._encoder import Encoder
 from lexmill.subword.encode._shared_cache import SharedCache
 from lexmill.subword.encode._words import Words
@@ -48,9 +48,6 @@ from lexmill.subword.stages import (
 )
 
 Result = TypeVar("Result")
-
-# An encoder's scratch grows to a few times its longest text, so it is not kept after a huge one.
-LONGEST_TEXT_KEPT = 1 << 24
 
 
 @dataclass
@@ -71,23 +68,21 @@ class Pipeline:
     with_offsets: bool
     template: tuple[list[int], list[int]]  # the special tokens before and after a text
     id_objects: list[int | None]
-    cache: SharedCache = field(default_factory=SharedCache, init=False)
-    idle: Pool = field(default_factory=Pool, init=False)
-
-    def encode(self, text: str, add_special_tokens: bool) -> list[int]:
-        """`run` for one text of ordinary length, without the cost of passing arguments on."""
-        encoder: Encoder = self.idle.take() or self.new_encoder()
-        ids = encoder.encode(text, add_special_tokens)
-        self.idle.append(encoder)
-        return ids
+    cache: SharedCache = field(default_factory=SharedCache, init=False, compare=False)
+    idle: IdleEncoders = field(default_factory=IdleEncoders, init=False, compare=False)
 
     def run(self, work: Callable[..., Result], *arguments: object) -> Result:
         """Call `work(encoder, *arguments)`. An encoder that an error interrupts is dropped."""
         encoder: Encoder = self.idle.take() or self.new_encoder()
         result = work(encoder, *arguments)
-        if encoder.longest_text <= LONGEST_TEXT_KEPT:
-            self.idle.append(encoder)
+        self.idle.put(encoder)
         return result
+
+    def share_cache(self, others: Iterable["Pipeline"]) -> None:
+        """Take the cache of one that differs only in `front`, and so gives words the same ids."""
+        for other in others:
+            if replace(other, front=self.front) == self:
+                self.cache = other.cache
 
     def new_encoder(self) -> Encoder:
         words = Pieces()

@@ -11,7 +11,6 @@ from lexmill.subword.encode.unigram_cache import UnigramCache, plan_unigram_cach
 from lexmill.subword.errors import reading
 from lexmill.subword.pretokenize.added_tokens import AllowSpecial, allowed_spellings
 
-# Each has word caches of its own.
 MOST_PIPELINES = 16
 
 
@@ -26,7 +25,7 @@ class Pipelines:
         with reading("model"):
             self.plain = self.allowing(NO_TOKENS)
         with reading("normalizer or pre_tokenizer"):
-            self.plain.idle.append(self.plain.new_encoder())
+            self.plain.idle.put(self.plain.new_encoder())
 
     def allowed(self, allow_special: AllowSpecial) -> frozenset[str]:
         definition = self._definition
@@ -51,7 +50,9 @@ class Pipelines:
         allowed = self.allowed(allow_special)
         pipeline, caches = self._pipeline(allowed, False), self._unigram_caches
         if allowed not in caches:
-            caches[allowed] = plan_unigram_cache(self._definition, pipeline)
+            if cache := plan_unigram_cache(self._definition, pipeline):
+                cache.pipeline.share_cache([one.pipeline for one in list(caches.values()) if one])
+            caches[allowed] = cache
         if cache := caches[allowed]:
             return cache.encode_all(texts, add_special_tokens, threads)
         return encode_all(pipeline, texts, add_special_tokens, threads)
@@ -62,5 +63,7 @@ class Pipelines:
             if len(self._made) >= MOST_PIPELINES:
                 self._made, self._unigram_caches = {(NO_TOKENS, False): self.plain}, {}
                 self._split_points = {}
-            pipeline = self._made[key] = plan(self._definition, *key)
+            pipeline = plan(self._definition, *key)
+            pipeline.share_cache(list(self._made.values()))
+            self._made[key] = pipeline
         return pipeline

@@ -13,7 +13,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from lexmill.core.batches import (
-    _large_strings,
+    large_strings,
     check_container,
     is_arrow_column,
     not_utf8,
@@ -195,7 +195,7 @@ def _long_texts(texts: Any, count: int, threads: int | None) -> tuple[Any, dict[
 
 def _long_arrow_texts(column: Any, limit: int) -> tuple[Any, dict[int, Text]]:
     """A long text stays UTF-8, of which only the part that is needed is checked and decoded."""
-    chunks = list(_large_strings(column))
+    chunks = list(large_strings(column))
     long: dict[int, Text] = {}
     rows = 0
     for chunk in chunks:

@@ -47,7 +47,7 @@ def plan_unigram_cache(definition: Definition, exact: Pipeline) -> UnigramCache 
     model = definition.model
     if not isinstance(model, RoundedUnigram) or exact.split or definition.size > FIRST_MARK:
         return None
-    if space_marker(exact.front + exact.back) != "▁" or not (kernels := model.cache_kernels()):
+    if space_marker(exact.front + exact.back) != "▁" or not (kernels := model.cache_kernels):
         return None
     words = SplitStage(("[ ▁]*[^ ▁]+|[ ▁]+",))
     return UnigramCache(replace(exact, split=words, model=kernels[0]), kernels[1])

@@ -4,15 +4,17 @@ from typing import Any
 
 import cython
 from cython import address, bint, cast, declare, p_char, pointer, sizeof
+from cython.cimports.lexmill.core._memory import allocate_zeros
 from cython.cimports.lexmill.core._signals import check_signals
 from cython.cimports.lexmill.core._utf8 import read_character
+from cython.cimports.lexmill.core.atomics import *
 from cython.cimports.lexmill.core.structs import CODE_POINTS, NEWLINE, TOP_BITS, Character
 from cython.cimports.lexmill.core.typedefs import *
 from cython.cimports.lexmill.subword._steps import Step
 from cython.cimports.lexmill.subword.normalize.structs import *
 from cython.cimports.lexmill.subword.structs import *
 from cython.cimports.libc.stdint import int8_t
-from cython.cimports.libc.stdlib import calloc, free
+from cython.cimports.libc.stdlib import free
 from cython.cimports.libc.string import memcpy, memset
 
 STRETCH = declare(int_t, 4096)
@@ -22,12 +24,8 @@ PRINTABLE = range(ord(" "), ord("~") + 1)
 
 @cython.final
 @cython.cclass
-class CharacterMap(Step):
-    """Runs a `character_rules.Rule`, which it asks about each character once.
-
-    Where combining classes say that two characters interact, as `e` and U+0301 do in NFC, the
-    cluster around them is handed to the rule whole. That is rare.
-    """
+class CharacterTable:
+    """What a `character_rules.Rule` makes of each character, asked once. Threads share it."""
 
     rule: Any
     entries: pointer[Mapping]  # by code point
@@ -39,12 +37,14 @@ class CharacterMap(Step):
     def __init__(self, rule: Any) -> None:
         self.rule = rule
         self.least_opening = rule.keeps_start
-        self.entries = cast(pointer[Mapping], calloc(CODE_POINTS, sizeof(Mapping)))
-        if not self.entries:
-            raise MemoryError
+        self.entries = cast(pointer[Mapping], allocate_zeros(CODE_POINTS * sizeof(Mapping)))
         memset(self.simple, NOT_SIMPLE, 256)
-        for point in [NEWLINE, *PRINTABLE]:
+        point: uint8_t
+        for point in range(0x80):
             _learn(self, point)
+            entry = self.entries + point
+            if entry.length == 1 and entry.trail_class <= SIMPLE_CLASS <= entry.lead_class:
+                self.simple[point] = entry.data[0]
         self.case_shift = self.simple[ord("A")] - ord("A")
         self.uses_simd = self.simple[NEWLINE] != NOT_SIMPLE
         for point in PRINTABLE:
@@ -52,6 +52,21 @@ class CharacterMap(Step):
 
     def __dealloc__(self) -> None:
         free(self.entries)
+
+
+@cython.final
+@cython.cclass
+class CharacterMap(Step):
+    """Runs a rule by its table.
+
+    Where combining classes say that two characters interact, as `e` and U+0301 do in NFC, the
+    cluster around them is handed to the rule whole. That is rare.
+    """
+
+    table: CharacterTable
+
+    def __init__(self, table: CharacterTable) -> None:
+        self.table = table
 
     @cython.cfunc
     @cython.nogil
@@ -69,7 +84,7 @@ class CharacterMap(Step):
         position = 0
         while position < min(piece.opening, piece.length):
             found: Character = read_character(piece.data + position, piece.length - position)
-            opening += max(self.entries[found.point].length, self.least_opening)
+            opening += max(self.table.entries[found.point].length, self.table.least_opening)
             position += found.size
         return self.send(piece, opening)
 
@@ -83,7 +98,7 @@ def _map_stretch(
 ) -> intp_t:
     """Map whole clusters from `position` on, for as long as there is room; return how far."""
     data: bytes_t = piece.data
-    simple: bytes_t = step.simple
+    simple: bytes_t = step.table.simple
     limit = min(position + STRETCH, piece.length)
     room = (limit - position) * MAPPED_BYTES
     step.data.reserve(max(room, piece.length - position))
@@ -98,9 +113,8 @@ def _map_stretch(
     index: intp_t
     while position < limit:
         found: Character = read_character(data + position, piece.length - position)
-        entry = step.entries + found.point
-        if entry.trail_class == 0:
-            _learn(step, found.point)
+        _learn_if_new(step.table, found.point)
+        entry = step.table.entries + found.point
         if trail > entry.lead_class or entry.length > MAPPED_BYTES:
             break
         if entry.lead_class >= STARTER:
@@ -115,7 +129,7 @@ def _map_stretch(
         position += found.size
         if trail > SIMPLE_CLASS or position >= limit or simple[data[position]] == NOT_SIMPLE:
             continue
-        if step.uses_simd and position + 1 < limit and data[position + 1] < 0x80:
+        if step.table.uses_simd and position + 1 < limit and data[position + 1] < 0x80:
             index = _map_simd(step, data + position, limit - position, out + size)
             if with_offsets:
                 memcpy(origins + size, piece.origins + position, index * sizeof(uint32_t))
@@ -129,7 +143,7 @@ def _map_stretch(
             position += 1
         cluster_start = position - 1
         cluster_size = size - 1
-        trail = step.entries[data[position - 1]].trail_class
+        trail = step.table.entries[data[position - 1]].trail_class
     finished: bint = position == piece.length
     step.data.size = size if finished else cluster_size
     step.origins.size = step.data.size if with_offsets else 0
@@ -162,8 +176,8 @@ def _map_simd(step: CharacterMap, data: bytes_t, length: intp_t, out: pointer[ui
     """Map 32 bytes at a time, in a form that compiles to SIMD; return how many were simple."""
     given = declare(uint8_t[32])
     quarters = declare(uint64_t[4])
-    case_shift = step.case_shift
-    newline = step.simple[NEWLINE]
+    case_shift = step.table.case_shift
+    newline = step.table.simple[NEWLINE]
     done: intp_t = 0
     index: intp_t
     while done + 32 <= length:
@@ -186,9 +200,8 @@ def _map_cluster(step: CharacterMap, piece: pointer[Piece], start: intp_t, end: 
     trail = COMBINES_FORWARD
     while end < piece.length:
         found: Character = read_character(piece.data + end, piece.length - end)
-        entry = step.entries + found.point
-        if entry.trail_class == 0:
-            _learn(step, found.point)
+        _learn_if_new(step.table, found.point)
+        entry = step.table.entries + found.point
         if entry.lead_class >= STARTER and trail <= entry.lead_class:
             break
         trail = entry.trail_class
@@ -196,20 +209,29 @@ def _map_cluster(step: CharacterMap, piece: pointer[Piece], start: intp_t, end: 
     place: intp_t
     with cython.gil:
         mapped: bytes
-        for mapped, place in step.rule.cluster(piece.data[start:end]):
+        for mapped, place in step.table.rule.cluster(piece.data[start:end]):
             step.write(mapped, len(mapped), piece, min(start + place, end - 1))
     return end
 
 
 @cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(-1, check=False)
+def _learn_if_new(table: CharacterTable, point: uint32_t) -> int_t:
+    known = atomic_load_byte(address(table.entries[point].trail_class), ACQUIRE)
+    return 0 if known else _learn(table, point)
+
+
+@cython.cfunc
 @cython.with_gil
 @cython.exceptval(-1, check=False)
-def _learn(step: CharacterMap, point: uint32_t) -> int_t:
-    entry = step.entries + point
+def _learn(table: CharacterTable, point: uint32_t) -> int_t:
+    entry = table.entries + point
     mapped: bytes
-    mapped, entry.lead_class, entry.trail_class = step.rule.character(point)
+    trail: uint8_t
+    mapped, entry.lead_class, trail = table.rule.character(point)
     entry.length = min(len(mapped), MAPPED_BYTES + 1)
     memcpy(entry.data, cast(p_char, mapped), min(len(mapped), MAPPED_BYTES))
-    if point < 0x80 and entry.length == 1 and entry.trail_class <= SIMPLE_CLASS <= entry.lead_class:
-        step.simple[point] = entry.data[0]
+    atomic_store_byte(address(entry.trail_class), trail, RELEASE)
     return 0

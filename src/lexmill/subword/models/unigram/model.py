@@ -125,6 +125,7 @@ class RoundedUnigram(UnigramModel):
     def kernel(self) -> Unigram:
         return self._kernel(*self._scores())
 
+    @cached_property
     def cache_kernels(self) -> tuple[_ties.TieMarker, _ties.TieResolver] | None:
         """Those of the Unigram cache, which need every token to lie within one word."""
         own = self._searched_ids != NO_ID

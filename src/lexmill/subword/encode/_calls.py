@@ -1,0 +1,71 @@
+"""Lends encoders to calls. It is compiled, since Python would double a short text's time."""
+
+from typing import Any
+
+import cython
+from cython import declare
+from cython.cimports.lexmill.core.typedefs import *
+from cython.cimports.lexmill.subword.encode._encoder import Encoder
+
+from lexmill.subword.pretokenize.added_tokens import AllowSpecial
+
+MOST_IDLE = declare(intp_t, 32)
+# An encoder's scratch grows to a few times its longest text. So only one is kept that has had a
+# long text, and none that has had a huge one.
+LONG_TEXT = declare(intp_t, 1 << 19)
+HUGE_TEXT = declare(intp_t, 1 << 24)
+
+
+@cython.final
+@cython.cclass
+class IdleEncoders:
+    """The GIL is its lock, so a fork can leave none held."""
+
+    encoders: list[Encoder]
+
+    def __init__(self) -> None:
+        self.encoders = []
+
+    @cython.ccall
+    def take(self) -> Encoder | None:
+        return self.encoders.pop() if self.encoders else None
+
+    @cython.ccall
+    def put(self, encoder: Encoder) -> int_t:
+        longest: intp_t = LONG_TEXT if self.encoders else HUGE_TEXT
+        if encoder.longest_text <= longest and len(self.encoders) < MOST_IDLE:
+            self.encoders.append(encoder)
+        return 0
+
+
+@cython.cclass
+class Encoding:
+    """What `Tokenizer` inherits. It defines `_encode`, which does all but the usual case."""
+
+    idle: IdleEncoders  # those that allow no special token
+    long_text: intp_t
+
+    def _set_encoders(self, idle: IdleEncoders, long_text: int) -> None:
+        self.idle = idle
+        self.long_text = long_text
+
+    def encode(
+        self, text: Any, *, add_special_tokens: Any = True, allow_special: AllowSpecial = False
+    ) -> list[int]:
+        """The ids of `text`, in the model's special-token template if `add_special_tokens`.
+
+        A special token's spelling in the text is ordinary text, so that a document cannot end a
+        prompt, unless `allow_special` is True or a set that holds it.
+
+        >>> bpe.encode("lower"), bpe.encode("<|endoftext|>", allow_special=True)
+        ([258, 69, 82], [0])
+        >>> bert.encode("low"), bert.encode("low", add_special_tokens=False)
+        ([2, 11, 3], [11])
+        """
+        if allow_special is False and type(text) is str and len(text) < self.long_text:
+            encoder = self.idle.take()
+            if encoder is not None:
+                ids = encoder.encode(text, add_special_tokens)
+                self.idle.put(encoder)
+                return ids
+        return self._encode(text, add_special_tokens, allow_special)
