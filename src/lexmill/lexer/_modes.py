@@ -14,7 +14,7 @@ from cython.cimports.lexmill.lexer.structs import *
 from cython.cimports.lexmill.scanner.run._matcher import Matcher, class_at, class_before
 from cython.cimports.lexmill.scanner.run._reader import Reader
 from cython.cimports.lexmill.scanner.run._token_ends import run_machine
-from cython.cimports.lexmill.scanner.structs import MACHINE_KINDS, Run
+from cython.cimports.lexmill.scanner.structs import MACHINE_KINDS, NO_RULE, Run
 from cython.cimports.libc.stdlib import free
 
 
@@ -51,6 +51,7 @@ class ModeReader(Reader):
 
     def take_block(self) -> int_t:
         run = declare(Run)
+        run.only_kind = NO_RULE
         text = address(self.text)
         start = self.position
         end = min(start + self.block_size, self.limit)

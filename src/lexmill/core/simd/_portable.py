@@ -1,7 +1,7 @@
 """The primitives for any processor, by SWAR and by loops that a compiler can vectorize."""
 
 import cython
-from cython import NULL, cast, declare, pointer, sizeof, void
+from cython import cast, declare, pointer, sizeof, void
 from cython.cimports.lexmill.core import _keys as keys
 from cython.cimports.lexmill.core import _utf8 as utf8
 from cython.cimports.lexmill.core._pair_table import find_pairs
@@ -24,7 +24,7 @@ def install() -> None:
     simd.decode = utf8.decode
     simd.find_homes = keys.find_homes
     simd.read_homes = keys.read_homes
-    simd.pack_payloads = NULL
+    simd.pack_payloads = _pack_no_payloads
     simd.find_pairs = find_pairs
     simd.find_least = _find_least
     simd.classify_ascii = _classify_ascii
@@ -148,6 +148,17 @@ def write_spans(
         out.kinds[count] = kind
         count += kept[kind]
     return count
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+def _pack_no_payloads(
+    payloads: pointer[Payload], count: intp_t, out: pointer[uint32_t], written: pointer[intp_t]
+) -> intp_t:
+    """Without a vector compress, the caller's own loop is as quick."""
+    written[0] = 0
+    return 0
 
 
 @cython.cfunc

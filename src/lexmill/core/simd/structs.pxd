@@ -38,7 +38,8 @@ cdef struct Primitives:
     ) noexcept nogil
 
     # Takes a payload for up to three values and their count, and writes the values end to end.
-    # Returns how many payloads it did, which may be none: it stops before a larger count.
+    # Returns how many payloads it did, which may be none: it stops before a larger count. It
+    # may write 64 bytes past them.
     intp_t (*pack_payloads)(
         Payload* payloads, intp_t count, uint32_t* out, intp_t* written
     ) noexcept nogil

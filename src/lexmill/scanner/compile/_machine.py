@@ -66,8 +66,8 @@ NO_ROW = declare(int64_t, -1)
 def build_machine(dfa: Any, in_string: bytes, stops: bytes) -> Any:
     """The moves, and the row in which to begin after each class.
 
-    A token that reaches one of the DFA's `fallback` states is left to the reader. What follows a
-    state `in_string`, or a kind in `stops`, is UNTRACKED.
+    A token that reaches one of the DFA's `fallback` states is left to the reader, and so is one that
+    fails after a state `in_string`. What follows a kind in `stops` is UNTRACKED.
     """
     return Builder(dfa, in_string, stops).build()
 
@@ -190,7 +190,8 @@ class Builder:
             if state.entries[slot] != UNTRACKED:
                 kind = self.accepts[state.entries[slot] * self.width + column]
         stops: bint = kind != NO_RULE and self.stops[kind]
-        if kind != NO_RULE or state.depth == 0:
+        begins: bint = kind != NO_RULE or state.depth == 0
+        if begins:
             state.entries[slot + 1] = UNTRACKED if stops else state.start
             # The last column is the end of the text, where no token begins.
             state.depth = slot + 1 if column == self.width - 1 else slot + 2
@@ -199,6 +200,9 @@ class Builder:
         short: int_t
         for short in range(2):
             self._advance(address(state), column, short, address(following))
+            if not begins and following.entries[following.depth - 1] == DEAD:
+                # A string has failed, and no entry was kept for what would follow.
+                following.entries[following.depth - 1] = UNTRACKED
             slot = min(slot, following.depth - 1)
             following.cursor = slot - _drop_finished(address(following))
             row = self._row_of(address(following), short)
@@ -227,8 +231,7 @@ class Builder:
         earlier: int_t
         entry = DEAD
         for index in range(state.depth):
-            ignored: bint = self.in_string[entry] or (short and entry != DEAD)
-            if ignored or state.entries[index] == UNTRACKED:
+            if (short and entry != DEAD) or state.entries[index] == UNTRACKED:
                 entry = UNTRACKED
             else:
                 entry = self.targets[state.entries[index] * self.width + column]
@@ -241,7 +244,7 @@ class Builder:
                     entry = DEAD
             following.entries[index] = entry
             following.depth += 1
-            if entry == UNTRACKED or self.always_accepts[entry]:
+            if entry == UNTRACKED or self.always_accepts[entry] or self.in_string[entry]:
                 break
 
 

@@ -7,10 +7,12 @@ from cython import address, declare
 from cython.cimports.lexmill.core._buffer import Buffer, bytes_buffer, int32_buffer, int64_buffer
 from cython.cimports.lexmill.core._text import view
 from cython.cimports.lexmill.core._texts import Texts
+from cython.cimports.lexmill.core.simd.structs import SPARE_SPANS
 from cython.cimports.lexmill.core.structs import Text
 from cython.cimports.lexmill.core.typedefs import *
 from cython.cimports.lexmill.scanner.run._reader import Reader
 from cython.cimports.lexmill.scanner.run._tables import Tables
+from cython.cimports.lexmill.scanner.structs import MAX_SPANS
 from cython.cimports.libc.string import memcpy
 
 
@@ -25,7 +27,8 @@ def collect(reader: Reader, at_gaps: Any) -> tuple[Any, Any, Any]:
     """All of an open reader's kinds, starts and ends. `at_gaps()` may rename a read's, or raise."""
     count = reader.read()
     # Memory that is never touched costs nothing, and growing costs a copy: so guess high.
-    capacity = count + (reader.text.length - reader.position) // 2
+    left = reader.text.length - reader.position
+    capacity: intp_t = count + left // 2 + (MAX_SPANS + SPARE_SPANS if left else 0)
     kinds: Buffer = int32_buffer(capacity)
     starts: Buffer = int64_buffer(capacity)
     ends: Buffer = int64_buffer(capacity)
@@ -34,9 +37,21 @@ def collect(reader: Reader, at_gaps: Any) -> tuple[Any, Any, Any]:
             if reader.may_have_gaps and at_gaps is not None:
                 with cython.gil:
                     at_gaps()
-            kinds.append(reader.kinds, count)
-            starts.append(reader.starts, count)
-            ends.append(reader.ends, count)
+            if reader.starts == starts.int64s + starts.size:
+                kinds.size = starts.size = ends.size = starts.size + count
+            else:
+                kinds.append(reader.kinds, count)
+                starts.append(reader.starts, count)
+                ends.append(reader.ends, count)
+            if reader.position < reader.text.length:
+                # The next spans are written where they are wanted.
+                room: intp_t = reader.capacity + SPARE_SPANS
+                reader.kinds = kinds.reserve_int32s(room)
+                reader.starts = starts.reserve_int64s(room)
+                reader.ends = ends.reserve_int64s(room)
+            elif reader.starts != reader.memory:
+                reader.capacity, room = 0, reader.capacity
+                reader.reserve(room)
             count = reader.read()
     return kinds.finish(), starts.finish(), ends.finish()
 

@@ -17,8 +17,10 @@ ctypedef fused Code:
     uint32_t
 
 cdef uint32_t follow(
-    Machine* machine, uint16_t* columns, intp_t length, uint32_t row, uint16_t* codes
+    Machine* machine, uint16_t* columns, intp_t length, uint32_t row, uint16_t* codes,
+    bytes_t upcoming,
 ) noexcept nogil
 cdef uint32_t follow_pairs(
-    Machine* machine, uint32_t* pairs, intp_t count, uint32_t row, uint16_t* codes
+    Machine* machine, uint32_t* pairs, intp_t count, uint32_t row, uint16_t* codes,
+    bytes_t upcoming,
 ) noexcept nogil

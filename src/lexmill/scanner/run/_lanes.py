@@ -37,9 +37,13 @@ def follow(
     length: intp_t,
     row: uint32_t,
     codes: pointer[uint16_t],
+    upcoming: bytes_t,
 ) -> uint32_t:
-    """Go from `row` over at most BLOCK characters, and return the row reached."""
-    return _follow(machine[0], columns, length, row, codes)
+    """Go from `row` over at most BLOCK characters, and return the row reached.
+
+    The lanes seldom wait for memory, so they prefetch `upcoming` text, two bytes a character.
+    """
+    return _follow(machine[0], columns, length, row, codes, upcoming)
 
 
 def follow_pairs(
@@ -48,16 +52,17 @@ def follow_pairs(
     count: intp_t,
     row: uint32_t,
     codes: pointer[uint16_t],
+    upcoming: bytes_t,
 ) -> uint32_t:
     """The same for a machine that takes two characters at a step, and writes both their codes."""
-    return _follow(machine[0], pairs, count, row, cast(pointer[uint32_t], codes))
+    return _follow(machine[0], pairs, count, row, cast(pointer[uint32_t], codes), upcoming)
 
 
 @cython.cfunc
 @cython.nogil
 @cython.exceptval(check=False)
 def _follow(
-    machine: Machine, columns: pointer[Code], length: intp_t, row: uint32_t, codes: pointer[Code]
+    machine: Machine, columns: pointer[Code], length: intp_t, row: uint32_t, codes: pointer[Code], upcoming: bytes_t
 ) -> uint32_t:
     intervals = length // (LANES * SYNC_INTERVAL)
     if intervals < MIN_INTERVALS:
@@ -68,9 +73,9 @@ def _follow(
     full: intp_t = BLOCK * sizeof(uint16_t) // sizeof(codes[0]) // LANES
     if stride == full:
         # With a stride that the C compiler knows, no lane needs registers for its addresses.
-        _guess(machine, columns, full, row, after, codes)
+        _guess(machine, columns, full, row, after, codes, upcoming)
     else:
-        _guess(machine, columns, stride, row, after, codes)
+        _guess(machine, columns, stride, row, after, codes, upcoming)
 
     row = after[(intervals - 1) * LANES]
     lane: intp_t
@@ -107,6 +112,7 @@ def _guess(
     row: uint32_t,
     after: pointer[uint32_t],
     codes: pointer[Code],
+    upcoming: bytes_t,
 ) -> void:
     """Run the lanes side by side, and keep in `after` their rows at the end of each interval."""
     rows = declare(LaneRows)
@@ -117,6 +123,9 @@ def _guess(
     for lane in range(1, LANES):
         rows[lane] = machine.first_rows[columns[lane * stride - 1]]
     for interval in range(stride // SYNC_INTERVAL):
+        for index in range(cast(intp_t, sizeof(codes[0]))):
+            prefetch(upcoming)
+            upcoming += 64
         for index in range(interval * SYNC_INTERVAL, (interval + 1) * SYNC_INTERVAL):
             for lane in range(LANES):
                 place = lane * stride + index

@@ -17,6 +17,7 @@ cdef class Reader:
     cdef Tables tables
     cdef Text text
     cdef Matcher matcher  # made when first needed
+    cdef void* memory  # of the three arrays, unless the caller has pointed them at its own
     cdef intp_t count
     cdef intp_t capacity
     cdef intp_t block_size

@@ -31,7 +31,7 @@ class Reader:
         self.gap = tables.gap
 
     def __dealloc__(self) -> None:
-        free(self.starts)
+        free(self.memory)
 
     def open(self, text: Text) -> int_t:
         """Begin a text, which the caller keeps alive while it is read."""
@@ -71,6 +71,7 @@ class Reader:
         if self.gap >= MACHINE_KINDS:
             return 0
         run = declare(Run)
+        run.only_kind = self.tables.only_kind
         text = address(self.text)
         start = self.position
         end = utf8.character_start(text, min(start + self.block_size, text.length))
@@ -96,7 +97,8 @@ class Reader:
         if capacity > self.capacity:
             span_size = 2 * sizeof(int64_t) + sizeof(int32_t)
             room = capacity + SPARE_SPANS
-            self.starts = cast(pointer[int64_t], resize(self.starts, room * span_size))
+            self.memory = resize(self.memory, room * span_size)
+            self.starts = cast(pointer[int64_t], self.memory)
             self.ends = self.starts + room
             self.kinds = cast(pointer[int32_t], self.ends + room)
             self.capacity = capacity

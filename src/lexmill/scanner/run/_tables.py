@@ -59,7 +59,6 @@ class Tables:
         self.width = alphabet.size
         self.final_newline = alphabet.final_newline
         self.edge = alphabet.edge
-        self.only_kind = NO_RULE
         self.classes = _class_table(alphabet.runs)
         return 0
 
@@ -106,7 +105,8 @@ def _only_kind(tables: Tables) -> int_t:
 def _in_string(tables: Tables, state: int_t) -> bint:
     """Whether a state looks like the inside of a string: it cannot end, and little stops it.
 
-    Such a token nearly always comes to its end, so what would follow its failure is not tracked.
+    Such a token nearly always comes to its end, so what would follow its failure is not tracked,
+    and the cursor need not step back at its end.
     """
     row: intp_t = state * tables.width
     terminators: int_t = 0

@@ -22,7 +22,10 @@ def run_machine(
     before: int_t,
     run: pointer[Run],
 ) -> intp_t:
-    """Count the tokens finished in a block, which follows a character of class `before`."""
+    """Count the tokens finished in a block, which follows a character of class `before`.
+
+    The caller has set `run.only_kind`.
+    """
     block = declare(Block)
     decoded = declare(Decoded)
     data = text.data + start * text.width
@@ -46,14 +49,14 @@ def run_machine(
     ends_text: bint = end == text.length
     if ends_text and utf8.code_point(text, end - 1) == NEWLINE:
         block.columns[count - 1] = tables.final_newline
-    row = _follow_block(tables, address(block), count, tables.machine.first_rows[before])
+    upcoming = text.data + end * text.width
+    row = _follow_block(tables, address(block), count, tables.machine.first_rows[before], upcoming)
     if ends_text:
         row = _move(tables, row, tables.edge, block.codes + count)
         count += 1
     # The last column's code says how many of the ends are of unfinished tokens.
     _move(tables, row, tables.width, block.codes + count)
     block.codes[count] |= GIVE_UP
-    run.only_kind = tables.only_kind
     _find_ends(block.codes, offsets, run)
     return run.count
 
@@ -90,14 +93,14 @@ def _classify_decoded(decoded: pointer[Decoded], classes: uint16s_t, out: pointe
 @cython.inline
 @cython.nogil
 @cython.exceptval(check=False)
-def _follow_block(tables: Tables, block: pointer[Block], count: intp_t, row: uint32_t) -> uint32_t:
+def _follow_block(tables: Tables, block: pointer[Block], count: intp_t, row: uint32_t, upcoming: bytes_t) -> uint32_t:
     if not tables.paired.moves:
-        return follow(address(tables.machine), block.columns, count, row, block.codes)
+        return follow(address(tables.machine), block.columns, count, row, block.codes, upcoming)
     columns: uint32_t = tables.width + 1
     last = block.columns[count - 1]
     pairs = cast(pointer[uint32_t], block.columns)
     simd.pair_columns(pairs, count // 2, columns)
-    row = follow_pairs(address(tables.paired), pairs, count // 2, row * columns, block.codes)
+    row = follow_pairs(address(tables.paired), pairs, count // 2, row * columns, block.codes, upcoming)
     row //= columns
     if count % 2:
         return _move(tables, row, last, block.codes + count - 1)

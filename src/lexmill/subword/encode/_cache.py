@@ -93,7 +93,7 @@ class WordCache:
             return 0
         place = self.queued
         self.queued += words.count
-        if words.count < FEW_WORDS:
+        if words.count < FEW_WORDS and place:
             if _defer(address(self.deferred), words, place):
                 return 0
             _look_up_deferred(self)
@@ -118,35 +118,34 @@ class WordCache:
         """A word that overflows leaves a gap of the right size, which is filled afterwards."""
         payload: pointer[Payload] = self.queue + first
         end: pointer[Payload] = self.queue + last
-        gaps: pointer[pointer[uint32_t]] = self.gaps
-        index: intp_t
+        stretch: intp_t = FEW_PAYLOADS
         written: intp_t = 0
+        gap_count: intp_t = 0
         while payload < end:
-            cursor = out.reserve_uint32s(payload.values[VALUE_COUNT] + 4 * (end - payload))
-            limit = out.uint32s + out.capacity - INLINE_VALUES * (end - payload)
-            gap_count: intp_t = 0
-            stretch: intp_t = 8
-            while payload < end and cursor + payload.values[VALUE_COUNT] <= limit:
-                if simd.pack_payloads:
-                    done = simd.pack_payloads(payload, end - payload, cursor, address(written))
-                    payload += done
-                    cursor += written
-                    stretch = 8 if done >= 32 else min(2 * stretch, 256)
-                stop = payload + min(stretch, end - payload) if simd.pack_payloads else end
-                while payload < stop:
-                    size: intp_t = payload.values[VALUE_COUNT]
-                    if cursor + size > limit:
-                        break
-                    memcpy(cursor, payload, sizeof(Payload))
-                    gaps[gap_count] = cursor
-                    gap_count += size > INLINE_VALUES
-                    cursor += size
-                    payload += 1
+            room = payload.values[VALUE_COUNT] + INLINE_VALUES * (end - payload)
+            if out.size + room > out.capacity:
+                _fill_gaps(self.gaps, gap_count)
+                gap_count = 0
+                out.reserve(room + (end - payload))
+            cursor = out.uint32s + out.size
+            done = simd.pack_payloads(payload, end - payload, cursor, address(written))
+            payload += done
+            cursor += written
+            # Where words often overflow, the vectors are tried less and less.
+            stretch = FEW_PAYLOADS if done > 4 * FEW_PAYLOADS else min(2 * stretch, QUEUED_WORDS)
+            stop = payload + min(stretch, end - payload)
+            limit = out.uint32s + out.capacity
+            while payload < stop:
+                size: intp_t = payload.values[VALUE_COUNT]
+                if cursor + size > limit:
+                    break
+                memcpy(cursor, payload, sizeof(Payload))
+                self.gaps[gap_count] = cursor
+                gap_count += size > INLINE_VALUES
+                cursor += size
+                payload += 1
             out.size = cursor - out.uint32s
-            for index in range(gap_count):
-                prefetch(_overflow(gaps[index]))
-            for index in range(gap_count):
-                _copy_values(gaps[index], _overflow(gaps[index]), gaps[index][VALUE_COUNT])
+        _fill_gaps(self.gaps, gap_count)
         return 0
 
     def list_values(self, out: pointer[pointer[uint32_t]]) -> intp_t:
@@ -240,6 +239,19 @@ def _defer(held: pointer[DeferredWords], words: WordSpans, place: int32_t) -> bi
     held.size += size
     held.count += words.count
     return True
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def _fill_gaps(gaps: pointer[pointer[uint32_t]], count: intp_t) -> void:
+    """Each gap begins with its word's payload."""
+    index: intp_t
+    for index in range(count):
+        prefetch(_overflow(gaps[index]))
+    for index in range(count):
+        _copy_values(gaps[index], _overflow(gaps[index]), gaps[index][VALUE_COUNT])
 
 
 @cython.cfunc

@@ -1,14 +1,10 @@
 cimport cython
-from cpython.object cimport PyObject
 from lexmill.core._buffer cimport Buffer
 from lexmill.core.structs cimport Text
 from lexmill.core.typedefs cimport *
 from lexmill.subword._steps cimport Step
 from lexmill.subword.encode._words cimport Words
 from lexmill.subword.structs cimport Piece
-
-cdef extern from "Python.h":
-    PyObject* new_int "PyLong_FromLong"(long value) except NULL
 
 @cython.final
 cdef class Encoder:

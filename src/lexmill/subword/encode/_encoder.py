@@ -24,8 +24,6 @@ from lexmill.core.errors import InputError
 
 # A shorter text is done sooner than the GIL could be handed over.
 WORTH_RELEASING = declare(int_t, 2048)
-FEW_IDS = declare(int_t, 64)
-COMMON_IDS = declare(int_t, 4096)
 NUMBERED_AT_ONCE = declare(int_t, 128)
 CACHE_LINE = declare(int_t, 64)
 LINES_FETCHED = declare(int_t, 48)
@@ -55,18 +53,21 @@ class Encoder:
         result: list[int] = PyList_New(count)
         items = PySequence_Fast_ITEMS(result)
         known = PySequence_Fast_ITEMS(self.id_objects)
-        # With few ids, nothing hides the wait for a rare one's object, so a new one is quicker.
-        first_rare: uint32_t = COMMON_IDS if count < FEW_IDS else NO_SYMBOL
+        first: intp_t
         index: intp_t
-        for index in range(count):
-            token = ids[index]
-            if token >= first_rare:
-                items[index] = new_int(token)
-                continue
-            if known[token] == cast(pointer[PyObject], None):
-                self.id_objects[token] = token
-            Py_XINCREF(known[token])
-            items[index] = known[token]
+        # Most of the time is waiting for memory, so all the waits of each kind are begun together.
+        for first in range(0, count, 512):
+            last = min(first + 512, count)
+            for index in range(first, last):
+                prefetch(known + ids[index])
+            for index in range(first, last):
+                prefetch(known[ids[index]])
+            for index in range(first, last):
+                token = ids[index]
+                if known[token] == cast(pointer[PyObject], None):
+                    self.id_objects[token] = token
+                Py_XINCREF(known[token])
+                items[index] = known[token]
         return result
 
     def count(self, text: object, add_special_tokens: bint) -> intp_t:

@@ -10,6 +10,7 @@ cdef enum:
     TRIPLE = 3
     QUEUED_WORDS = 8192  # how many wait for their tokens, so that the model gets many at once
     QUEUE_ROOM = QUEUED_WORDS + MAX_SPANS + 8
+    FEW_PAYLOADS = 8
     FEW_WORDS = 64
     DEFERRED_WORDS = 512
     DEFERRED_BYTES = 4096
