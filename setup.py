@@ -49,6 +49,8 @@ def kernels():
         needed = [sets for prefix, sets in INSTRUCTIONS.items() if path.name.startswith(prefix)]
         if X86:
             flags = [f"-m{one}" for sets in needed for one in sets.split()]
+            # Intrinsics read any memory, though the older ones are declared for vectors.
+            flags += ["-Wno-incompatible-pointer-types"] * len(needed)
         elif needed:
             continue
         else:

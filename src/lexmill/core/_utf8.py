@@ -139,16 +139,22 @@ def decode(text: pointer[Text], start: intp_t, end: intp_t, out: pointer[Decoded
             out.offsets[count] = index
             out.wide[wide_count] = count
             wide_count += byte >= LEAD
-            count += _begins_character(byte)
-    available = text.length - start
-    for index in range(wide_count):
+            count += cast(cython.schar, byte) >= cast(cython.schar, LEAD)  # no continuation byte
+    out.offsets[count] = length
+    out.count = count
+    out.wide_count = wide_count
+    decode_wide(data, text.length - start, out)
+
+
+def decode_wide(data: bytes_t, available: intp_t, out: pointer[Decoded]) -> void:
+    """Fill in the characters that are listed as wide."""
+    count = out.wide_count
+    index: intp_t
+    for index in range(count):
         number = out.wide[index]
         out.ascii[number] = 0
         word = _four_bytes(data, out.offsets[number], available)
         out.points[index] = _decode_multibyte(word).point
-    out.offsets[count] = length
-    out.count = count
-    out.wide_count = wide_count
 
 
 def encode(text: pointer[Text], start: intp_t, end: intp_t, out: pointer[uint8_t]) -> intp_t:

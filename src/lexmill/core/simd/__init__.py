@@ -14,7 +14,7 @@ from lexmill.core.simd._primitives import supported_paths
 SETTING = "LEXMILL_SIMD"
 KERNELS = {
     "portable": ["_portable"],
-    "avx2": ["_avx2"],
+    "avx2": ["_avx2_scanner", "_avx2_words"],
     "avx512": ["_avx512_merges", "_avx512_scanner", "_avx512_utf8", "_avx512_words"],
 }
 

@@ -9,3 +9,7 @@ cdef struct SetBits:
 cdef intp_t write_spans(
     Run* run, int64_t base, bytes_t kept, intp_t kinds, SpanArrays out
 ) noexcept nogil
+cdef intp_t classify_ascii(
+    const void* units, int width, intp_t count, const uint16_t* classes, uint16_t* columns
+) noexcept nogil
+cdef SetBits* set_bits_table() noexcept nogil

@@ -19,24 +19,25 @@ GATHER = declare(uint64_t, 0x0100020004000800)
 _set_bits = declare(SetBits[256])
 
 
+def set_bits_table() -> pointer[SetBits]:
+    return _set_bits
+
+
 def install() -> None:
     simd.encode = utf8.encode
     simd.decode = utf8.decode
     simd.find_homes = keys.find_homes
     simd.read_homes = keys.read_homes
-    simd.pack_payloads = _pack_no_payloads
+    simd.pack_payloads = _pack_payloads
     simd.find_pairs = find_pairs
     simd.find_least = _find_least
-    simd.classify_ascii = _classify_ascii
+    simd.classify_ascii = classify_ascii
     simd.pair_columns = _pair_columns
     simd.take_advances = _take_advances
     simd.write_spans = write_spans
 
 
-@cython.cfunc
-@cython.nogil
-@cython.exceptval(check=False)
-def _classify_ascii(
+def classify_ascii(
     units: cython.p_const_void,
     width: int_t,
     count: intp_t,
@@ -47,12 +48,13 @@ def _classify_ascii(
     data = cast(bytes_t, units)
     if width > 1 or not utf8.is_ascii(data, count):
         return 0
-    first: intp_t
     index: intp_t
-    for first in range(0, count - 7, 8):
-        for index in range(8):
-            columns[first + index] = classes[data[first + index]]
-    for index in range(count - count % 8, count):
+    for index in range(0, count - 3, 4):
+        columns[index] = classes[data[index]]
+        columns[index + 1] = classes[data[index + 1]]
+        columns[index + 2] = classes[data[index + 2]]
+        columns[index + 3] = classes[data[index + 3]]
+    for index in range(count & ~3, count):
         columns[index] = classes[data[index]]
     return count
 
@@ -61,9 +63,10 @@ def _classify_ascii(
 @cython.nogil
 @cython.exceptval(check=False)
 def _pair_columns(pairs: pointer[uint32_t], count: intp_t, width: uint16_t) -> void:
+    factor: uint32_t = width << 16 | 1
     index: intp_t
     for index in range(count):
-        pairs[index] = cast(uint16_t, pairs[index]) * width + (pairs[index] >> 16)
+        pairs[index] = pairs[index] * factor >> 16
 
 
 @cython.cfunc
@@ -153,12 +156,25 @@ def write_spans(
 @cython.cfunc
 @cython.nogil
 @cython.exceptval(check=False)
-def _pack_no_payloads(
+def _pack_payloads(
     payloads: pointer[Payload], count: intp_t, out: pointer[uint32_t], written: pointer[intp_t]
 ) -> intp_t:
-    """Without a vector compress, the caller's own loop is as quick."""
-    written[0] = 0
-    return 0
+    size: intp_t = 0
+    done: intp_t = 0
+    word: intp_t
+    counts = declare(uint32_t[4])
+    while done + 4 <= count:
+        own = payloads + done
+        for word in range(4):
+            counts[word] = own[word].values[3]
+        if counts[0] | counts[1] | counts[2] | counts[3] > 3:
+            break
+        for word in range(4):
+            memcpy(out + size, own + word, sizeof(Payload))
+            size += counts[word]
+        done += 4
+    written[0] = size
+    return done
 
 
 @cython.cfunc
