@@ -22,12 +22,9 @@ class PairTable:
         """In the place of any earlier value."""
         slots = address(self.slots)
         entry = pair << VALUE_BITS | value
-        slot, second = _slot(slots, pair, False), _slot(slots, pair, True)
-        if slots.entries[second] >> VALUE_BITS == pair or (
-            slots.entries[second] == VACANT != slots.entries[slot]
-            and slots.entries[slot] >> VALUE_BITS != pair
-        ):
-            slot = second
+        slot = _slot(slots, pair, True)
+        if slots.entries[slot] >> VALUE_BITS != pair:
+            slot = _slot(slots, pair, False)
         for _ in range(MOST_EVICTIONS):
             evicted = slots.entries[slot]
             slots.entries[slot] = entry
@@ -51,7 +48,7 @@ class PairTable:
 def find_pairs(
     slots: pointer[PairSlots], pairs: pointer[uint64_t], count: intp_t, values: pointer[uint32_t]
 ) -> void:
-    """The value of each pair, or NO_VALUE."""
+    """The value of each of up to MOST_PAIRS pairs, or NO_VALUE."""
     own: PairSlots = slots[0]
     index: intp_t
     for index in range(count):

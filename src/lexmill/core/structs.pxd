@@ -59,8 +59,6 @@ cdef enum:
     LONG_TAG = 0x7F
     BLOCK_WORDS = 512  # the most that are given keys at a time
 
-ctypedef int RareWords[BLOCK_WORDS + 8]
-
 cdef struct Payload:
     uint32_t values[4]
 
@@ -78,6 +76,7 @@ cdef struct PairSlots:
 cdef enum:
     VALUE_BITS = 22
     NO_VALUE = (1 << VALUE_BITS) - 1
+    MOST_PAIRS = 640  # that are looked up at a time
     SECOND_WINDOW = 12  # the bit of a pair's hash at which its second slot's 32 bits begin
 
 # The slots of a hash table, whose number is a power of two.

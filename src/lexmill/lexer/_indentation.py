@@ -2,8 +2,8 @@
 
 import cython
 from cython import address, bint, cast, declare, pointer, void
-from cython.cimports.lexmill.core.structs import CARRIAGE_RETURN, NEWLINE, Text
 from cython.cimports.lexmill.core.simd.structs import SpanArrays
+from cython.cimports.lexmill.core.structs import CARRIAGE_RETURN, NEWLINE, Text
 from cython.cimports.lexmill.core.typedefs import *
 from cython.cimports.lexmill.lexer._plan import Plan
 from cython.cimports.lexmill.lexer._stacks import reserve_levels

@@ -97,7 +97,9 @@ class WordIndex:
 def _grow(index: WordIndex, more: intp_t) -> int_t:
     """A small table grows faster, since rehashing it is mostly fixed costs."""
     old = index.table.slots
-    new: Slots = Slots.__new__(Slots, max(index.words.count + more, 2 * min(old.capacity, SMALL_TABLE)), old.arena)
+    new: Slots = Slots.__new__(
+        Slots, max(index.words.count + more, 2 * min(old.capacity, SMALL_TABLE)), old.arena
+    )
     with cython.nogil:
         new.copy(old)
     index.table.use(new)

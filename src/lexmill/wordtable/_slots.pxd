@@ -18,7 +18,7 @@ cdef class Arena:
 cdef class Slots:
     cdef Slot* first
     cdef readonly intp_t capacity  # a power of two
-    cdef uint64_t reserved  # how many are in use, or promised to a thread
+    cdef readonly uint64_t reserved  # how many are in use, or promised to a thread
     cdef uint64_t number  # which no other has
     cdef object memory
     cdef readonly Arena arena

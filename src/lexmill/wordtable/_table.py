@@ -79,8 +79,12 @@ class WordTable:
         index: intp_t
         while first < count:
             taken = min(count - first, BLOCK_WORDS)
-            simd.find_homes(data, length, starts + first, ends + first, taken, places, block.keys, homes)
-            displaced = simd.read_homes(block.keys, block.homes, taken, payloads + first, block.displaced)
+            simd.find_homes(
+                data, length, starts + first, ends + first, taken, places, block.keys, homes
+            )
+            displaced = simd.read_homes(
+                block.keys, block.homes, taken, payloads + first, block.displaced
+            )
             for index in range(displaced):
                 _prefetch_beyond(block.homes[block.displaced[index]])
             for index in range(displaced):

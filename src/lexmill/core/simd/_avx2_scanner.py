@@ -65,18 +65,28 @@ def _decode(text: pointer[Text], start: intp_t, end: intp_t, out: pointer[Decode
             places = _mm256_add_epi16(_mm256_loadu_si256(COUNTING), _mm256_set1_epi16(offset))
             _mm256_storeu_si256(out.ascii + count, block)
             _mm256_storeu_si256(out.offsets + count, places)
-            _mm256_storeu_si256(out.offsets + count + 16, _mm256_add_epi16(places, _mm256_set1_epi16(16)))
+            _mm256_storeu_si256(
+                out.offsets + count + 16, _mm256_add_epi16(places, _mm256_set1_epi16(16))
+            )
             count += 32
             continue
-        firsts: uint32_t = _mm256_movemask_epi8(_mm256_cmpgt_epi8(block, _mm256_set1_epi8(LEAD - 1)))
+        firsts: uint32_t = _mm256_movemask_epi8(
+            _mm256_cmpgt_epi8(block, _mm256_set1_epi8(LEAD - 1))
+        )
         for part in range(4):
             own: uint8_t = firsts >> 8 * part
             positions = _positions(own)
-            kept = _mm_shuffle_epi8(_mm_loadl_epi64(source + 8 * part), _mm_packus_epi16(positions, positions))
+            kept = _mm_shuffle_epi8(
+                _mm_loadl_epi64(source + 8 * part), _mm_packus_epi16(positions, positions)
+            )
             wide: uint8_t = _bzhi_u64(_mm_movemask_epi8(kept), count_ones(own))
             _mm_storeu_si128(out.ascii + count, kept)
-            _mm_storeu_si128(out.offsets + count, _mm_add_epi16(positions, _mm_set1_epi16(offset + 8 * part)))
-            _mm_storeu_si128(out.wide + wide_count, _mm_add_epi16(_positions(wide), _mm_set1_epi16(count)))
+            _mm_storeu_si128(
+                out.offsets + count, _mm_add_epi16(positions, _mm_set1_epi16(offset + 8 * part))
+            )
+            _mm_storeu_si128(
+                out.wide + wide_count, _mm_add_epi16(_positions(wide), _mm_set1_epi16(count))
+            )
             count += count_ones(own)
             wide_count += count_ones(wide)
     out.offsets[count] = length
@@ -124,7 +134,9 @@ def _classify_ascii(
             found = _mm256_xor_si256(found, _mm256_shuffle_epi8(rows[row], points))
             points = _mm256_sub_epi8(points, _mm256_set1_epi8(16))
         _mm256_storeu_si256(columns + first, _mm256_cvtepu8_epi16(_mm256_castsi256_si128(found)))
-        _mm256_storeu_si256(columns + first + 16, _mm256_cvtepu8_epi16(_mm256_extracti128_si256(found, 1)))
+        _mm256_storeu_si256(
+            columns + first + 16, _mm256_cvtepu8_epi16(_mm256_extracti128_si256(found, 1))
+        )
         done = first + 32
     return done
 

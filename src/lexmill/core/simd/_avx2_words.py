@@ -5,13 +5,21 @@ from cython import cast, declare, p_void, pointer, sizeof, void
 from cython.cimports.lexmill.core._keys import SLOT_SHIFT, find_rare_homes, hash_seeds
 from cython.cimports.lexmill.core.atomics import ACQUIRE, compiler_fence
 from cython.cimports.lexmill.core.simd._primitives import simd
+from cython.cimports.lexmill.core.simd.structs import RareWords
 from cython.cimports.lexmill.core.simd.x86 import *
 from cython.cimports.lexmill.core.structs import *
 from cython.cimports.lexmill.core.typedefs import *
 
 REVERSED = declare(uint8_t[32], [index & 15 ^ 7 for index in range(32)])  # each 64-bit number
 # For each four flags, the positions of those that are set.
-SET_FLAGS = declare(int32_t[64], [([at for at in range(4) if flags >> at & 1] + [0] * 4)[place] for flags in range(16) for place in range(4)])
+SET_FLAGS = declare(
+    int32_t[64],
+    [
+        ([at for at in range(4) if flags >> at & 1] + [0] * 4)[place]
+        for flags in range(16)
+        for place in range(4)
+    ],
+)
 
 
 def install() -> None:
@@ -60,13 +68,17 @@ def _find_homes(
         mixed = _mm256_shuffle_epi8(_multiply(low, seeds.low), _mm256_loadu_si256(REVERSED))
         mixed = _multiply(_mm256_xor_si256(mixed, high), seeds.high)
         places = _mm256_slli_epi64(_mm256_srlv_epi64(mixed, shift), SLOT_SHIFT)
-        _mm256_storeu_si256(homes + index, _mm256_add_epi64(places, _mm256_set1_epi64x(cast(intp_t, slots.first))))
+        _mm256_storeu_si256(
+            homes + index, _mm256_add_epi64(places, _mm256_set1_epi64x(cast(intp_t, slots.first)))
+        )
         # Some way behind, so as not to wait for the hashes.
         behind = homes + max(index - 16, 0)
         for word in range(4):
             prefetch(behind[word])
         too_long = _mm256_cmpgt_epi64(sizes, _mm256_set1_epi64x(KEY_BYTES))
-        rare_count += _list(rare + rare_count, _mm256_movemask_pd(_mm256_castsi256_pd(too_long)), index)
+        rare_count += _list(
+            rare + rare_count, _mm256_movemask_pd(_mm256_castsi256_pd(too_long)), index
+        )
         index += 4
     for word in range(max(index - 16, 0), index):
         prefetch(homes[word])
@@ -85,7 +97,9 @@ def _find_homes(
 def _multiply(numbers: m256, factor: uint64_t) -> m256:
     """The low 64 bits of each product, from those of 32-bit halves."""
     low, high = _mm256_set1_epi64x(factor), _mm256_set1_epi64x(factor >> 32)
-    cross = _mm256_add_epi64(_mm256_mul_epu32(numbers, high), _mm256_mul_epu32(_mm256_srli_epi64(numbers, 32), low))
+    cross = _mm256_add_epi64(
+        _mm256_mul_epu32(numbers, high), _mm256_mul_epu32(_mm256_srli_epi64(numbers, 32), low)
+    )
     return _mm256_add_epi64(_mm256_mul_epu32(numbers, low), _mm256_slli_epi64(cross, 32))
 
 
@@ -104,7 +118,9 @@ def _load_two(first: cython.p_const_void, second: cython.p_const_void) -> m256:
 @cython.exceptval(check=False)
 def _list(out: pointer[int_t], flags: uint32_t, first: intp_t) -> intp_t:
     """Write the numbers of those of four words that are flagged, and count them."""
-    _mm_storeu_si128(out, _mm_add_epi32(_mm_loadu_si128(SET_FLAGS + 4 * flags), _mm_set1_epi32(first)))
+    _mm_storeu_si128(
+        out, _mm_add_epi32(_mm_loadu_si128(SET_FLAGS + 4 * flags), _mm_set1_epi32(first))
+    )
     return count_ones(flags)
 
 
@@ -130,7 +146,9 @@ def _read_homes(
         compiler_fence(ACQUIRE)
         _mm256_storeu_si256(payloads + index, _load_two(first + 1, second + 1))
         _mm256_storeu_si256(payloads + index + 2, _load_two(third + 1, fourth + 1))
-        equal = _mm256_and_si256(_mm256_unpacklo_epi64(front, back), _mm256_unpackhi_epi64(front, back))
+        equal = _mm256_and_si256(
+            _mm256_unpacklo_epi64(front, back), _mm256_unpackhi_epi64(front, back)
+        )
         words = _mm256_movemask_pd(_mm256_castsi256_pd(_mm256_permute4x64_epi64(equal, 0b11011000)))
         listed += _list(displaced + listed, _bzhi_u64(~words, min(count - index, 4)), index)
     return listed
@@ -148,7 +166,9 @@ def _find_least(
         row = rows[index]
         eight = _mm256_min_epu32(_mm256_loadu_si256(row), _mm256_loadu_si256(row + 8))
         for first in range(16, width, 16):
-            more = _mm256_min_epu32(_mm256_loadu_si256(row + first), _mm256_loadu_si256(row + first + 8))
+            more = _mm256_min_epu32(
+                _mm256_loadu_si256(row + first), _mm256_loadu_si256(row + first + 8)
+            )
             eight = _mm256_min_epu32(eight, more)
         four = _mm_min_epu32(_mm256_castsi256_si128(eight), _mm256_extracti128_si256(eight, 1))
         two = _mm_min_epu32(four, _mm_shuffle_epi32(four, 0b1110))

@@ -1,4 +1,4 @@
-"""UTF-8 in AVX-512. A character gets four bytes of a register, and a compress drops the spare ones."""
+"""UTF-8 in AVX-512. A character gets four bytes of a register, and a compress drops the rest."""
 
 import cython
 from cython import cast, declare, pointer, void
@@ -49,7 +49,9 @@ def _encode_units(units: pointer[Unit], length: intp_t, out: pointer[uint8_t]) -
         low, high = _load(units + index, wanted), _load(units + index + 16, wanted >> 16)
         if not _mm512_cmpgt_epu32_mask(_mm512_or_si512(low, high), _mm512_set1_epi32(0x7F)):
             first_bytes = _mm512_slli_epi16(_mm512_loadu_si512(COUNTING), 2)
-            _mm512_mask_storeu_epi8(out + size, wanted, _mm512_permutex2var_epi8(low, first_bytes, high))
+            _mm512_mask_storeu_epi8(
+                out + size, wanted, _mm512_permutex2var_epi8(low, first_bytes, high)
+            )
             size += count_ones(wanted)
             continue
         surrogates |= _surrogates(low) | _surrogates(high)
@@ -96,7 +98,9 @@ def _encode_16(points: m512, count: intp_t, out: pointer[uint8_t]) -> intp_t:
     encoded = _mm512_mask_blend_epi32(two, _mm512_slli_epi32(points, 24), wide)
     used = _bzhi_u64(_mm512_movepi8_mask(encoded) | LAST_BYTES, 4 * count)
     size = count_ones(used)
-    _mm512_mask_storeu_epi8(out, _bzhi_u64(ALL_BITS, size), _mm512_maskz_compress_epi8(used, encoded))
+    _mm512_mask_storeu_epi8(
+        out, _bzhi_u64(ALL_BITS, size), _mm512_maskz_compress_epi8(used, encoded)
+    )
     return size
 
 

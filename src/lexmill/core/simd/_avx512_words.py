@@ -9,6 +9,7 @@ from cython import cast, declare, p_void, pointer, void
 from cython.cimports.lexmill.core._keys import SLOT_SHIFT, find_rare_homes, hash_seeds
 from cython.cimports.lexmill.core.atomics import ACQUIRE, compiler_fence
 from cython.cimports.lexmill.core.simd._primitives import simd
+from cython.cimports.lexmill.core.simd.structs import RareWords
 from cython.cimports.lexmill.core.simd.x86 import *
 from cython.cimports.lexmill.core.structs import *
 from cython.cimports.lexmill.core.typedefs import *
@@ -67,11 +68,18 @@ def _find_homes(
             beyond = _bzhi_u64(ALL_BITS, max(length - origin - 64, 0))
             back = _mm512_maskz_loadu_epi8(beyond, data + origin + 64)
 
-        sources, limits = _mm512_shuffle_epi8(begins, first_bytes), _mm512_shuffle_epi8(sizes, first_bytes)
+        sources, limits = (
+            _mm512_shuffle_epi8(begins, first_bytes),
+            _mm512_shuffle_epi8(sizes, first_bytes),
+        )
         inside = _mm512_cmpgt_epu8_mask(limits, low_numbers)
-        low = _mm512_maskz_permutex2var_epi8(inside, front, _mm512_add_epi8(sources, low_numbers), back)
+        low = _mm512_maskz_permutex2var_epi8(
+            inside, front, _mm512_add_epi8(sources, low_numbers), back
+        )
         inside = _mm512_cmpgt_epu8_mask(limits, high_numbers)
-        high = _mm512_maskz_permutex2var_epi8(inside, front, _mm512_add_epi8(sources, high_numbers), back)
+        high = _mm512_maskz_permutex2var_epi8(
+            inside, front, _mm512_add_epi8(sources, high_numbers), back
+        )
         tags = _mm512_slli_epi64(_mm512_add_epi64(sizes, _mm512_set1_epi64(1)), TAG_SHIFT)
         high = _mm512_or_si512(high, tags)
         _mm512_storeu_si512(keys + index, _mm512_permutex2var_epi64(low, first_four, high))
@@ -131,7 +139,9 @@ def _read_homes(
 @cython.inline
 @cython.nogil
 @cython.exceptval(check=False)
-def _read_four(keys: pointer[Key], homes: pointer[pointer[Slot]], out: pointer[Payload]) -> uint32_t:
+def _read_four(
+    keys: pointer[Key], homes: pointer[pointer[Slot]], out: pointer[Payload]
+) -> uint32_t:
     """Returns a bit for each half of a key that differs."""
     slots = cast(pointer[pointer[Key]], homes)
     first, second, third, fourth = slots[0], slots[1], slots[2], slots[3]

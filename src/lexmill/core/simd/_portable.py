@@ -86,7 +86,9 @@ def _find_least(
         for first in range(0, width, 16):
             for column in range(4):
                 own = numbers + first + column
-                columns[column] = min(columns[column], min(min(own[0], own[4]), min(own[8], own[12])))
+                columns[column] = min(
+                    columns[column], min(min(own[0], own[4]), min(own[8], own[12]))
+                )
         smallest = min(min(columns[0], columns[1]), min(columns[2], columns[3]))
         memcpy(least + index, cython.address(smallest), 4)
 

@@ -1,6 +1,7 @@
 # The primitives, and the structures of the scanner that they work on.
 
-from lexmill.core.structs cimport BLOCK, Decoded, Key, PairSlots, Payload, Slot, SlotArray, Text
+from lexmill.core.structs cimport BLOCK, BLOCK_WORDS, MOST_PAIRS
+from lexmill.core.structs cimport Decoded, Key, PairSlots, Payload, Slot, SlotArray, Text
 from lexmill.core.typedefs cimport *
 
 # An output code of the scanner's machine is a kind above a step; see scanner/structs.pxd.
@@ -22,6 +23,10 @@ cdef struct SpanArrays:
     int64_t* starts
     int64_t* ends
     int32_t* kinds
+
+# Scratch for the vector paths.
+ctypedef int RareWords[BLOCK_WORDS + 8]
+ctypedef uint32_t PairPlaces[2 * MOST_PAIRS]
 
 cdef struct Primitives:
     # These two are those of core/_utf8.py.

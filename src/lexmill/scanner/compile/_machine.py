@@ -66,8 +66,8 @@ NO_ROW = declare(int64_t, -1)
 def build_machine(dfa: Any, in_string: bytes, stops: bytes) -> Any:
     """The moves, and the row in which to begin after each class.
 
-    A token that reaches one of the DFA's `fallback` states is left to the reader, and so is one that
-    fails after a state `in_string`. What follows a kind in `stops` is UNTRACKED.
+    A token is left to the reader if it reaches one of the DFA's `fallback` states, or fails after a
+    state `in_string`. What follows a kind in `stops` is UNTRACKED.
     """
     return Builder(dfa, in_string, stops).build()
 

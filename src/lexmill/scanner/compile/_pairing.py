@@ -6,7 +6,6 @@ state's row is n times that in the single machine.
 
 from array import array
 
-import cython
 from cython import address, cast, pointer
 from cython.cimports.lexmill.core.typedefs import *
 from cython.cimports.lexmill.scanner.structs import *

@@ -62,7 +62,12 @@ def follow_pairs(
 @cython.nogil
 @cython.exceptval(check=False)
 def _follow(
-    machine: Machine, columns: pointer[Code], length: intp_t, row: uint32_t, codes: pointer[Code], upcoming: bytes_t
+    machine: Machine,
+    columns: pointer[Code],
+    length: intp_t,
+    row: uint32_t,
+    codes: pointer[Code],
+    upcoming: bytes_t,
 ) -> uint32_t:
     intervals = length // (LANES * SYNC_INTERVAL)
     if intervals < MIN_INTERVALS:
@@ -124,8 +129,7 @@ def _guess(
         rows[lane] = machine.first_rows[columns[lane * stride - 1]]
     for interval in range(stride // SYNC_INTERVAL):
         for index in range(cast(intp_t, sizeof(codes[0]))):
-            prefetch(upcoming)
-            upcoming += 64
+            prefetch(upcoming + 64 * (interval * sizeof(codes[0]) + index))
         for index in range(interval * SYNC_INTERVAL, (interval + 1) * SYNC_INTERVAL):
             for lane in range(LANES):
                 place = lane * stride + index

@@ -82,7 +82,9 @@ def _classify(
 @cython.inline
 @cython.nogil
 @cython.exceptval(check=False)
-def _classify_decoded(decoded: pointer[Decoded], classes: uint16s_t, out: pointer[uint16_t]) -> void:
+def _classify_decoded(
+    decoded: pointer[Decoded], classes: uint16s_t, out: pointer[uint16_t]
+) -> void:
     simd.classify_ascii(decoded.ascii, 1, decoded.count, classes, out)
     index: intp_t
     for index in range(decoded.wide_count):
@@ -93,14 +95,18 @@ def _classify_decoded(decoded: pointer[Decoded], classes: uint16s_t, out: pointe
 @cython.inline
 @cython.nogil
 @cython.exceptval(check=False)
-def _follow_block(tables: Tables, block: pointer[Block], count: intp_t, row: uint32_t, upcoming: bytes_t) -> uint32_t:
+def _follow_block(
+    tables: Tables, block: pointer[Block], count: intp_t, row: uint32_t, upcoming: bytes_t
+) -> uint32_t:
     if not tables.paired.moves:
         return follow(address(tables.machine), block.columns, count, row, block.codes, upcoming)
     columns: uint32_t = tables.width + 1
     last = block.columns[count - 1]
     pairs = cast(pointer[uint32_t], block.columns)
     simd.pair_columns(pairs, count // 2, columns)
-    row = follow_pairs(address(tables.paired), pairs, count // 2, row * columns, block.codes, upcoming)
+    row = follow_pairs(
+        address(tables.paired), pairs, count // 2, row * columns, block.codes, upcoming
+    )
     row //= columns
     if count % 2:
         return _move(tables, row, last, block.codes + count - 1)

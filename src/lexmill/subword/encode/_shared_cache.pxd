@@ -10,7 +10,7 @@ cdef enum:
 
 @cython.final
 cdef class SharedCache:
-    cdef Slots slots
+    cdef readonly Slots slots
 
     cdef int expect(self, intp_t size) except -1
     cdef int make_room(self, WordTable table, intp_t count) except -1

@@ -88,7 +88,9 @@ class Pipeline:
         words = Pieces()
         rest = chain(self.back, words)
         back = chain(self.refining, rest)
-        cache = WordCache(self.cache, self.model, back, rest, self.refined_kinds, words, self.with_offsets)
+        cache = WordCache(
+            self.cache, self.model, back, rest, self.refined_kinds, words, self.with_offsets
+        )
         start_matters = any(isinstance(s, PrefixStage) and s.only_at_start for s in self.back)
         end = Words(self.split.step() if self.split else None, cache, start_matters)
         return Encoder(chain(self.front, end), end, self.template, self.id_objects)

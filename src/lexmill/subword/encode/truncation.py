@@ -13,9 +13,9 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from lexmill.core.batches import (
-    large_strings,
     check_container,
     is_arrow_column,
+    large_strings,
     not_utf8,
     values_of,
 )

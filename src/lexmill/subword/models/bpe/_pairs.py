@@ -27,6 +27,7 @@ import numpy as np
 from cython import address, cast, declare, pointer, void
 from cython.cimports.lexmill.core._pair_table import PairTable
 from cython.cimports.lexmill.core.simd._primitives import simd
+from cython.cimports.lexmill.core.structs import MOST_PAIRS
 from cython.cimports.lexmill.core.typedefs import *
 from cython.cimports.lexmill.subword.models.bpe.structs import *
 from cython.cimports.lexmill.subword.structs import *
@@ -80,7 +81,7 @@ class Merges:
         for index in range(count):
             lane = lanes + index
             asked = _begin(lane, address(queries), asked)
-            if asked > MOST_QUERIES:
+            if asked > MOST_PAIRS - LANE_PLACES:
                 _answer(self, address(queries), asked)
                 asked = 0
             own = active + min(lane.count // NARROW_PLACES, WIDTHS - 1)
@@ -144,7 +145,7 @@ def _choose(active: pointer[Active], places: intp_t) -> void:
 def _merge_chosen(
     merges: Merges, active: pointer[Active], queries: pointer[Queries], asked: intp_t
 ) -> intp_t:
-    """Make one merge in each lane, and ask about the new pairs, of which there is none at an edge."""
+    """Make one merge in each lane, and ask about the new pairs. At an edge there is none."""
     results = address(merges.results[0])
     count = active.count
     index: intp_t

@@ -1,4 +1,4 @@
-from lexmill.core.structs cimport NO_VALUE
+from lexmill.core.structs cimport MOST_PAIRS, NO_VALUE
 from lexmill.core.typedefs cimport *
 from lexmill.subword.structs cimport NO_SYMBOL
 
@@ -10,11 +10,9 @@ cdef enum:
     LANE_SYMBOLS = LANE_PLACES - 2
     NARROW_PLACES = 16
     WIDTHS = 3  # of lanes: NARROW_PLACES, twice that, and all
-    LANE_COUNT = 256
+    LANE_COUNT = 256  # a round asks about two pairs for each, which must fit in MOST_PAIRS
     KEY_BIAS = 1 << 29  # makes every key an ordinary float, as `find_least` needs
     NO_KEY = KEY_BIAS | NO_RANK << PLACE_BITS
-    MOST_QUERIES = 2 * LANE_COUNT
-    QUERY_ROOM = MOST_QUERIES + LANE_PLACES + 8
     CACHE_LINE = 64
     ASCII = 128
     LEFT_CLASSES = 64
@@ -38,9 +36,9 @@ cdef struct Symbols:
 
 # Pairs to look up together. Each one's rank is to replace NO_RANK in its key.
 cdef struct Queries:
-    uint64_t pairs[QUERY_ROOM]
-    uint32_t* keys[QUERY_ROOM]
-    uint32_t ranks[QUERY_ROOM]
+    uint64_t pairs[MOST_PAIRS]
+    uint32_t* keys[MOST_PAIRS]
+    uint32_t ranks[MOST_PAIRS]
 
 # The lanes of one width that may have merges left, and the least key of each.
 cdef struct Active:
