@@ -6,8 +6,20 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
+from lexmill.core import simd
+
 # A shell starts a background job with Ctrl-C ignored, which would hang the tests that send it.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+
+
+@pytest.fixture(params=simd.supported_paths())
+def each_path(request, monkeypatch):
+    """Runs a test on every vector path that this machine has, in child processes too."""
+    with monkeypatch.context() as patch:
+        patch.setenv(simd.SETTING, request.param)
+        simd.choose()
+        yield
+    simd.choose()
 
 
 @pytest.fixture

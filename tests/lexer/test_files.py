@@ -11,6 +11,8 @@ import lexmill as lm
 from lexmill.scanner import Scanner
 from lexmill.scanner.compile.tree import UNLIMITED
 
+pytestmark = pytest.mark.usefixtures("each_path")
+
 WORDS = lm.Lexer({"ID": "[a-z]+", "WS": r"\s+"}, skip=["WS"])
 
 

@@ -9,6 +9,8 @@ from reference import random_pattern, random_text
 import lexmill as lm
 from lexmill import Rule
 
+pytestmark = pytest.mark.usefixtures("each_path")
+
 
 def lenient(lexer):
     return lm.Lexer.from_settings(lexer.settings | {"errors": "token"})

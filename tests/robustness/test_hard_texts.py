@@ -20,6 +20,8 @@ import lexmill as lm
 from benchmarks.hard_inputs import FLAT_RULES, LEXERS, SPLITTERS, TEXTS, TRAINED_MODELS, train
 from lexmill.splitters import STYLES
 
+pytestmark = pytest.mark.usefixtures("each_path")
+
 MEGABYTE = 1_000_000
 JSON_MODELS = {
     **{name: MODEL_FILES[name] for name in ["gpt2", "bert", "t5"]},

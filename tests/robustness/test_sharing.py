@@ -28,6 +28,8 @@ import lexmill as lm
 from benchmarks.hard_inputs import TRAINED_MODELS
 from lexmill.core.threads import cached_property
 
+pytestmark = pytest.mark.usefixtures("each_path")
+
 THREADS = 8
 BATCH_CALLS = {"words": "split_batch", "gpt2": "encode_batch", "fitted": "transform"}
 

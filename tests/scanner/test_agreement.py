@@ -14,6 +14,8 @@ from lexmill.scanner.compile import _machine as machine
 from lexmill.scanner.compile import _pairing as pairing
 from lexmill.splitters.columns import split_column
 
+pytestmark = pytest.mark.usefixtures("each_path")
+
 LONGER_THAN_A_BLOCK = 5000
 
 

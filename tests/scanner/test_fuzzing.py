@@ -15,6 +15,8 @@ from lexmill.core.threads import map_in_order
 from lexmill.scanner import RuleError, Scanner
 from lexmill.scanner.compile import backtracking
 
+pytestmark = pytest.mark.usefixtures("each_path")
+
 PIECES = r"""
     (?: (?= (?! (?<= (?<! (?> (?i) (?x) (?s) (?m) (?a) (?-i: (?i: (?x: (?# (?P<n> (?P=n) (?(1) (?|
     a(?R)? b(?1)? a(?&n) (?V1) (?f) (?w) (?u) (*SKIP) (*FAIL) {e<=1} {2} {1,} {,2}

@@ -10,6 +10,8 @@ from lexmill.scanner import RuleError, Scanner
 from lexmill.scanner.compile.regrouping import Action, Cut, Joining
 from lexmill.splitters.columns import split_column
 
+pytestmark = pytest.mark.usefixtures("each_path")
+
 RULES = ["[aé😀]+b😀", "[aé😀]+", "bbb", "b", " +"]
 SPACE = 4
 CUTS = [

@@ -19,6 +19,8 @@ from lexmill.subword.normalize.normalizers import normalizer_stages
 from lexmill.subword.patterns.named import NAMED_PATTERNS
 from lexmill.subword.stages import run
 
+pytestmark = pytest.mark.usefixtures("each_path")
+
 BYTES = [f"<0x{byte:02X}>" for byte in range(256)]
 BEHAVIORS = ["removed", "isolated", "merged_with_previous", "merged_with_next", "contiguous"]
 SPECIALS = ["<unk>", "<s>", "</s>"]

@@ -12,6 +12,8 @@ from tiktoken_ext import openai_public
 
 import lexmill as lm
 
+pytestmark = pytest.mark.usefixtures("each_path")
+
 HUB_MODELS = [
     "openai-community/gpt2",
     "FacebookAI/roberta-base",

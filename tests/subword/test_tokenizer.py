@@ -21,6 +21,8 @@ import lexmill as lm
 from lexmill.resolve import tokenizer_from_settings, tokenizer_settings
 from lexmill.subword.encode import batch
 
+pytestmark = pytest.mark.usefixtures("each_path")
+
 SOURCES = {
     "gpt2": lambda: hub_file("openai-community/gpt2"),
     "bert": lambda: hub_file("sentence-transformers/all-MiniLM-L6-v2"),

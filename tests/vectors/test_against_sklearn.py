@@ -15,6 +15,8 @@ from sklearn.feature_extraction.text import CountVectorizer, TfidfVectorizer
 import lexmill as lm
 from lexmill.vectors import analyzer, counting, tally
 
+pytestmark = pytest.mark.usefixtures("each_path")
+
 PATTERN = r"\b\w\w+\b"
 
 

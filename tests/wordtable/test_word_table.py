@@ -8,6 +8,8 @@ import pytest
 from lexmill.wordtable._index import WordIndex
 from lexmill.wordtable._words import WordList
 
+pytestmark = pytest.mark.usefixtures("each_path")
+
 
 def random_words(rng, count):
     stems = ["", "a" * 6, "a" * 13, "a" * 30, "é" * 7, "😀" * 3, "z" * 500]

@@ -24,4 +24,5 @@ cdef class Slots:
     cdef readonly Arena arena
 
     cdef bint reserve(self, uint64_t count) noexcept nogil
+    cdef void release(self, uint64_t count) noexcept nogil
     cdef void copy(self, Slots old) noexcept nogil

@@ -56,8 +56,11 @@ class Slots:
         """Promise the caller so many empty slots, unless the table would be more than half full."""
         if 2 * (fetch_add(address(self.reserved), count) + count) <= cast(uint64_t, self.capacity):
             return True
-        fetch_add(address(self.reserved), -count)
+        self.release(count)
         return False
+
+    def release(self, count: uint64_t) -> void:
+        fetch_add(address(self.reserved), -count)
 
     def copy(self, old: Slots) -> void:
         """Fill these with the finished ones of `old`, which is no larger and has the same arena."""

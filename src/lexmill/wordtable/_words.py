@@ -78,7 +78,12 @@ class WordList:
         return self.count
 
     def strings(self) -> list[str]:
-        return [decoded(self.word(index)) for index in range(self.count)]
+        # Cython's comprehensions free an item twice if memory runs out as the list grows.
+        strings: list[Any] = [None] * self.count
+        index: intp_t
+        for index in range(self.count):
+            strings[index] = decoded(self.word(index))
+        return strings
 
     def bounds(self) -> pointer[int64_t]:
         return self.offsets.int64s

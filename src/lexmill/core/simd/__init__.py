@@ -19,8 +19,10 @@ KERNELS = {
 }
 
 
-def use(path: str) -> None:
+def choose() -> None:
+    """Take the path that the environment names, or else the widest."""
     paths = supported_paths()
+    path = os.environ.get(SETTING, "").strip().lower() or paths[-1]
     if path not in paths:
         raise InputError(
             f"{SETTING} is {path!r}, but this processor runs only {', '.join(paths)}; "
@@ -31,4 +33,4 @@ def use(path: str) -> None:
             import_module(f"{__name__}.{kernel}").install()
 
 
-use(os.environ.get(SETTING, "").lower() or supported_paths()[-1])
+choose()

@@ -10,6 +10,7 @@ from lexmill.wordtable._table cimport WordTable
 from lexmill.wordtable.structs cimport Payload, Pending
 
 @cython.final
+@cython.no_gc_clear
 cdef class WordCache:
     cdef WordTable table
     cdef SharedCache shared

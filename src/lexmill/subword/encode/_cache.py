@@ -69,6 +69,10 @@ class WordCache:
         self.triples = Buffer(np.uint32)
         self.encoded = self.triples if with_offsets else self.tokens.ids
 
+    def __dealloc__(self) -> None:
+        if self.table is not None and self.shared is not None:
+            self.shared.take_back_room(self.table)
+
     def open(self) -> void:
         self.table.use(self.shared.slots)
 

@@ -6,7 +6,7 @@ What it adds meanwhile is lost, which costs only time.
 """
 
 import cython
-from cython import cast, declare
+from cython import cast, declare, void
 from cython.cimports.lexmill.core.typedefs import *
 from cython.cimports.lexmill.wordtable._slots import Slots
 from cython.cimports.lexmill.wordtable._table import WordTable
@@ -39,6 +39,11 @@ class SharedCache:
                 _grow(self, max(capacity, 2 * min(capacity, SMALL_TABLE)))
             table.use(self.slots)
         return 0
+
+    def take_back_room(self, table: WordTable) -> void:
+        """From a table that is dropped, as after an error."""
+        if table.number == self.slots.number:
+            self.slots.release(table.room)
 
     def limit_bytes(self) -> int_t:
         if self.slots.arena.size > MOST_BYTES:
