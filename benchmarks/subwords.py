@@ -7,7 +7,7 @@ import multiprocessing
 import time
 
 import lexmill as lm
-from benchmarks import memory, subword_calls
+from benchmarks import memory, subword_calls, subword_variants
 from benchmarks.corpora import byte_size, fresh
 from benchmarks.race import Entrant, Figure, Race, each, on_texts
 from benchmarks.subword_peers import MODELS, OURS, TOKENIZERS, tokenizers_1
@@ -43,6 +43,7 @@ def rows(corpora):
         if TOKENIZERS in model.peers:
             yield from (scan_row(model, name, corpora) for name in corpora.names())
     yield from subword_calls.rows(corpora)
+    yield from subword_variants.rows(corpora)
     for model in MODELS:
         yield from (memory_row(model, name, corpora) for name in corpora.names())
 

@@ -12,10 +12,12 @@ Words are looked up a block at a time, so that their cache misses overlap. With 
     2. compare with each home, branchless   hit    displaced    displaced
     3. probe for the displaced only                found in 3   6 is empty: added there
 
+The first two steps are vector primitives (core/simd).
+
 Threads can each have a `WordTable` on the same `Slots`. One claims an empty slot by an atomic
-compare-and-swap, and leaves it marked as unfinished until it has written the payload. Nobody waits
-for such a slot: another thread probes past it, and adds the word a second time. So a thread that
-fails, or that a fork leaves behind, blocks no other.
+compare-and-swap, and it is unfinished until that thread has written the payload. Nobody waits for
+it: another thread probes past, and adds the word a second time. So a thread that fails, or that a
+fork leaves behind, blocks no other.
 """
 
 import cython

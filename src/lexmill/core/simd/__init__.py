@@ -19,8 +19,8 @@ KERNELS = {
 }
 
 
-def choose() -> None:
-    """Take the path that the environment names, or else the widest."""
+def choose() -> str:
+    """Take the path that the environment names, or else the widest, and say which."""
     paths = supported_paths()
     path = os.environ.get(SETTING, "").strip().lower() or paths[-1]
     if path not in paths:
@@ -31,6 +31,7 @@ def choose() -> None:
     for step in paths[: paths.index(path) + 1]:
         for kernel in KERNELS[step]:
             import_module(f"{__name__}.{kernel}").install()
+    return path
 
 
 choose()

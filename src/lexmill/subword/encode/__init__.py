@@ -3,7 +3,7 @@
 How the word " purred" in "the cat purred" becomes GPT-2's ids:
 
 1. pipeline.py has arranged the tokenizer's stages once. It lends the thread an `Encoder`: a chain
-   of steps (../_steps.py) with a cache of its own.
+   of steps (../_steps.py) on the cache that all threads share (_shared_cache.py).
 2. _encoder.py feeds the text's UTF-8 to the chain, between the template's special tokens. The first
    steps find added tokens (../pretokenize) and normalize (../normalize); GPT-2 needs neither.
 3. _words.py, the last step, runs the pre-tokenizer split, which finds "the", " cat" and " purred".

@@ -16,7 +16,7 @@ for memory, and BPE gets many words to merge at once. With GPT-2, " the cat, the
     copy_ids     copies each queued payload whole, and advances by the count, so the next word
                  overwrites the rest: 262 3797 11 262 3797 1308 445.
 
-A call with few words, as here, first gathers them with later ones, for the same reason.
+A call with few words, unless it is the first, gathers them with later ones, for the same reason.
 A word of more than three ids overflows: they go in the table's arena, and their address in its
 slot. All threads use the same slots, each through a `WordCache` of its own; see _shared_cache.py.
 """
