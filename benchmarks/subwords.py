@@ -2,9 +2,9 @@
 
 import functools
 import gc
-import math
 import multiprocessing
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 import lexmill as lm
 from benchmarks import memory, subword_calls, subword_variants
@@ -19,8 +19,6 @@ LINES = 10_000
 BATCHED_LINES = 100_000
 PAGES = 1000
 MANY_THREADS = 32
-# Enough that every thread gets some batches.
-THREADED_BYTES = 15_000_000
 MOST_MEGABYTES_LEFT = 200
 
 
@@ -45,7 +43,8 @@ def rows(corpora):
     yield from subword_calls.rows(corpora)
     yield from subword_variants.rows(corpora)
     for model in MODELS:
-        yield from (memory_row(model, name, corpora) for name in corpora.names())
+        if model.name in ("GPT-2", "BERT"):
+            yield from (memory_row(model, name, corpora) for name in corpora.names())
 
 
 def batch_row(model, name, texts, warm=False, target=None):
@@ -118,13 +117,19 @@ def scan_row(model, name, corpora):
 
 
 def memory_row(model, name, corpora):
-    """What stays behind is mostly the threads' word caches."""
+    """Each thread encodes the whole corpus, as a server's threads come to see the same words."""
 
     def left_behind():
-        texts = corpora.texts(name)
-        copies = fresh(texts * math.ceil(THREADED_BYTES / byte_size(texts)))
-        tokenizer = OURS.load(model.path)
-        return memory.left_by(lambda: tokenizer.encode_batch(copies, threads=MANY_THREADS))
+        texts, tokenizer = corpora.texts(name), OURS.load(model.path)
+
+        def count_all(_):
+            return sum(map(tokenizer.count, texts))
+
+        def on_threads():
+            with ThreadPoolExecutor(MANY_THREADS) as pool:
+                list(pool.map(count_all, range(MANY_THREADS)))
+
+        return memory.left_by(on_threads)
 
     def measure():
         megabytes = memory.in_fork(left_behind) / 1e6

@@ -88,3 +88,15 @@ def test_a_wrong_setting_names_the_choices():
     assert result.returncode
     assert "LEXMILL_SIMD is 'sse9', but this processor runs only portable" in result.stderr
     assert "Traceback" not in result.stderr
+
+
+def test_a_second_call_after_a_failed_import_fails_alike():
+    script = """
+import lexmill
+for _ in range(2):
+    try:
+        lexmill.Splitter("words").split("a")
+    except ValueError:
+        print("refused")
+"""
+    assert run_with_setting("sse9", "-c", script).stdout.split() == ["refused"] * 2

@@ -24,6 +24,7 @@ O200K = NAMED_PATTERNS["o200k"]
 ONE_PATTERN = O200K.replace(r"\p{N}{1,3}", rf"{FROM_RIGHT}|\p{{N}}{{1,2}}")
 SEQUENCES = {
     "one pattern": [split(ONE_PATTERN)],
+    "in groups": [split(rf"(?:\p{{L}}+|(?:{FROM_RIGHT})|(?:\s)(?:\s)|\(|[)])")],
     "removed gaps": [p.Split(Regex(ONE_PATTERN), "removed", invert=True)],
     "digits first": [split(FROM_RIGHT), split(O200K)],
     "digits first of three": [split(FROM_RIGHT), split("[中文]+"), split(O200K)],
@@ -186,3 +187,14 @@ def test_training(pattern, tmp_path):
         oracle = tiktoken.Encoding("", pat_str=pattern, mergeable_ranks=ranks, special_tokens={})
         loaded = lm.Tokenizer.load(tmp_path / "a.tiktoken", pattern=pattern)
         assert loaded.encode_batch(texts).tolist() == list(map(oracle.encode, texts))
+
+
+def test_enclosing_groups_do_not_hide_the_alternative():
+    [stage] = stages_of(p.Sequence(SEQUENCES["in groups"]))
+    assert stage.digit_groups.size == 3
+
+
+def test_a_refusal_of_the_look_ahead_names_its_conditions():
+    source = build("bytes", pre_tokenizer=p.Sequence([split(rf"{BEFORE_GROUPS}|\w+"), RAW_BYTES]))
+    with pytest.raises(lm.TokenizerError, match="a Split of its own"):
+        lm.Tokenizer(json.loads(source))

@@ -175,3 +175,17 @@ def test_errors_name_their_rows(bert):
         rows(bert, [text, 7], max_length=9)
     with pytest.raises(lm.InputError, match="2 texts but 1 pairs"):
         rows(bert, [text, text], [text], max_length=10)
+
+
+@pytest.mark.parametrize("length", [16.0, np.uint8(128), np.int16(512)])
+def test_a_length_of_any_numeric_type(bert, length):
+    texts = ["hello world, again " * 5000] * 4
+    found = bert.model_inputs(texts, max_length=length, threads=4)["input_ids"]
+    assert found.shape == (4, int(length))
+
+
+def test_a_sample_that_a_model_cannot_spell_is_no_error():
+    model = {"type": "Unigram", "unk_id": None, "vocab": [["hello", -1.0], ["world", -1.0]]}
+    tokenizer = lm.Tokenizer({"model": model, "pre_tokenizer": {"type": "WhitespaceSplit"}})
+    found = tokenizer.model_inputs(["hello world " * 3000], max_length=4)["input_ids"]
+    assert found.tolist() == [[0, 1, 0, 1]]

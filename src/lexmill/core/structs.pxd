@@ -25,6 +25,7 @@ cdef enum:
     CARRIAGE_RETURN = 13
     # A Buffer may be read and written this many bytes past what was reserved.
     SLACK = 64
+    CACHE_LINE = 64
     BLOCK = 4096  # units scanned at a time
 
 # Too wide for an enum. SWAR is SIMD within a register: a uint64_t as eight bytes or four uint16_t.

@@ -15,7 +15,7 @@ from lexmill.subword._constants import NO_ID
 from lexmill.subword.decode.detokenizer import DecodeStream, Detokenizer
 from lexmill.subword.definition import Definition
 from lexmill.subword.encode import truncation
-from lexmill.subword.encode._calls import Encoding
+from lexmill.subword.encode._calls import TokenizerBase
 from lexmill.subword.encode._encoder import Encoder
 from lexmill.subword.encode.batch import HUGE_TEXT, IdBatch
 from lexmill.subword.encode.pipeline_cache import Pipelines
@@ -31,7 +31,7 @@ from lexmill.subword.postprocess.offsets import Trimmer
 from lexmill.subword.pretokenize.added_tokens import AllowSpecial
 
 
-class Tokenizer(Encoding):
+class Tokenizer(TokenizerBase):
     """Turns text into a language model's ids, and back.
 
     Get one from `Tokenizer.load` or `Tokenizer.train`, or pass the content of a tokenizer.json as

@@ -16,7 +16,6 @@ from cython.cimports.lexmill.wordtable.structs import *
 from cython.cimports.libc.string import memset
 
 WORK_PER_WORD = declare(intp_t, 16)
-SMALL_TABLE = declare(intp_t, 1 << 15)
 
 
 class WordIndex:
@@ -95,15 +94,15 @@ class WordIndex:
 @cython.cfunc
 @cython.exceptval(-1)
 def _grow(index: WordIndex, more: intp_t) -> int_t:
-    """A small table grows faster, since rehashing it is mostly fixed costs."""
     old = index.table.slots
     new: Slots = Slots.__new__(
-        Slots, max(index.words.count + more, 2 * min(old.capacity, SMALL_TABLE)), old.arena
+        Slots, max(index.words.count + more, old.words_when_grown()), old.arena
     )
     with cython.nogil:
         new.copy(old)
     index.table.use(new)
-    return index.table.has_room(more)
+    index.table.has_room(more)  # It has, and this claims it.
+    return 0
 
 
 @cython.cfunc

@@ -24,5 +24,6 @@ cdef class Slots:
     cdef readonly Arena arena
 
     cdef bint reserve(self, uint64_t count) noexcept nogil
+    cdef intp_t words_when_grown(self) noexcept
     cdef void release(self, uint64_t count) noexcept nogil
     cdef void copy(self, Slots old) noexcept nogil

@@ -16,6 +16,7 @@ from lexmill.core.huge_pages import on_huge_pages
 
 # Aligning less would take longer than all that a short text does with its table.
 WORTH_ALIGNING = declare(intp_t, 1 << 14)
+SMALL_TABLE = declare(intp_t, 1 << 15)
 LARGEST_CHUNK = declare(intp_t, 1 << 22)
 _slots_made = declare(uint64_t, 0)
 
@@ -58,6 +59,10 @@ class Slots:
             return True
         self.release(count)
         return False
+
+    def words_when_grown(self) -> intp_t:
+        """A small table grows faster, since rehashing it is mostly fixed costs."""
+        return max(self.capacity, 2 * min(self.capacity, SMALL_TABLE))
 
     def release(self, count: uint64_t) -> void:
         fetch_add(address(self.reserved), -count)

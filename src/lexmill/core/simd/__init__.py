@@ -6,6 +6,7 @@ results. Only a path's own kernels are compiled for its instructions, so one bui
 """
 
 import os
+import sys
 from importlib import import_module
 
 from lexmill.core.errors import InputError
@@ -34,4 +35,9 @@ def choose() -> str:
     return path
 
 
-choose()
+try:
+    choose()
+except BaseException:
+    # Otherwise a second import would find the table, and call through it, before it is filled.
+    del sys.modules[f"{__name__}._primitives"]
+    raise

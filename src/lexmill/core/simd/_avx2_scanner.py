@@ -110,8 +110,10 @@ def _classify_ascii(
     So a character reads its own row and all before it, and each row is XORed with the one before.
     """
     data = cast(bytes_t, units)
-    if count < FEW_UNITS or _mm256_movemask_epi8(_load_as_bytes(data, width)):
-        return portable.classify_ascii(units, width, min(count, FEW_UNITS), classes, columns)
+    if count < FEW_UNITS:
+        return portable.classify_ascii(units, width, count, classes, columns)
+    if _mm256_movemask_epi8(_load_as_bytes(data, width)):
+        return 0
     rows = declare(ClassRows)
     before = seen = _mm256_set1_epi8(0)
     row: intp_t

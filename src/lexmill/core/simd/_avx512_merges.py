@@ -41,7 +41,7 @@ def _find_pairs(
         second = _mm512_i64gather_epi64(_mm512_srli_epi64(both, 32), entries, 8)
         found = _mm512_min_epu64(_mm512_xor_si512(first, own), _mm512_xor_si512(second, own))
         found = _mm512_min_epu64(found, _mm512_set1_epi64(NO_VALUE))
-        _mm256_storeu_epi32(values + index, _mm512_cvtepi64_epi32(found))
+        _mm256_storeu_si256(values + index, _mm512_cvtepi64_epi32(found))
 
 
 @cython.cfunc
@@ -66,7 +66,7 @@ def _find_least(
         fours = _mm512_min_epu32(_mm512_unpacklo_epi64(low, high), _mm512_unpackhi_epi64(low, high))
         twos = _mm256_min_epu32(_mm512_castsi512_si256(fours), _mm512_extracti64x4_epi64(fours, 1))
         ones = _mm_min_epu32(_mm256_castsi256_si128(twos), _mm256_extracti128_si256(twos, 1))
-        _mm_storeu_epi32(least + index, ones)
+        _mm_storeu_si128(least + index, ones)
 
 
 @cython.cfunc

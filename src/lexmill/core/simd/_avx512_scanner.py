@@ -116,9 +116,9 @@ def _write_spans(
     count: intp_t = 0
     index: intp_t
     for index in range(0, found, 16):
-        starts = _mm512_cvtepu16_epi32(_mm256_loadu_epi16(run.ends + index))
-        ends = _mm512_cvtepu16_epi32(_mm256_loadu_epi16(run.ends + index + 1))
-        own = _mm512_cvtepu16_epi32(_mm256_loadu_epi16(run.kinds + index + 1))
+        starts = _mm512_cvtepu16_epi32(_mm256_loadu_si256(run.ends + index))
+        ends = _mm512_cvtepu16_epi32(_mm256_loadu_si256(run.ends + index + 1))
+        own = _mm512_cvtepu16_epi32(_mm256_loadu_si256(run.kinds + index + 1))
         flags = _mm512_permutex2var_epi8(low_kept, own, high_kept)
         keep: uint32_t = _mm512_test_epi32_mask(flags, _mm512_set1_epi32(0xFF))
         keep = _bzhi_u64(keep, min(found - index, 16))
@@ -149,9 +149,9 @@ def _write_all_spans(run: pointer[Run], base: int64_t, out: SpanArrays) -> intp_
     count = run.count
     index: intp_t
     for index in range(0, count, 8):
-        starts = _mm512_cvtepu16_epi64(_mm_loadu_epi64(run.ends + index))
-        ends = _mm512_cvtepu16_epi64(_mm_loadu_epi64(run.ends + index + 1))
+        starts = _mm512_cvtepu16_epi64(_mm_loadu_si128(run.ends + index))
+        ends = _mm512_cvtepu16_epi64(_mm_loadu_si128(run.ends + index + 1))
         _mm512_storeu_si512(out.starts + index, _mm512_add_epi64(starts, bases))
         _mm512_storeu_si512(out.ends + index, _mm512_add_epi64(ends, bases))
-        _mm256_storeu_epi32(out.kinds + index, kinds)
+        _mm256_storeu_si256(out.kinds + index, kinds)
     return count

@@ -109,8 +109,8 @@ def _find_homes(
 @cython.exceptval(check=False)
 def _list(out: pointer[int_t], flags: uint8_t, first: intp_t) -> intp_t:
     """Write the numbers of those of eight words that are flagged, and count them."""
-    numbers = _mm256_add_epi32(_mm256_loadu_epi16(COUNTING), _mm256_set1_epi32(first))
-    _mm256_storeu_epi32(out, _mm256_maskz_compress_epi32(flags, numbers))
+    numbers = _mm256_add_epi32(_mm256_loadu_si256(COUNTING), _mm256_set1_epi32(first))
+    _mm256_storeu_si256(out, _mm256_maskz_compress_epi32(flags, numbers))
     return count_ones(flags)
 
 
@@ -157,10 +157,10 @@ def _read_four(
 @cython.nogil
 @cython.exceptval(check=False)
 def _load_four(first: p_void, second: p_void, third: p_void, fourth: p_void) -> m512:
-    joined = _mm512_castsi128_si512(_mm_loadu_epi64(first))
-    joined = _mm512_inserti32x4(joined, _mm_loadu_epi64(second), 1)
-    joined = _mm512_inserti32x4(joined, _mm_loadu_epi64(third), 2)
-    return _mm512_inserti32x4(joined, _mm_loadu_epi64(fourth), 3)
+    joined = _mm512_castsi128_si512(_mm_loadu_si128(first))
+    joined = _mm512_inserti32x4(joined, _mm_loadu_si128(second), 1)
+    joined = _mm512_inserti32x4(joined, _mm_loadu_si128(third), 2)
+    return _mm512_inserti32x4(joined, _mm_loadu_si128(fourth), 3)
 
 
 @cython.cfunc

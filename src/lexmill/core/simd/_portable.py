@@ -46,17 +46,21 @@ def classify_ascii(
 ) -> intp_t:
     """A wider `str` is left to the caller, which does no less for a character than this could."""
     data = cast(bytes_t, units)
-    if width > 1 or not utf8.is_ascii(data, count):
-        return 0
+    done: intp_t = 0
     index: intp_t
-    for index in range(0, count - 3, 4):
-        columns[index] = classes[data[index]]
-        columns[index + 1] = classes[data[index + 1]]
-        columns[index + 2] = classes[data[index + 2]]
-        columns[index + 3] = classes[data[index + 3]]
-    for index in range(count & ~3, count):
-        columns[index] = classes[data[index]]
-    return count
+    while width == 1 and done < count:
+        stop = min(done + 256, count)
+        if not utf8.is_ascii(data + done, stop - done):
+            break
+        for index in range(done, stop - 3, 4):
+            columns[index] = classes[data[index]]
+            columns[index + 1] = classes[data[index + 1]]
+            columns[index + 2] = classes[data[index + 2]]
+            columns[index + 3] = classes[data[index + 3]]
+        for index in range(stop & ~3, stop):
+            columns[index] = classes[data[index]]
+        done = stop
+    return done
 
 
 @cython.cfunc

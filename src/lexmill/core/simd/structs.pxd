@@ -17,6 +17,7 @@ cdef struct Run:
     uint16_t ends[RUN_ROOM]
     uint16_t kinds[RUN_ROOM]  # may be left unwritten if there is an `only_kind`
     intp_t count
+    bint gave_up  # whether the machine stopped short of the end
     int only_kind  # that of every token, if they have one and it is kept; else -1
 
 cdef struct SpanArrays:
@@ -56,8 +57,8 @@ cdef struct Primitives:
     # of ordinary positive floats. Both arrays need room for a multiple of four.
     void (*find_least)(uint32_t** rows, intp_t count, intp_t width, uint32_t* least) noexcept nogil
 
-    # `columns[i] = classes[units[i]]`. Returns how many were done: all if they are ASCII, and
-    # else some that come before the first that is not.
+    # `columns[i] = classes[units[i]]`. Returns how many were done, which are ASCII: all of them
+    # if they are bytes of ASCII, and else perhaps none.
     intp_t (*classify_ascii)(
         const void* units, int width, intp_t count, const uint16_t* classes, uint16_t* columns
     ) noexcept nogil

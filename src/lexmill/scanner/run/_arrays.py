@@ -24,7 +24,10 @@ def scan(tables: Tables, string: object) -> tuple[Any, Any, Any]:
 
 @cython.ccall
 def collect(reader: Reader, at_gaps: Any) -> tuple[Any, Any, Any]:
-    """All of an open reader's kinds, starts and ends. `at_gaps()` may rename a read's, or raise."""
+    """All of an open reader's kinds, starts and ends. `at_gaps()` may rename a read's, or raise.
+
+    The reader is of no use afterwards.
+    """
     count = reader.read()
     # Memory that is never touched costs nothing, and growing costs a copy: so guess high.
     left = reader.text.length - reader.position
@@ -50,8 +53,7 @@ def collect(reader: Reader, at_gaps: Any) -> tuple[Any, Any, Any]:
                 reader.starts = starts.reserve_int64s(room)
                 reader.ends = ends.reserve_int64s(room)
             elif reader.starts != reader.memory:
-                reader.capacity, room = 0, reader.capacity
-                reader.reserve(room)
+                reader.use_own_arrays()
             count = reader.read()
     return kinds.finish(), starts.finish(), ends.finish()
 

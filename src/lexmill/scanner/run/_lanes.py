@@ -26,7 +26,7 @@ rest stand. Outside strings and comments, one interval is nearly always enough.
 
 import cython
 from cython import bint, cast, declare, pointer, sizeof, void
-from cython.cimports.lexmill.core.structs import BLOCK
+from cython.cimports.lexmill.core.structs import BLOCK, CACHE_LINE
 from cython.cimports.lexmill.core.typedefs import *
 from cython.cimports.lexmill.scanner.structs import *
 
@@ -129,7 +129,7 @@ def _guess(
         rows[lane] = machine.first_rows[columns[lane * stride - 1]]
     for interval in range(stride // SYNC_INTERVAL):
         for index in range(cast(intp_t, sizeof(codes[0]))):
-            prefetch(upcoming + 64 * (interval * sizeof(codes[0]) + index))
+            prefetch(upcoming + CACHE_LINE * (interval * sizeof(codes[0]) + index))
         for index in range(interval * SYNC_INTERVAL, (interval + 1) * SYNC_INTERVAL):
             for lane in range(LANES):
                 place = lane * stride + index

@@ -33,4 +33,5 @@ cdef class Reader:
     cdef int take_block(self) except -1 nogil
     cdef int take_token(self) except -1 nogil
     cdef int reserve(self, intp_t capacity) except -1 nogil
+    cdef int use_own_arrays(self) except -1 nogil
     cdef void add(self, int64_t start, int64_t end, int32_t kind) noexcept nogil

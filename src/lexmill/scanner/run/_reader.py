@@ -78,6 +78,9 @@ class Reader:
         before = class_before(self.tables, text, start)
         if run_machine(self.tables, text, start, end, before, address(run)) > 0:
             _take_spans(self, address(run))
+            # The machine would most likely give up on the next token again.
+            if run.gave_up and self.position < self.limit:
+                self.take_token()
         return 0
 
     def take_token(self) -> int_t:
@@ -103,6 +106,11 @@ class Reader:
             self.kinds = cast(pointer[int32_t], self.ends + room)
             self.capacity = capacity
         return 0
+
+    def use_own_arrays(self) -> int_t:
+        """After a caller has pointed `starts`, `ends` and `kinds` at its own."""
+        capacity, self.capacity = self.capacity, 0
+        return self.reserve(capacity)
 
     def add(self, start: int64_t, end: int64_t, kind: int32_t) -> void:
         self.starts[self.count] = start

@@ -57,7 +57,7 @@ def run_machine(
     # The last column's code says how many of the ends are of unfinished tokens.
     _move(tables, row, tables.width, block.codes + count)
     block.codes[count] |= GIVE_UP
-    _find_ends(block.codes, offsets, run)
+    run.gave_up = _find_ends(block.codes, offsets, run) < count
     return run.count
 
 
@@ -127,8 +127,8 @@ def _move(tables: Tables, row: uint32_t, column: int_t, code: pointer[uint16_t])
 @cython.inline
 @cython.nogil
 @cython.exceptval(check=False)
-def _find_ends(codes: uint16s_t, offsets: uint16s_t, run: pointer[Run]) -> void:
-    """Carry out the steps up to the first GIVE_UP, with `run.count` as the cursor.
+def _find_ends(codes: uint16s_t, offsets: uint16s_t, run: pointer[Run]) -> intp_t:
+    """Carry out the steps up to the first GIVE_UP, and say where it is. `run.count` is the cursor.
 
     A slot keeps the last end recorded in it, so it is written only as the cursor advances past it.
     Nearly all steps stay or advance, and those are taken many at once.
@@ -143,3 +143,4 @@ def _find_ends(codes: uint16s_t, offsets: uint16s_t, run: pointer[Run]) -> void:
     run.kinds[run.count] = codes[index] >> KIND_SHIFT
     run.ends[0] = 0
     run.count -= codes[index + 1] >> KIND_SHIFT
+    return index + 1

@@ -1,7 +1,5 @@
 """Lends encoders to calls. It is compiled, since Python would double a short text's time."""
 
-from typing import Any
-
 import cython
 from cython import declare
 from cython.cimports.lexmill.core.typedefs import *
@@ -10,10 +8,10 @@ from cython.cimports.lexmill.subword.encode._encoder import Encoder
 from lexmill.subword.pretokenize.added_tokens import AllowSpecial
 
 MOST_IDLE = declare(intp_t, 32)
-# An encoder's scratch grows to a few times its longest text. So only one is kept that has had a
-# long text, and none that has had a huge one.
-LONG_TEXT = declare(intp_t, 1 << 19)
-HUGE_TEXT = declare(intp_t, 1 << 24)
+# An encoder's scratch grows to a few times its longest text, in bytes. Only one that has had a
+# text over the first size is kept, and none that has had one over the second.
+KEPT_BY_ANY = declare(intp_t, 1 << 17)
+KEPT_BY_ONE = declare(intp_t, 1 << 24)
 
 
 @cython.final
@@ -32,14 +30,14 @@ class IdleEncoders:
 
     @cython.ccall
     def put(self, encoder: Encoder) -> int_t:
-        longest: intp_t = LONG_TEXT if self.encoders else HUGE_TEXT
+        longest: intp_t = KEPT_BY_ANY if self.encoders else KEPT_BY_ONE
         if encoder.longest_text <= longest and len(self.encoders) < MOST_IDLE:
             self.encoders.append(encoder)
         return 0
 
 
 @cython.cclass
-class Encoding:
+class TokenizerBase:
     """What `Tokenizer` inherits. It defines `_encode`, which does all but the usual case."""
 
     idle: IdleEncoders  # those that allow no special token
@@ -49,8 +47,9 @@ class Encoding:
         self.idle = idle
         self.long_text = long_text
 
+    @cython.annotation_typing(False)  # Cython's own `str` would refuse a subclass.
     def encode(
-        self, text: Any, *, add_special_tokens: Any = True, allow_special: AllowSpecial = False
+        self, text: str, *, add_special_tokens: bool = True, allow_special: AllowSpecial = False
     ) -> list[int]:
         """The ids of `text`, in the model's special-token template if `add_special_tokens`.
 

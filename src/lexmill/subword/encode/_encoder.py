@@ -14,7 +14,7 @@ from cython.cimports.lexmill.core import _utf8 as utf8
 from cython.cimports.lexmill.core._buffer import Buffer
 from cython.cimports.lexmill.core._text import view
 from cython.cimports.lexmill.core._texts import Texts, as_utf8
-from cython.cimports.lexmill.core.structs import Text
+from cython.cimports.lexmill.core.structs import CACHE_LINE, Text
 from cython.cimports.lexmill.core.typedefs import *
 from cython.cimports.lexmill.subword._steps import Step
 from cython.cimports.lexmill.subword.encode._words import Words
@@ -25,7 +25,6 @@ from lexmill.core.errors import InputError
 # A shorter text is done sooner than the GIL could be handed over.
 WORTH_RELEASING = declare(int_t, 2048)
 NUMBERED_AT_ONCE = declare(int_t, 128)
-CACHE_LINE = declare(int_t, 64)
 LINES_FETCHED = declare(int_t, 48)
 
 

@@ -13,7 +13,6 @@ from cython.cimports.lexmill.wordtable._table import WordTable
 from cython.cimports.libc.math import pow
 
 FIRST_WORDS = declare(intp_t, 1 << 8)
-SMALL_TABLE = declare(intp_t, 1 << 15)
 # A text of n bytes has about n to this power different words (Heaps' law).
 HEAPS_EXPONENT = declare(float64_t, 0.72)
 
@@ -32,11 +31,10 @@ class SharedCache:
         self.limit_bytes()
         table.use(self.slots)
         while not table.has_room(count):
-            capacity = self.slots.capacity
-            if capacity >= 2 * MOST_WORDS:
+            if self.slots.capacity >= 2 * MOST_WORDS:
                 self.slots = Slots(MOST_WORDS)
             else:
-                _grow(self, max(capacity, 2 * min(capacity, SMALL_TABLE)))
+                _grow(self, self.slots.words_when_grown())
             table.use(self.slots)
         return 0
 
@@ -54,7 +52,7 @@ class SharedCache:
 @cython.cfunc
 @cython.exceptval(-1)
 def _grow(cache: SharedCache, words: intp_t) -> int_t:
-    """It holds the GIL, so that other threads wait for this copy rather than each make one."""
+    """It copies under the GIL, so that other threads wait for the result."""
     old = cache.slots
     new: Slots = Slots(words, old.arena)
     if cache.slots is old:  # Allocating may have let another thread run.

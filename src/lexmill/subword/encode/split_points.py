@@ -23,6 +23,7 @@ one running sum. Trying the tokenizer on the window would pass that model, and b
 """
 
 import re
+import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache, partial
 from itertools import chain, groupby, islice
@@ -99,7 +100,7 @@ class SplitPoints:
         lead = None
         for block in blocks:
             start = 0
-            while place := self._next(block, start + size - length):
+            while place := self.find(block, start + size - length):
                 yield _fragment([*held, block[start:place]], lead, is_last=False)
                 # The proof of this split point needs its window whole, in the next fragment.
                 held, length, start, size = [], 0, place, max(size, self._context)
@@ -154,11 +155,12 @@ class SplitPoints:
                 return None
         return False
 
-    def _next(self, text: str, start: int) -> int | None:
+    def find(self, text: str, start: int, reach: int = sys.maxsize) -> int | None:
+        """One from `start` on. No stretch is searched that begins more than `reach` after it."""
         if start >= len(text) or not self.may_exist:
             return None
         at, stretch = max(start, self._context), FIRST_STRETCH
-        while at < len(text) - self._context:
+        while at < len(text) - self._context and at - max(start, self._context) <= reach:
             for pattern in CANDIDATES:
                 matches = _compiled(pattern).finditer(text, at, at + stretch)
                 ends = chain.from_iterable(map(regex.Match.span, matches))

@@ -7,7 +7,7 @@ after enough of them. If that gives too few ids after all, it is cut again furth
 
 import codecs
 import struct
-from collections.abc import Iterator, Sized
+from collections.abc import Sized
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -19,13 +19,13 @@ from lexmill.core.batches import (
     not_utf8,
     values_of,
 )
+from lexmill.core.errors import InputError
 from lexmill.core.protocols import is_document_source
 from lexmill.core.threads import thread_count
 from lexmill.subword.encode._encoder import Encoder
 from lexmill.subword.encode._lengths import longer_than
 from lexmill.subword.encode.batch import IdBatch
 from lexmill.subword.encode.pipeline_cache import Pipelines
-from lexmill.subword.encode.split_points import Fragment
 from lexmill.subword.pretokenize.added_tokens import AllowSpecial
 
 Text: TypeAlias = str | memoryview
@@ -40,7 +40,9 @@ SAMPLE_LENGTH = 256
 MARGIN = 1.4
 # Added to both sides of a ratio of ids, which chance would rule if they were few.
 FEW_IDS = 8
-# Bytes that are decoded beyond those that are wanted, so that a split point lies among them.
+# A split point is looked for in only one part in so many, since a search is slower than encoding.
+SEARCHED_PART = 32
+# Characters that are decoded beyond those that are wanted, so that a split point lies among them.
 BLOCK_SLACK = 512
 # What it costs to take a row out of an Arrow column, in bytes that could be encoded instead.
 ARROW_ROW_COST = 1024
@@ -78,10 +80,10 @@ def encode_pairs(
     second = _Column(pipelines, pairs, count, allowed, threads)
     for one, other in (first, second), (second, first):
         # The shorter text has to be counted to its end, and the other beyond that.
-        one.encode({row: 2 * other.size(row) for row in one.long} if count % 2 else {})
+        one.encode({row: 2 * other.characters(row) for row in one.long} if count % 2 else {})
     if count % 2 and len(first.batch) == len(second.batch):
-        first.extend({row: second.length(row) + 1 for row in first.cut})
-        second.extend({row: first.length(row) + 1 for row in second.cut})
+        first.extend({row: second.id_count(row) + 1 for row in first.cut})
+        second.extend({row: first.id_count(row) + 1 for row in second.cut})
     return [first.batch, second.batch]
 
 
@@ -135,19 +137,19 @@ class _Column:
 
     def extend(self, wanted: dict[int, int]) -> None:
         """Encode more of the rows that are cut, until each has the `wanted` ids or is complete."""
-        while rows := [row for row in self.cut if self.length(row) < wanted[row]]:
-            sizes = [_size(wanted[row], self.cut[row], self.length(row)) for row in rows]
+        while rows := [row for row in self.cut if self.id_count(row) < wanted[row]]:
+            sizes = [_size(wanted[row], self.cut[row], self.id_count(row)) for row in rows]
             longer = self._encoded(list(map(self._prefix, rows, sizes)))
             self.batch = _replaced(self.batch, rows, longer)
 
-    def size(self, row: int) -> int:
+    def characters(self, row: int) -> int:
         """The text's characters or bytes. For one that is not long, 0 unless they are at hand."""
         if row in self.long:
             return len(self.long[row])
         text = self._texts[row] if type(self._texts) is list and row < len(self._texts) else None
         return len(text) if isinstance(text, str) else 0
 
-    def length(self, row: int) -> int:
+    def id_count(self, row: int) -> int:
         """The number of the row's ids so far."""
         offsets = self.batch.offsets
         return offsets.item(row + 1) - offsets.item(row)
@@ -158,7 +160,10 @@ class _Column:
     def _size_by_sample(self, text: Text) -> int:
         start = text[:SAMPLE_LENGTH]
         sample = start if isinstance(start, str) else str(start, "utf-8", "ignore")
-        found = self._pipelines.plain.run(Encoder.count, sample, False)
+        try:
+            found = self._pipelines.allowing(self._allowed).run(Encoder.count, sample, False)
+        except InputError:  # A model with no unknown token may fail on the start of a word.
+            found = len(sample)
         # A heading's underline, say, has far more ids than the text after it.
         least = CHARACTERS_PER_ID * self._count if sample.isascii() else 0
         return max(_size(self._count, len(sample), found), least)
@@ -166,13 +171,17 @@ class _Column:
     def _prefix(self, row: int, size: int) -> str:
         """The text up to a split point after `size` characters, or else all of it."""
         text = self.long[row]
-        blocks = [text] if isinstance(text, str) else _decoded(text, size + BLOCK_SLACK, row)
-        prefix = next(self._points.fragments(blocks, size))
-        if type(prefix) is Fragment:
-            self.cut[row] = len(prefix)
-        else:
+        head = text if isinstance(text, str) else _decoded(text, 4 * (size + BLOCK_SLACK), row)
+        reach = len(text) // SEARCHED_PART
+        place = self._points.find(head, size, reach)
+        if place is None and not isinstance(text, str):
+            head = _decoded(text, len(text), row)
+            place = self._points.find(head, size, reach)
+        if place is None:
             self.cut.pop(row, None)
-        return prefix
+        else:
+            self.cut[row] = place
+        return head[:place]
 
 
 def _size(count: int, characters: int, found: int) -> int:
@@ -225,15 +234,12 @@ def _utf8(strings: Any, row: int) -> memoryview | None:
     return memoryview(data)[start:end]
 
 
-def _decoded(data: memoryview, size: int, row: int) -> Iterator[str]:
-    """Blocks of text, the first of about `size` bytes and each further one twice the last."""
-    while data:
-        try:
-            block, used = codecs.utf_8_decode(data[:size], "strict", size >= len(data))
-        except UnicodeDecodeError:
-            raise not_utf8(row) from None
-        yield block
-        data, size = data[used:], 2 * size
+def _decoded(data: memoryview, size: int, row: int) -> str:
+    """The whole characters among the first `size` bytes."""
+    try:
+        return codecs.utf_8_decode(data[:size], "strict", size >= len(data))[0]
+    except UnicodeDecodeError:
+        raise not_utf8(row) from None
 
 
 def _replaced(batch: IdBatch, rows: list[int], others: IdBatch) -> IdBatch:

@@ -5,7 +5,7 @@ A scanner that takes the first rule to match finds with the rules `a` and `b` wh
 
 import re
 from collections.abc import Iterable
-from itertools import groupby
+from itertools import accumulate, groupby
 
 from lexmill.scanner.compile import backtracking
 from lexmill.scanner.compile.rules import MAX_COPIES
@@ -18,7 +18,7 @@ def needs_regex(pattern: str) -> bool:
     return bool(Survey(parse(pattern)).opaque)
 
 
-def is_worth_dividing(pattern: str) -> bool:
+def has_slow_part(pattern: str) -> bool:
     """Whether it needs `regex`, and is sound. If it is not, the scanner will say why."""
     try:
         if not needs_regex(pattern) or backtracking.copies_made(pattern) > MAX_COPIES:
@@ -53,6 +53,19 @@ def alternatives_of(pattern: str) -> list[str]:
         if unknown and (unknown != {BACK_REFERENCE} or number != first_capture):
             return [pattern]
     return alternatives
+
+
+def bare_alternatives(pattern: str) -> list[str]:
+    """The same, and those within a non-capturing group that is a whole alternative."""
+    found = []
+    for alternative in alternatives_of(pattern):
+        parts = [part for _, part in parts_of(alternative)]
+        depths = accumulate(
+            (part[0] == "(") - (part[-1] == ")" and part[0] in "()") for part in parts
+        )
+        enclosed = parts[:1] == ["(?:"] and all(list(depths)[:-1])
+        found += bare_alternatives("".join(parts[1:-1])) if enclosed else [alternative]
+    return found
 
 
 def as_rules(alternatives: Iterable[str]) -> tuple[str, ...]:

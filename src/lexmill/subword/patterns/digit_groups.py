@@ -54,6 +54,11 @@ def find_digit_groups(alternatives: list[str]) -> tuple[str, DigitGroups, list[s
     return None
 
 
+def splits_before_groups(alternative: str) -> bool:
+    found = _read(alternative)
+    return found is not None and found[1].matched == EMPTY_BEFORE_GROUPS
+
+
 def is_subset(digit: str, numeral: str) -> bool:
     """Whether every character of the first set is in the second."""
     return _first_at_digit([f"(?!{numeral}){digit}"], digit) is None

@@ -34,7 +34,7 @@ def layout(metadata: Metadata, paired: bool, max_length: int | None) -> tuple[An
             f"{fixed} special tokens; raise it"
         )
     # A model without a limit gives its length as 1e30.
-    return table, min(max_length or sys.maxsize, sys.maxsize) - fixed
+    return table, int(min(max_length or sys.maxsize, sys.maxsize)) - fixed
 
 
 def padded(
@@ -66,7 +66,7 @@ def padded(
 
 @functools.lru_cache(maxsize=32)
 def _as_table(template: Template) -> tuple[Any, int]:
-    """With the number of its fixed tokens."""
+    """The table, and the number of its fixed tokens."""
     rows = [
         (token, part.type_id)
         for part in template

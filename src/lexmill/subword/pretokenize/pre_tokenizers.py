@@ -3,11 +3,18 @@
 from dataclasses import replace
 from typing import Any, Literal
 
+from lexmill.scanner.compile.syntax import parse
+from lexmill.scanner.compile.tree import nullable
 from lexmill.subword import _constants as constants
 from lexmill.subword.characters import WHITESPACE, entries, set_source, source_of
 from lexmill.subword.configuration import Character, Component, Count, TextPattern
-from lexmill.subword.patterns.alternatives import alternatives_of, as_rules, is_worth_dividing
-from lexmill.subword.patterns.digit_groups import DigitGroups, find_digit_groups
+from lexmill.subword.errors import TokenizerError
+from lexmill.subword.patterns.alternatives import as_rules, bare_alternatives, has_slow_part
+from lexmill.subword.patterns.digit_groups import (
+    DigitGroups,
+    find_digit_groups,
+    splits_before_groups,
+)
 from lexmill.subword.patterns.named import GPT2
 from lexmill.subword.stages import (
     ByteLevelStage,
@@ -147,12 +154,19 @@ def _split(pattern: str, behavior: Behavior, invert: bool = False) -> SplitStage
 
 def _rules(pattern: str, isolated: bool) -> tuple[tuple[str, ...], DigitGroups | None]:
     """Rules that leave as little of the pattern as they can to the `regex` package."""
-    if not is_worth_dividing(pattern):
+    if not has_slow_part(pattern):
         return (pattern,), None
-    alternatives = alternatives_of(pattern)
+    alternatives = bare_alternatives(pattern)
     if found := find_digit_groups(alternatives):
         run, groups, others = found
         # The kernel does not tell unmatched digits from matched ones, as other behaviors would.
         if isolated or groups.matched == constants.EVERY_GROUP:
             return (run, *as_rules(others)), groups
+    if any(map(splits_before_groups, alternatives)):
+        raise TokenizerError(
+            "a look-ahead that groups digits works only with the behavior Isolated, and where no "
+            "other alternative can begin with a digit; give it a Split of its own"
+        )
+    if any(nullable(parse(alternative)) for alternative in alternatives):
+        return (pattern,), None  # The scanner judges such a pattern as a whole.
     return as_rules(alternatives), None

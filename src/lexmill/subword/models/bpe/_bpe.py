@@ -12,7 +12,7 @@ from collections.abc import Sequence
 import cython
 from cython import NULL, address, bint, cast, declare, pointer, sizeof, void
 from cython.cimports.lexmill.core._utf8 import read_character
-from cython.cimports.lexmill.core.structs import BASIC_PLANE, CODE_POINTS, Character
+from cython.cimports.lexmill.core.structs import BASIC_PLANE, CACHE_LINE, CODE_POINTS, Character
 from cython.cimports.lexmill.core.typedefs import *
 from cython.cimports.lexmill.subword._steps import PieceEntry, Pieces
 from cython.cimports.lexmill.subword.models._model import ModelKernel, Tokens

@@ -93,6 +93,7 @@ class Merges:
             for width in range(WIDTHS):
                 if active[width].count:
                     _choose(active + width, NARROW_PLACES << width)
+                if active[width].count:
                     asked = _merge_chosen(self, active + width, address(queries), asked)
 
 

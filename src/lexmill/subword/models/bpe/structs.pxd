@@ -13,7 +13,6 @@ cdef enum:
     LANE_COUNT = 256  # a round asks about two pairs for each, which must fit in MOST_PAIRS
     KEY_BIAS = 1 << 29  # makes every key an ordinary float, as `find_least` needs
     NO_KEY = KEY_BIAS | NO_RANK << PLACE_BITS
-    CACHE_LINE = 64
     ASCII = 128
     LEFT_CLASSES = 64
     RIGHT_CLASSES = 32
