@@ -59,7 +59,7 @@ class Tokenizer(TokenizerBase):
         # From this length on, a text is encoded as a batch.
         rounded = isinstance(self._definition.model, RoundedUnigram)
         self._long_text = WORTH_CACHING if rounded else HUGE_TEXT
-        self._set_encoders(self._plain.idle, self._long_text)
+        self._set_pipelines(self._pipelines, self._long_text)
 
     @classmethod
     def load(

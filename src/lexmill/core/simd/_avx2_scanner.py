@@ -222,7 +222,7 @@ def _write_spans(
 ) -> intp_t:
     found = run.count
     only_kind = run.only_kind
-    if kinds > 32 and only_kind < 0:
+    if found < FEW_TOKENS or (kinds > 32 and only_kind < 0):
         return portable.write_spans(run, base, kept, kinds, out)
     kept_bits: uint32_t = 0
     index: intp_t

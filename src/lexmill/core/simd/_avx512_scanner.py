@@ -105,10 +105,10 @@ def _take_advances(
 def _write_spans(
     run: pointer[Run], base: int64_t, kept: bytes_t, kinds: intp_t, out: SpanArrays
 ) -> intp_t:
+    if run.count < FEW_TOKENS or (kinds > 128 and run.only_kind < 0):
+        return portable.write_spans(run, base, kept, kinds, out)
     if run.only_kind >= 0:
         return _write_all_spans(run, base, out)
-    if kinds > 128:
-        return portable.write_spans(run, base, kept, kinds, out)
     low_kept = _mm512_maskz_loadu_epi8(_bzhi_u64(ALL_BITS, kinds), kept)
     high_kept = _mm512_maskz_loadu_epi8(_bzhi_u64(ALL_BITS, max(kinds - 64, 0)), kept + 64)
     bases = _mm512_set1_epi64(base)

@@ -10,6 +10,7 @@ cdef enum:
     STEP_MASK = 7
     KIND_SHIFT = 3
     SPARE_SPANS = 32  # how many more than it reports a primitive may write
+    FEW_TOKENS = 12  # so few were only just stored, and a vector would wait to load them
     RUN_ROOM = BLOCK + 4 + SPARE_SPANS
 
 # The tokens of a block, from 1 to `count`. Ends are in units from its start, and `ends[0]` is 0.

@@ -1,5 +1,7 @@
 """Lends encoders to calls. It is compiled, since Python would double a short text's time."""
 
+from typing import Any
+
 import cython
 from cython import declare
 from cython.cimports.lexmill.core.typedefs import *
@@ -16,6 +18,8 @@ KEPT_BY_ONE = declare(intp_t, 1 << 24)
 
 @cython.final
 @cython.cclass
+@cython.binding(False)  # These two make its methods as cheap to call as a list's.
+@cython.always_allow_keywords(False)
 class IdleEncoders:
     """The GIL is its lock, so a fork can leave none held."""
 
@@ -38,13 +42,15 @@ class IdleEncoders:
 
 @cython.cclass
 class TokenizerBase:
-    """What `Tokenizer` inherits. It defines `_encode`, which does all but the usual case."""
+    """What `Tokenizer` inherits. It defines `_encode`, which does all but the usual case: a short `str`."""
 
     idle: IdleEncoders  # those that allow no special token
+    pipelines: object
     long_text: intp_t
 
-    def _set_encoders(self, idle: IdleEncoders, long_text: int) -> None:
-        self.idle = idle
+    def _set_pipelines(self, pipelines: Any, long_text: int) -> None:
+        self.pipelines = pipelines
+        self.idle = pipelines.plain.idle
         self.long_text = long_text
 
     @cython.annotation_typing(False)  # Cython's own `str` would refuse a subclass.
@@ -61,10 +67,13 @@ class TokenizerBase:
         >>> bert.encode("low"), bert.encode("low", add_special_tokens=False)
         ([2, 11, 3], [11])
         """
-        if allow_special is False and type(text) is str and len(text) < self.long_text:
-            encoder = self.idle.take()
+        if type(text) is str and len(text) < self.long_text:
+            idle = self.idle
+            if allow_special is not False:
+                idle = self.pipelines.allowing(allow_special).idle
+            encoder = idle.take()
             if encoder is not None:
                 ids = encoder.encode(text, add_special_tokens)
-                self.idle.put(encoder)
+                idle.put(encoder)
                 return ids
         return self._encode(text, add_special_tokens, allow_special)
