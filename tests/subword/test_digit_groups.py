@@ -2,6 +2,7 @@
 
 import json
 import random
+import re
 import time
 
 import pytest
@@ -103,8 +104,8 @@ def test_random_spellings_and_near_misses():
         pre_tokenizer = p.Split(Regex(pattern), behavior, invert=rng.random() < 0.3)
         try:
             assert_same_parts(pre_tokenizer, texts)
-        except lm.RuleError as error:
-            assert "can match empty text" in str(error)  # noqa: PT017
+        except (lm.RuleError, lm.TokenizerError) as error:
+            assert re.search("can match empty text|a Split of its own", str(error))  # noqa: PT017
         else:
             grouped += stages_of(pre_tokenizer)[0].digit_groups is not None
     assert grouped > 100

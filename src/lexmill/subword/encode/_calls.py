@@ -44,12 +44,14 @@ class IdleEncoders:
 class TokenizerBase:
     """What `Tokenizer` inherits. It defines `_encode`, which does all but the usual case: a short `str`."""
 
-    idle: IdleEncoders  # those that allow no special token
     pipelines: object
+    plain: object  # the one that allows no special token
+    idle: IdleEncoders  # and its encoders
     long_text: intp_t
 
     def _set_pipelines(self, pipelines: Any, long_text: int) -> None:
         self.pipelines = pipelines
+        self.plain = pipelines.plain
         self.idle = pipelines.plain.idle
         self.long_text = long_text
 
@@ -67,13 +69,14 @@ class TokenizerBase:
         >>> bert.encode("low"), bert.encode("low", add_special_tokens=False)
         ([2, 11, 3], [11])
         """
-        if type(text) is str and len(text) < self.long_text:
-            idle = self.idle
-            if allow_special is not False:
-                idle = self.pipelines.allowing(allow_special).idle
-            encoder = idle.take()
-            if encoder is not None:
-                ids = encoder.encode(text, add_special_tokens)
-                idle.put(encoder)
-                return ids
-        return self._encode(text, add_special_tokens, allow_special)
+        if type(text) is not str or len(text) >= self.long_text:
+            return self._encode(text, add_special_tokens, allow_special)
+        pipeline = self.plain
+        idle = self.idle
+        if allow_special is not False:
+            pipeline = self.pipelines.allowing(allow_special)
+            idle = pipeline.idle
+        encoder: Encoder = idle.take() or pipeline.new_encoder()
+        ids = encoder.encode(text, add_special_tokens)
+        idle.put(encoder)
+        return ids
