@@ -42,7 +42,7 @@ class IdleEncoders:
 
 @cython.cclass
 class TokenizerBase:
-    """What `Tokenizer` inherits. It defines `_encode`, which does all but the usual case: a short `str`."""
+    """What `Tokenizer` inherits. It defines `_encode`, for all but a short `str`."""
 
     pipelines: object
     plain: object  # the one that allows no special token
@@ -72,11 +72,11 @@ class TokenizerBase:
         if type(text) is not str or len(text) >= self.long_text:
             return self._encode(text, add_special_tokens, allow_special)
         pipeline = self.plain
-        idle = self.idle
+        idle = declare(IdleEncoders, self.idle)
         if allow_special is not False:
             pipeline = self.pipelines.allowing(allow_special)
             idle = pipeline.idle
-        encoder: Encoder = idle.take() or pipeline.new_encoder()
+        encoder = declare(Encoder, idle.take() or pipeline.new_encoder())
         ids = encoder.encode(text, add_special_tokens)
         idle.put(encoder)
         return ids
