@@ -36,6 +36,11 @@ class CsrBuilder:
         end: int64_t = self.entries.size
         return self.offsets.append(address(end), 1)
 
+    def expect(self, sample: CsrBuilder, row_count: int) -> None:
+        """Make room for so many rows like these. Untouched memory is free, and growing is slow."""
+        if 0 < len(sample) < row_count:
+            self.entries.reserve(min(2 * sample.entries.size * row_count // len(sample), 1 << 26))
+
     def extend(self, other: CsrBuilder) -> None:
         count = other.offsets.size - 1
         ends = self.offsets.reserve_int64s(count)

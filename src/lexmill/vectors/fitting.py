@@ -43,6 +43,8 @@ def _fit_transform_words(
     rows = CsrBuilder()
     parts: list[tuple[int, int, TermDictionary]] = []
     for ids, more in _counted(analyzer, documents, threads):
+        if not parts and isinstance(documents, list | tuple):
+            rows.expect(more, len(documents))
         parts.append((len(rows), len(rows) + len(more), ids.dictionary))
         rows.extend(more)
     counts, places = count_words(analyzer, [dictionary for *_, dictionary in parts], len(rows))
