@@ -5,17 +5,13 @@ from typing import Any
 import cython
 
 
-@cython.final
-@cython.cclass
 @cython.binding(False)  # These two make its methods as cheap to call as a list's.
 @cython.always_allow_keywords(False)
 class Pool:
     """Use `pool.take() or new()`. The GIL is its lock, so a fork can leave none held."""
 
-    idle: list[Any]
-
     def __init__(self) -> None:
-        self.idle = []
+        self.idle: list[Any] = []
 
     def take(self) -> Any:
         return self.idle.pop() if self.idle else None

@@ -19,8 +19,7 @@ cdef enum:
     CODE_POINTS = 0x110000
     BASIC_PLANE = 0x10000
     REPLACEMENT_CHARACTER = 0xFFFD
-    CONTINUATION = 0x80  # the least of the continuation bytes of UTF-8
-    LEAD = 0xC0  # and of the lead bytes
+    LEAD = 0xC0  # the least of the lead bytes of UTF-8
     NEWLINE = 10
     CARRIAGE_RETURN = 13
     # A Buffer may be read and written this many bytes past what was reserved.

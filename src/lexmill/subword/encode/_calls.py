@@ -4,6 +4,7 @@ from typing import Any
 
 import cython
 from cython import declare
+from cython.cimports.lexmill.core._pool import Pool
 from cython.cimports.lexmill.core.typedefs import *
 from cython.cimports.lexmill.subword.encode._encoder import Encoder
 
@@ -20,23 +21,14 @@ KEPT_BY_ONE = declare(intp_t, 1 << 24)
 @cython.cclass
 @cython.binding(False)  # These two make its methods as cheap to call as a list's.
 @cython.always_allow_keywords(False)
-class IdleEncoders:
-    """The GIL is its lock, so a fork can leave none held."""
-
-    encoders: list[Encoder]
-
-    def __init__(self) -> None:
-        self.encoders = []
-
-    @cython.ccall
-    def take(self) -> Encoder | None:
-        return self.encoders.pop() if self.encoders else None
+class IdleEncoders(Pool):
+    """A pool that keeps only so many, with only so much scratch."""
 
     @cython.ccall
     def put(self, encoder: Encoder) -> int_t:
-        longest: intp_t = KEPT_BY_ANY if self.encoders else KEPT_BY_ONE
-        if encoder.longest_text <= longest and len(self.encoders) < MOST_IDLE:
-            self.encoders.append(encoder)
+        longest: intp_t = KEPT_BY_ANY if self.idle else KEPT_BY_ONE
+        if encoder.longest_text <= longest and len(self.idle) < MOST_IDLE:
+            self.idle.append(encoder)
         return 0
 
 

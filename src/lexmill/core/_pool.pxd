@@ -1,0 +1,4 @@
+cdef class Pool:
+    cdef list idle
+
+    cpdef take(self)
